@@ -22,10 +22,13 @@ CFLAGS ?= -O3 -g
 ifdef PETSC_DIR
 export PKG_CONFIG_PATH := $(PETSC_DIR)/$(PETSC_ARCH)/lib/pkgconfig:$(PKG_CONFIG_PATH)
 endif
+ifdef SLEPC_DIR
+export PKG_CONFIG_PATH := $(SLEPC_DIR)/$(PETSC_ARCH)/lib/pkgconfig:$(PKG_CONFIG_PATH)
+endif
 HDF5     ?= $(firstword $(foreach name,hdf5-openmpi hdf5,\
               $(shell pkg-config --exists $(name) 2>/dev/null && echo $(name))))
 BLAS     ?= openblas
-PACKAGES  = PETSc $(HDF5) fftw3 fftw3f $(BLAS) yaml-0.1 jansson zlib
+PACKAGES  = SLEPc PETSc $(HDF5) fftw3 fftw3f $(BLAS) yaml-0.1 jansson zlib
 
 # Each is worked out on first use, which is after `make setup` has installed the libraries.
 once = $(eval $1 := $$($2))$($1)
@@ -38,7 +41,7 @@ LIBS          = $(call once,LIBS,FIND_LIBS)
 
 WARNINGS = -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes \
            -Wno-psabi -Wno-missing-field-initializers
-LANGUAGE = -std=gnu11 -D_GNU_SOURCE -Iinclude -Isrc $(INCLUDES) $(CPPFLAGS)
+LANGUAGE = -std=gnu11 -D_GNU_SOURCE -Iinclude -Isrc -Itest $(INCLUDES) $(CPPFLAGS)
 # Never -ffast-math: it would hide the NaNs that reveal a blow-up.
 COMPILE  = $(CC) $(LANGUAGE) $(WARNINGS) $(CFLAGS) -march=$(ARCH) -ffp-contract=fast -fno-math-errno
 LINK     = @echo "  LD $@" && $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS) $(LDLIBS)
@@ -50,6 +53,7 @@ CORE    := $(call objects,$(filter src/core/%,$(SOURCES)))
 CLI     := $(call objects,$(filter-out src/cli/models.c,$(filter src/cli/%,$(SOURCES))))
 SOLVERS := $(call objects,$(filter-out src/core/% src/cli/%,$(SOURCES)))
 UNITS   := $(patsubst %.c,$(BUILD)/%,$(wildcard test/*/test_*.c))
+PLAIN   := $(patsubst %.c,$(BUILD)/%,$(wildcard test/bench/plain_*.c))
 
 .PHONY: all help setup demo test unit verify sanitize fuzz bench lint tidy format install clean FORCE
 .SECONDARY:
@@ -64,7 +68,7 @@ help:
 	@echo 'make verify    the long tests: reference cases, 100 kills, a real Slurm'
 	@echo 'make sanitize  the unit and input tests under ASan and UBSan'
 	@echo 'make fuzz      fuzz the case reader for FUZZ_SECONDS'
-	@echo 'make bench     time the solver, beside MagIC if $$MAGIC names it'
+	@echo 'make bench     time each model beside its peers; BENCH_ARGS=MODEL picks one'
 	@echo 'make lint      formatter and linters; `make format` reformats'
 	@echo 'make install   copy the programs, cases and job scripts under PREFIX'
 
@@ -80,6 +84,10 @@ $(filter $(BUILD)/test/core/%,$(UNITS)): %: %.o $(CORE)
 
 $(filter-out $(BUILD)/test/core/%,$(UNITS)): %: %.o $(SOLVERS) $(CORE)
 	$(LINK) -lcmocka
+
+# The plain programs that the benchmarks compare with, built with the same flags.
+$(PLAIN): %: %.o
+	$(LINK)
 
 $(BUILD)/%.o: %.c $(BUILD)/flags
 	@mkdir -p $(@D)
@@ -105,6 +113,10 @@ $(BUILD)/commit: FORCE
 
 $(BUILD)/src/core/version.o: $(BUILD)/commit
 $(BUILD)/src/core/version.o: DEFINES = -DNACRE_VERSION='"$(VERSION)"' -DNACRE_COMMIT='"$(COMMIT)"'
+
+MODELS = -DNACRE_MODELS='$(patsubst src/models/%,MODEL(%),$(sort $(wildcard src/models/*)))'
+$(BUILD)/src/cli/models.o: src/models
+$(BUILD)/src/cli/models.o: DEFINES = $(MODELS)
 
 -include $(wildcard $(BUILD)/*/*/*.d $(BUILD)/*/*/*/*.d)
 
@@ -145,7 +157,7 @@ verify:
 	@$(REMAKE) all $(BUILD)/nacre-heat
 	$(TEST) $(PYTHON) -m pytest -m verify $(PYTEST_ARGS)
 
-bench: all
+bench: all $(PLAIN)
 	$(RUN) $(PYTHON) test/bench/run.py $(BENCH_ARGS)
 
 SANITIZERS = -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
@@ -167,7 +179,7 @@ C_FILES     = $(shell find include src test -name '*.[ch]')
 SHELL_FILES = .ci/run $(wildcard scripts/* jobscripts/*.sh test/*/*.sh)
 
 format:
-	clang-format -i $(C_FILES)
+	@clang-format -i $(C_FILES)
 
 lint:
 	@$(SETUP) build test lint
@@ -181,7 +193,7 @@ tidy: $(addprefix tidy/,$(filter %.c,$(C_FILES)))
 tidy/%: FORCE
 	@echo "  TIDY $*"
 	@clang-tidy --quiet $* -- $(LANGUAGE) $(WARNINGS) -march=$(ARCH) -DNACRE_VERSION='""' -DNACRE_COMMIT='""' \
-	  $(patsubst -I%,-isystem %,$(shell $(CC) --showme:compile))
+	  $(MODELS) $(patsubst -I%,-isystem %,$(shell $(CC) --showme:compile))
 
 install: all
 	install -D $(BUILD)/nacre '$(DESTDIR)$(PREFIX)/bin/nacre'

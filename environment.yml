@@ -8,6 +8,7 @@ dependencies:
   - pkg-config
   - openmpi
   - petsc=*=*real*
+  - slepc=*=*real*
   - hdf5=*=mpi_openmpi*
   - fftw
   - openblas>=0.3.20

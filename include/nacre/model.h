@@ -126,5 +126,5 @@ typedef struct {
   const char *(*blow_up_cause)(void *self);
 } NacreModel;
 
-// The models in this program, ending with NULL: see src/cli/models.c.
+// The models in this program, ending with NULL: one for each folder in src/models.
 extern const NacreModel *const nacre_models[];

@@ -7,7 +7,7 @@
 
 #include <fftw3.h>
 #include <hdf5.h>
-#include <petscsys.h>
+#include <slepcsys.h>
 #include <string.h>
 #include <yaml.h>
 
@@ -94,10 +94,11 @@ int command_version(void) {
   char mpi[MPI_MAX_LIBRARY_VERSION_STRING];
   int length;
   unsigned hdf5[3];
-  PetscInt petsc[3];
+  PetscInt petsc[3], slepc[3];
   MPI_Get_library_version(mpi, &length);
   H5get_libversion(&hdf5[0], &hdf5[1], &hdf5[2]);
   PetscGetVersionNumber(&petsc[0], &petsc[1], &petsc[2], NULL);
+  SlepcGetVersionNumber(&slepc[0], &slepc[1], &slepc[2], NULL);
 #if defined __AVX512F__
   const char *vectors = "512 bits (AVX-512)";
 #elif defined __AVX__
@@ -107,8 +108,9 @@ int command_version(void) {
 #endif
   printf("nacre %s\nvector width: %s\nfile format: %d\ncompiler: %s\n", nacre_version, vectors,
          NACRE_FORMAT_VERSION, __VERSION__);
-  printf("%.*s\nPETSc %d.%d.%d\nHDF5 %u.%u.%u\nFFTW %s\nlibyaml %s\nJansson %s\n",
-         (int)strcspn(mpi, ",\n"), mpi, (int)petsc[0], (int)petsc[1], (int)petsc[2], hdf5[0],
-         hdf5[1], hdf5[2], fftw_version, yaml_get_version_string(), JANSSON_VERSION);
+  printf("%.*s\nPETSc %d.%d.%d\nSLEPc %d.%d.%d\nHDF5 %u.%u.%u\nFFTW %s\nlibyaml %s\nJansson %s\n",
+         (int)strcspn(mpi, ",\n"), mpi, (int)petsc[0], (int)petsc[1], (int)petsc[2], (int)slepc[0],
+         (int)slepc[1], (int)slepc[2], hdf5[0], hdf5[1], hdf5[2], fftw_version,
+         yaml_get_version_string(), JANSSON_VERSION);
   return 0;
 }

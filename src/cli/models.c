@@ -1,6 +1,10 @@
-// The models in the program. A new one needs its folder under src/models, and an entry here.
+// The models in the program. The Makefile defines NACRE_MODELS as MODEL(NAME) for each folder
+// src/models/NAME, which defines nacre_NAME.
 #include "nacre/model.h"
 
-extern const NacreModel nacre_shell;
+#define MODEL(name) extern const NacreModel nacre_##name;
+NACRE_MODELS
+#undef MODEL
 
-const NacreModel *const nacre_models[] = {&nacre_shell, NULL};
+#define MODEL(name) &nacre_##name,
+const NacreModel *const nacre_models[] = {NACRE_MODELS NULL};

@@ -5,7 +5,7 @@
 #include "core/team.h"
 #include "core/text.h"
 
-#include <petscsys.h>
+#include <slepcsys.h>
 
 static NacreOutcome refuse(char **error, const char *text) {
   nacre_set_error(error, "%s", text);
@@ -34,12 +34,21 @@ static NacreOutcome run_sweep(const Arguments *arguments, const NacreSweep *swee
   return nacre_sweep_run(sweep, job, world, arguments->folder, arguments->ranks_per_member, error);
 }
 
+// With this, no caller of PETSc or SLEPc has a status to check. A solver that does not converge is
+// no error to them: its caller asks.
+static PetscErrorCode abort_on_error(MPI_Comm comm, int line, const char *function,
+                                     const char *file, PetscErrorCode code, PetscErrorType type,
+                                     const char *message, void *context) {
+  (void)comm, (void)line, (void)file, (void)type, (void)context;
+  nacre_abort("PETSc failed in %s, with error %d: %s", function, (int)code, message ? message : "");
+}
+
 static void start_petsc(const Arguments *arguments) {
   int argc = (int)arguments->petsc_count - 1;
   char **argv = arguments->petsc;
   // PETSc's handler would turn SIGTERM into an abort.
   if (PetscOptionsSetValue(NULL, "-no_signal_handler", NULL) ||
-      PetscInitialize(&argc, &argv, NULL, NULL))
+      SlepcInitialize(&argc, &argv, NULL, NULL) || PetscPushErrorHandler(abort_on_error, NULL))
     nacre_abort("PETSc did not start: check its options");
 }
 
@@ -54,7 +63,7 @@ int command_run(const Arguments *arguments, double started, char **error) {
                           : nacre_run(&job, MPI_COMM_WORLD, &sweep.base, arguments->folder, error);
     if (outcome == NACRE_FINISHED)
       PetscOptionsLeft(NULL); // Names any that nothing used, which may be slips.
-    PetscFinalize();
+    SlepcFinalize();
   }
   nacre_sweep_clear(&sweep);
   static const int statuses[] = {[NACRE_FINISHED] = 0,
