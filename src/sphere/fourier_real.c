@@ -1,7 +1,7 @@
 // A ring's northern and southern circles are the real and imaginary parts of one complex FFT.
 #include "nacre/base.h"
+#include "nacre/sphere/cell.h"
 #include "nacre/sphere/lookahead.h"
-#include "nacre/sphere/vector.h"
 #include "sphere/stages.h"
 
 #include <fftw3.h>

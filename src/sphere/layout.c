@@ -1,8 +1,8 @@
 #include "nacre/sphere/layout.h"
 
 #include "nacre/base.h"
+#include "nacre/sphere/cell.h"
 #include "nacre/sphere/harmonics.h"
-#include "nacre/sphere/vector.h"
 
 #include <math.h>
 #include <stdlib.h>

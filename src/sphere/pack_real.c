@@ -1,4 +1,4 @@
-#include "nacre/sphere/vector.h"
+#include "nacre/sphere/cell.h"
 #include "sphere/stages.h"
 
 typedef double Coefficient __attribute__((vector_size(16), may_alias));

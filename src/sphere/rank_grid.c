@@ -1,6 +1,6 @@
 // The choice of the rank grid, from a model of each rank's load.
+#include "nacre/sphere/cell.h"
 #include "nacre/sphere/layout.h"
-#include "nacre/sphere/vector.h"
 
 #include <math.h>
 #include <stdlib.h>

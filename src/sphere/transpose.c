@@ -1,7 +1,7 @@
 #include "sphere/transpose.h"
 
 #include "nacre/base.h"
-#include "nacre/sphere/vector.h"
+#include "nacre/sphere/cell.h"
 
 #include <stdlib.h>
 

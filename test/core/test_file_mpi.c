@@ -76,7 +76,7 @@ static void any_boxes_read_back(void **state) {
     assert_memory_equal(found, wanted, sizeof found);
     NACRE_SCOPED double *whole = nacre_file_read_whole(file, "cube");
     for (int i = 0; i < A * B * C; i++)
-      assert_near(whole[i], i + 1, 0);
+      expect_near(whole[i], i + 1, 0);
     nacre_file_close(file);
   }
 }

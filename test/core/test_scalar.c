@@ -12,7 +12,7 @@ TEST(reals_read_back_exactly) {
     double value = ldexp(nacre_random_normal(1, 0, i, 0), i % 1800 - 900), back;
     NACRE_SCOPED char *text = nacre_real_text(value);
     assert_true(nacre_parse_real(text, &back));
-    assert_near(back, value, 0);
+    expect_near(back, value, 0);
   }
   NACRE_SCOPED char *million = nacre_real_text(1e6), *tenth = nacre_real_text(0.1);
   assert_string_equal(million, "1.0e+06");
@@ -47,7 +47,7 @@ TEST(durations_need_a_unit) {
   double seconds;
   for (size_t i = 0; i < NACRE_COUNT(good); i++) {
     assert_true(nacre_parse_duration(good[i].text, &seconds));
-    assert_near(seconds, good[i].seconds, 0);
+    assert_true(seconds == good[i].seconds);
   }
   for (size_t i = 0; i < NACRE_COUNT(bad); i++)
     assert_false(nacre_parse_duration(bad[i], &seconds));

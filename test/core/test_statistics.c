@@ -6,8 +6,8 @@
 
 // The first words that Random123 and NumPy's Philox give for these keys and counters.
 TEST(draws_are_philox) {
-  assert_near(nacre_random_uniform(0, 0, 0, 0), 0x16554d9eca36314cp-64, 0x1p-52);
-  assert_near(nacre_random_uniform(1, 2, 3, 4), 0x9c6c7a2a652199cap-64, 0x1p-52);
+  expect_near(nacre_random_uniform(0, 0, 0, 0), 0x16554d9eca36314cp-64, 0x1p-52);
+  expect_near(nacre_random_uniform(1, 2, 3, 4), 0x9c6c7a2a652199cap-64, 0x1p-52);
 }
 
 TEST(normal_draws_have_the_right_moments_and_are_unrelated) {
@@ -21,18 +21,18 @@ TEST(normal_draws_have_the_right_moments_and_are_unrelated) {
     for (int k = 0; k < 4; k++)
       related[k] += x * nacre_random_normal(1 + (k == 0), k == 1, i + (k == 2), k == 3) / N;
   }
-  assert_near(mean, 0, 4 / sqrt(N));
-  assert_near(square, 1, 4 * sqrt(2.0 / N));
-  assert_near(fourth, 3, 4 * sqrt(96.0 / N));
+  expect_near(mean, 0, 4 / sqrt(N));
+  expect_near(square, 1, 4 * sqrt(2.0 / N));
+  expect_near(fourth, 3, 4 * sqrt(96.0 / N));
   for (int k = 0; k < 4; k++)
-    assert_near(related[k], 0, 4 / sqrt(N));
+    expect_near(related[k], 0, 4 / sqrt(N));
 }
 
 TEST(the_mean_is_over_time_not_over_samples) {
   const double times[] = {0, 0.1, 0.2, 3, 4}, line[] = {1, 1.2, NAN, 7, 9}, flat[] = {.1, .1, .1};
-  assert_near(nacre_estimate_mean(times, line, 5).mean, 5, 1e-14);
-  assert_near(nacre_estimate_mean(times, flat, 3).mean, 0.1, 0);
-  assert_near(nacre_estimate_mean(times, flat, 3).error, 0, 0);
+  expect_near(nacre_estimate_mean(times, line, 5).mean, 5, 1e-14);
+  expect_near(nacre_estimate_mean(times, flat, 3).mean, 0.1, 0);
+  expect_near(nacre_estimate_mean(times, flat, 3).error, 0, 0);
   assert_true(isnan(nacre_estimate_mean(times, flat, 1).error));
   assert_true(isnan(nacre_estimate_mean(times, flat, 0).mean));
 }
@@ -53,8 +53,8 @@ static void check_error_bars(size_t count, double duration, int trials) {
     variance += estimate.error * estimate.error / trials;
     covered += (fabs(estimate.mean) < 1.96 * estimate.error) / (double)trials;
   }
-  assert_near(sqrt(variance / (2 * (duration - 1 + exp(-duration)))) * duration, 1, 0.15);
-  assert_near(covered, 0.95, 0.04);
+  expect_near(sqrt(variance / (2 * (duration - 1 + exp(-duration)))) * duration, 1, 0.15);
+  expect_near(covered, 0.95, 0.04);
 }
 
 TEST(error_bars_allow_for_autocorrelation) {

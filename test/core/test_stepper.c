@@ -9,9 +9,9 @@ TEST(a_step_that_divides_the_run_never_changes) {
     NacreStepper stepper = {fixed ? 1e-5 : 0, fixed ? INFINITY : 1e-5, 15};
     int steps = 0;
     for (; nacre_stepper_remaining(&stepper) > 0; steps++)
-      assert_near(nacre_stepper_advance(&stepper, 1.1e-5), 1e-5, 0);
+      expect_near(nacre_stepper_advance(&stepper, 1.1e-5), 1e-5, 0);
     assert_int_equal(steps, 1500000);
-    assert_near(nacre_stepper_remaining(&stepper), 0, 0);
+    expect_near(nacre_stepper_remaining(&stepper), 0, 0);
   }
 }
 
@@ -28,8 +28,8 @@ TEST(steps_follow_a_wandering_limit_and_land_without_a_sliver) {
       changes += dt != last;
       sum += last = dt;
     }
-    assert_near(sum, end, 1e-11);
-    assert_near(nacre_stepper_remaining(&stepper), 0, 0);
+    expect_near(sum, end, 1e-11);
+    expect_near(nacre_stepper_remaining(&stepper), 0, 0);
     assert_true(changes < steps / 20);
   }
 }

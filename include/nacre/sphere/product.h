@@ -2,8 +2,8 @@
 // BLAS would pack its operands at every call, which costs as much as these products do.
 #pragma once
 
+#include "nacre/sphere/cell.h"
 #include "nacre/sphere/lookahead.h"
-#include "nacre/sphere/vector.h"
 
 // A tile of C stays in registers: 6 × 2 vectors of 16, or 6 × 4 of 32. Callers that skip zeros do
 // so by the tile's rows.

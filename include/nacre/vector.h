@@ -26,20 +26,7 @@ typedef double Real;
 typedef Real Vector __attribute__((vector_size(NACRE_VECTOR_BYTES), may_alias));
 typedef Real Complex __attribute__((vector_size(2 * sizeof(Real)), may_alias));
 
-// A cell is one cache line: one complex coefficient at a batch of neighbouring radii.
-enum {
-  NACRE_CELL_BYTES = 64,
-  LANES = NACRE_VECTOR_BYTES / sizeof(Real),
-  CELL_VECTORS = NACRE_CELL_BYTES / NACRE_VECTOR_BYTES,
-  CELL_REALS = NACRE_CELL_BYTES / sizeof(Real),
-  CELL_RADII = CELL_REALS / 2,
-};
-
-typedef union {
-  Vector vector[CELL_VECTORS];
-  Complex radius[CELL_RADII];
-  Real real[CELL_REALS];
-} Cell;
+enum { LANES = NACRE_VECTOR_BYTES / sizeof(Real) };
 
 // Lanes hold `even` and `odd` in turn.
 NACRE_INLINE Vector vector_pairs(Real even, Real odd) {

@@ -1,0 +1,37 @@
+"""What the benchmarks share: where things are, and a way to run and time them."""
+
+import json
+import os
+import shlex
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+NACRE = os.environ["NACRE"]
+BUILD = Path(NACRE).parent
+PLAIN = BUILD / "test" / "bench"  # The programs built from plain_*.c.
+
+
+def launch(folder, ranks, *command):
+    """Returns the wall time, and the peak bytes of the largest process."""
+    launcher = [*shlex.split(os.environ.get("MPIEXEC", "mpiexec")), "-n", str(ranks)]
+    began = time.perf_counter()
+    with open(folder / "output.txt", "w") as output:
+        process = subprocess.Popen([*launcher, *map(str, command)], cwd=folder, stdout=output,
+                                   stderr=output, stdin=subprocess.DEVNULL)
+        _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        raise SystemExit(f"{command[0]} failed:\n{(folder / 'output.txt').read_text()[-2000:]}")
+    return time.perf_counter() - began, 1024 * usage.ru_maxrss
+
+
+def run_nacre(folder, ranks, case, *overrides):
+    wall, memory = launch(folder, ranks, NACRE, "run", case, *overrides, "-o", "out")
+    return wall, memory, json.loads((folder / "out/summary.json").read_text())
+
+
+def in_scratch(function, *arguments):
+    with tempfile.TemporaryDirectory(prefix="nacre-bench-") as folder:
+        return function(Path(folder), *arguments)
