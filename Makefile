@@ -48,7 +48,7 @@ LINK     = @echo "  LD $@" && $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS) $(LDLI
 
 # A file named *_real.c is compiled twice: in double precision, and with -DNACRE_SINGLE.
 objects = $(patsubst %.c,$(BUILD)/%.o,$1) $(patsubst %.c,$(BUILD)/%.single.o,$(filter %_real.c,$1))
-SOURCES := $(wildcard src/*/*.c src/models/*/*.c)
+SOURCES := $(wildcard src/*/*.c src/models/*/*.c src/models/*/*/*.c)
 CORE    := $(call objects,$(filter src/core/%,$(SOURCES)))
 CLI     := $(call objects,$(filter-out src/cli/models.c,$(filter src/cli/%,$(SOURCES))))
 SOLVERS := $(call objects,$(filter-out src/core/% src/cli/%,$(SOURCES)))
@@ -118,7 +118,7 @@ MODELS = -DNACRE_MODELS='$(patsubst src/models/%,MODEL(%),$(sort $(wildcard src/
 $(BUILD)/src/cli/models.o: src/models
 $(BUILD)/src/cli/models.o: DEFINES = $(MODELS)
 
--include $(wildcard $(BUILD)/*/*/*.d $(BUILD)/*/*/*/*.d)
+-include $(wildcard $(BUILD)/*/*/*.d $(BUILD)/*/*/*/*.d $(BUILD)/*/*/*/*/*.d)
 
 # Open MPI refuses root, and more ranks than cores, unless told otherwise.
 MPI_ENV = OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OPENBLAS_NUM_THREADS=1 \
