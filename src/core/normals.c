@@ -1,0 +1,188 @@
+// Runs of normal numbers. Stored results depend on every bit of them, so they must never change.
+//
+// Philox4x64-10 turns the seed, stream and step into the key and half the counter of Philox4x32-7.
+// The rest of that counter counts fours of sites. Eight counters serve a group of 32 sites: their
+// words 1 and 0 give 16 radii, and words 3 and 2 as many angles. Box and Muller's cosines are the
+// first half of the group, and the sines the second.
+#include "nacre/random.h"
+
+#include "core/philox.h"
+#include "nacre/base.h"
+#include "nacre/vector.h"
+
+#include <math.h>
+#include <string.h>
+#ifdef __SSE2__
+#include <immintrin.h>
+#endif
+
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "pairs of words are split in place");
+
+typedef uint64_t Pairs __attribute__((vector_size(NACRE_VECTOR_BYTES)));
+typedef uint32_t Words __attribute__((vector_size(NACRE_VECTOR_BYTES)));
+typedef int32_t Integers __attribute__((vector_size(NACRE_VECTOR_BYTES)));
+typedef float Floats __attribute__((vector_size(NACRE_VECTOR_BYTES)));
+
+enum { ROUNDS = 7, GROUP = NACRE_NORMALS_GROUP, HALF = GROUP / 2 };
+enum { FLOATS = sizeof(Floats) / sizeof(float), VECTORS_IN_HALF = HALF / FLOATS };
+// So many independent vectors go through each stage together, to hide its latency.
+enum { WAYS = 8 };
+#define EACH_WAY _Pragma("GCC unroll 8") for (int w = 0; w < ways; w++)
+
+typedef struct {
+  uint64_t keys[ROUNDS][2], counter[2];
+} Stream;
+
+// The low words' full products. GCC does not find the instruction for this by itself.
+NACRE_INLINE Pairs multiply(Pairs a, uint32_t factor) {
+  Pairs b = (Pairs){0} + factor;
+#if NACRE_VECTOR_BYTES == 64 && defined(__AVX512F__)
+  return (Pairs)_mm512_mul_epu32((__m512i)a, (__m512i)b);
+#elif NACRE_VECTOR_BYTES == 32 && defined(__AVX2__)
+  return (Pairs)_mm256_mul_epu32((__m256i)a, (__m256i)b);
+#elif NACRE_VECTOR_BYTES == 16 && defined(__SSE2__)
+  return (Pairs)_mm_mul_epu32((__m128i)a, (__m128i)b);
+#else
+  return (a & UINT32_MAX) * b;
+#endif
+}
+
+// Hides a product from the compiler, lest it fuse it with a sum on some processors only.
+NACRE_INLINE Floats rounded(Floats product) {
+#if defined(__AVX512F__) || (defined(__AVX__) && NACRE_VECTOR_BYTES <= 32) ||                      \
+    (defined(__SSE2__) && NACRE_VECTOR_BYTES == 16)
+  __asm__("" : "+v"(product));
+#elif defined(__aarch64__) && NACRE_VECTOR_BYTES == 16
+  __asm__("" : "+w"(product));
+#else
+  __asm__("" : "+m"(product));
+#endif
+  return product;
+}
+
+NACRE_INLINE Floats square_root(Floats v) {
+#if NACRE_VECTOR_BYTES == 64 && defined(__AVX512F__)
+  return _mm512_sqrt_ps(v);
+#elif NACRE_VECTOR_BYTES == 32 && defined(__AVX__)
+  return _mm256_sqrt_ps(v);
+#else
+  for (int k = 0; k < FLOATS; k++)
+    v[k] = sqrtf(v[k]);
+  return v;
+#endif
+}
+
+// Each word lies in the low half of a pair. The high half is left over, and has no effect.
+NACRE_INLINE void draw(int ways, const Stream *s, uint64_t vector, Words *radii, Words *angles) {
+  Pairs x[WAYS][4], lanes = {0};
+  for (int k = 0; k < FLOATS / 2; k++)
+    lanes[k] = k;
+  EACH_WAY {
+    x[w][0] = lanes + (vector + w) * (FLOATS / 2);
+    x[w][1] = (Pairs){0} + s->counter[0];
+    x[w][2] = (Pairs){0} + s->counter[1];
+    x[w][3] = x[w][0] >> 32;
+  }
+#pragma GCC unroll 8
+  for (int round = 0; round < ROUNDS; round++)
+    EACH_WAY {
+      Pairs a = multiply(x[w][0], 0xD2511F53), b = multiply(x[w][2], 0xCD9E8D57);
+      Pairs first = x[w][1] ^ s->keys[round][0], second = x[w][3] ^ s->keys[round][1];
+      radii[w] = (Words)(b ^ first << 32); // What the last round leaves is the result.
+      angles[w] = (Words)(a ^ second << 32);
+      x[w][0] = b >> 32 ^ first;
+      x[w][1] = b;
+      x[w][2] = a >> 32 ^ second;
+      x[w][3] = a;
+    }
+}
+
+// Minimax fits, lowest power first, each good to 2e-7.
+// -2 ln(1 + f)/f for 1 + f within a factor sqrt 2 of 1; cos(pi a/2) and sin(pi a/2)/a in a^2 <= 1.
+static const float LOGARITHM[] = {-1.99999988f,  1.00000691f,  -0.666712165f, 0.499431193f,
+                                  -0.397684723f, 0.344248533f, -0.326762885f, 0.207574263f};
+static const float COSINE[] = {0.99999994f, -1.23369825f, 0.253650755f, -0.0208106283f,
+                               0.000858190644f};
+static const float SINE[] = {1.57079625f, -0.645963371f, 0.079688482f, -0.00467222789f,
+                             0.000150820561f};
+
+NACRE_INLINE void evaluate(int ways, const float *terms, int count, const Floats *x, Floats *sum) {
+  EACH_WAY sum[w] = (Floats){0} + terms[count - 1];
+#pragma GCC unroll 8
+  for (int power = count - 2; power >= 0; power--)
+    EACH_WAY {
+      sum[w] = rounded(sum[w] * x[w]) + terms[power];
+    }
+}
+
+// sqrt(-2 ln u), for u in the middle of one of 2^31 equal cells of (0, 1).
+NACRE_INLINE void find_radii(int ways, const Words *bits, Floats *radii) {
+  const int32_t root_half = 0x3F3504F3, mantissa = 0x7FFFFF;
+  Floats fraction[WAYS], exponent[WAYS];
+  EACH_WAY {
+    Integers u = (Integers) __builtin_convertvector(bits[w] | 1, Floats) - (root_half + (32 << 23));
+    exponent[w] = __builtin_convertvector(u >> 23, Floats);
+    fraction[w] = (Floats)((u & mantissa) + root_half) - 1;
+  }
+  evaluate(ways, LOGARITHM, NACRE_COUNT(LOGARITHM), fraction, radii);
+  EACH_WAY {
+    radii[w] =
+        square_root(rounded(radii[w] * fraction[w]) - rounded(exponent[w] * (float)(2 * M_LN2)));
+  }
+}
+
+// An angle's word covers half the circle, and its lowest bit says which half.
+NACRE_INLINE void fill_vectors(int ways, const Stream *s, uint64_t first_group, size_t vector,
+                               float *normals) {
+  Words radius_bits[WAYS], angle_bits[WAYS];
+  Floats radii[WAYS], angles[WAYS], squares[WAYS], cosines[WAYS], sines[WAYS];
+  draw(ways, s, first_group * VECTORS_IN_HALF + vector, radius_bits, angle_bits);
+  find_radii(ways, radius_bits, radii);
+  EACH_WAY {
+    angles[w] = __builtin_convertvector((Integers)angle_bits[w], Floats) * 0x1p-31f;
+    squares[w] = angles[w] * angles[w];
+  }
+  evaluate(ways, COSINE, NACRE_COUNT(COSINE), squares, cosines);
+  evaluate(ways, SINE, NACRE_COUNT(SINE), squares, sines);
+  EACH_WAY {
+    Floats radius = (Floats)((Words)radii[w] ^ angle_bits[w] << 31);
+    Floats x = radius * cosines[w], y = radius * (sines[w] * angles[w]);
+    float *place =
+        normals + (vector + w) / VECTORS_IN_HALF * GROUP + (vector + w) % VECTORS_IN_HALF * FLOATS;
+    memcpy(place, &x, sizeof x);
+    memcpy(place + HALF, &y, sizeof y);
+  }
+}
+
+static void fill_groups(const Stream *s, uint64_t first_group, size_t groups,
+                        float *restrict normals) {
+  size_t vector = 0, count = groups * VECTORS_IN_HALF;
+  for (; vector + WAYS <= count; vector += WAYS)
+    fill_vectors(WAYS, s, first_group, vector, normals);
+  for (; vector < count; vector++)
+    fill_vectors(1, s, first_group, vector, normals);
+}
+
+void nacre_random_normals(uint64_t seed, uint64_t stream, uint64_t first, uint64_t step,
+                          size_t count, float *normals) {
+  // The 1 keeps these words apart from those of the single draws.
+  NacreWords words = nacre_philox(seed, stream, (NacreWords){{0, step, 1}});
+  Stream s = {.counter = {words.v[2], words.v[3]}};
+  for (uint64_t round = 0; round < ROUNDS; round++) {
+    s.keys[round][0] = words.v[0] + round * 0x9E3779B9;
+    s.keys[round][1] = words.v[1] + round * 0xBB67AE85;
+  }
+  for (size_t done = 0, part; done < count; done += part) {
+    uint64_t group = (first + done) / GROUP, skipped = (first + done) % GROUP;
+    size_t left = count - done;
+    if (skipped || left < GROUP) {
+      float whole[GROUP];
+      fill_groups(&s, group, 1, whole);
+      part = left < GROUP - skipped ? left : GROUP - skipped;
+      memcpy(normals + done, whole + skipped, part * sizeof *whole);
+    } else {
+      fill_groups(&s, group, left / GROUP, normals + done);
+      part = left - left % GROUP;
+    }
+  }
+}
