@@ -67,6 +67,10 @@ double *nacre_file_read_whole(NacreFile *file, const char *name);
 // Collective. Opens a user's HDF5 file for reading. Never NULL: ask nacre_file_error.
 NacreFile *nacre_file_open(MPI_Comm comm, const char *path);
 
+// Collective. The same for a file that Nacre has sealed. It fails if a byte has changed since.
+// `kind` is a noun for the message.
+NacreFile *nacre_file_open_sealed(MPI_Comm comm, const char *path, const char *kind);
+
 // What went wrong first, naming the file, or NULL. The same on all ranks.
 const char *nacre_file_error(const NacreFile *file);
 

@@ -27,6 +27,10 @@ void nacre_plan_memory(NacrePlan *plan, double bytes);
 // Runs on the first `ranks` ranks only, and leaves the rest idle. The default is all of them.
 void nacre_plan_use_ranks(NacrePlan *plan, int ranks);
 
+// For an evolving task whose steps are units of work: the run takes exactly so many. It is then for
+// the model to say what time.end and time.steps mean, and they and time.dt stay fixed on resuming.
+void nacre_plan_steps(NacrePlan *plan, int64_t steps);
+
 // A line for `nacre check` and the head of the log, best as "name: value".
 void nacre_plan_note(NacrePlan *plan, const char *format, ...) NACRE_PRINTF(2);
 
@@ -45,6 +49,9 @@ typedef struct {
   NacreTimers *timers;
   double time;  // Of the present state. It advances after `step` returns.
   int64_t step; // Steps taken since time 0. Both are set before `create`, also on resuming.
+  // During `step`: whether a sample or the run's end follows it. Until then a model may put steps
+  // off, to take several at once, provided that diagnose, snapshot and save catch up.
+  bool sample_follows;
   // For summary.json, from rank 0. Values that are not finite are left out.
   NacreValues results, timing;
 } NacreRun;
@@ -70,6 +77,8 @@ enum { NACRE_AVERAGE_COPIES = 10 };
 NacreFile *nacre_run_create_file(NacreRun *run, const char *name);
 // Collective. Closes that file. Any failure in writing it fails the run.
 void nacre_run_publish_file(NacreRun *run, NacreFile *file);
+// Collective. The same, with a checksum for nacre_file_open_sealed.
+void nacre_run_publish_sealed(NacreRun *run, NacreFile *file);
 
 // ---- The model.
 

@@ -39,8 +39,9 @@ static char *seal_of(MPI_Comm comm, int descriptor, int64_t size, const char *pa
   return nacre_format(SEAL_FORMAT, crc);
 }
 
-// Collective. Appends the seal, or checks the one that is there.
-static bool seal(MPI_Comm comm, const char *path, bool append, char **error) {
+// Collective. Appends the seal, or checks it if the file is said to be `sealed_as` something.
+static bool seal(MPI_Comm comm, const char *path, const char *sealed_as, char **error) {
+  bool append = !sealed_as;
   int descriptor = open(path, (append ? O_RDWR : O_RDONLY) | O_CLOEXEC);
   if (descriptor < 0)
     nacre_disk_error(error, "read", path);
@@ -55,7 +56,8 @@ static bool seal(MPI_Comm comm, const char *path, bool append, char **error) {
     if (first && !append &&
         (pread(descriptor, found, SEAL_SIZE, size) != SEAL_SIZE ||
          memcmp(found, right, SEAL_SIZE) != 0))
-      nacre_set_error(error, "%s is damaged, or no checkpoint: its checksum does not hold", path);
+      nacre_set_error(error, "%s is damaged, or no %s: its checksum does not hold", path,
+                      sealed_as);
   }
   if (descriptor >= 0)
     close(descriptor);
@@ -72,10 +74,14 @@ static void keep_previous(const char *folder, const char *newest, char **error) 
     nacre_disk_error(error, "write", previous);
 }
 
-bool nacre_checkpoint_publish(NacreFile *file, const char *folder, char **error) {
+bool nacre_file_complete_sealed(NacreFile *file) {
   nacre_file_complete(file);
   NACRE_SCOPED char *partial = nacre_disk_partial(file->path);
-  if (!file->error && seal(file->comm, partial, true, &file->error) && !nacre_rank(file->comm))
+  return !file->error && seal(file->comm, partial, NULL, &file->error);
+}
+
+bool nacre_checkpoint_publish(NacreFile *file, const char *folder, char **error) {
+  if (nacre_file_complete_sealed(file) && !nacre_rank(file->comm))
     keep_previous(folder, file->path, &file->error);
   return nacre_file_publish(file, error);
 }
@@ -103,15 +109,20 @@ static NacreFile *open_sealed(MPI_Comm comm, const char *path) {
   return file;
 }
 
+NacreFile *nacre_file_open_sealed(MPI_Comm comm, const char *path, const char *kind) {
+  char *error = NULL;
+  return seal(comm, path, kind, &error) ? open_sealed(comm, path) : failed_file(comm, path, error);
+}
+
 NacreFile *nacre_checkpoint_open(MPI_Comm comm, const char *path, char **passed_over) {
   bool folder = nacre_share(comm, nacre_disk_is_folder(path));
   NACRE_SCOPED char *newest = nacre_format("%s%s", path, folder ? "/" NACRE_CHECKPOINT : "");
   NACRE_SCOPED char *previous = nacre_format("%s/" NACRE_PREVIOUS_CHECKPOINT, path);
   NACRE_SCOPED char *second = NULL;
   char *first = NULL;
-  if (seal(comm, newest, false, &first))
+  if (seal(comm, newest, "checkpoint", &first))
     return open_sealed(comm, newest);
-  if (folder && nacre_share_exists(comm, previous) && seal(comm, previous, false, &second)) {
+  if (folder && nacre_share_exists(comm, previous) && seal(comm, previous, "checkpoint", &second)) {
     *passed_over = first;
     return open_sealed(comm, previous);
   }

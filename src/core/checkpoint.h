@@ -6,6 +6,9 @@
 #define NACRE_CHECKPOINT "checkpoint.h5"
 #define NACRE_PREVIOUS_CHECKPOINT "checkpoint.previous.h5"
 
+// Collective. nacre_file_complete, and then the seal. False after a failure.
+bool nacre_file_complete_sealed(NacreFile *file);
+
 // Collective. Makes `file`, created at folder/NACRE_CHECKPOINT, the folder's checkpoint, and
 // releases it. After a failure the folder's checkpoint is still the one it was.
 bool nacre_checkpoint_publish(NacreFile *file, const char *folder, char **error);

@@ -16,7 +16,7 @@ typedef struct {
   NacreWindow window;
   NacreSeries *series;
   double last_step, limit; // From time.steps; and the model's latest stability limit.
-  bool warned_of_step;
+  bool warned_of_step, sample_due;
   NacreValues diagnostics; // The latest.
   int diagnostics_stage, output_stage;
 

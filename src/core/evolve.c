@@ -16,8 +16,13 @@ typedef struct {
   double first, others, longest;
 } StepTimes;
 
+// The stepper has reached the time of `step`.
+static bool ends_at(const NacreEvolution *e, int64_t step) {
+  return nacre_stepper_remaining(&e->stepper) <= 0 || (double)step >= e->last_step;
+}
+
 static bool at_end(const NacreEvolution *e) {
-  return nacre_stepper_remaining(&e->stepper) <= 0 || (double)e->run->step >= e->last_step;
+  return ends_at(e, e->run->step);
 }
 
 static void show_progress(NacreEvolution *e) {
@@ -35,7 +40,7 @@ static void show_progress(NacreEvolution *e) {
   nacre_log_progress(&e->work->log, fmin(fraction, 1), details);
 }
 
-static bool take_step(NacreEvolution *e, StepTimes *times) {
+static bool take_step(NacreEvolution *e, double series_every, StepTimes *times) {
   NacreRun *run = e->run;
   double began = nacre_clock();
   double limit = e->model->step_limit ? e->model->step_limit(e->self) : INFINITY;
@@ -55,8 +60,12 @@ static bool take_step(NacreEvolution *e, StepTimes *times) {
     nacre_run_fail(run, "nothing limits the step at time %g: give time.dt_max", run->time);
     return false;
   }
+  double next_time = nacre_stepper_time(&e->stepper);
+  e->sample_due = series_every > 0 ? nacre_interval_passed(series_every, run->time, next_time)
+                                   : nacre_step_is_sampled(run->step + 1);
+  run->sample_follows = e->sample_due || ends_at(e, run->step + 1);
   e->model->step(e->self, run->time, dt);
-  run->time = nacre_stepper_time(&e->stepper);
+  run->time = next_time;
   run->step++;
   double seconds = nacre_clock() - began;
   *(times->count++ ? &times->others : &times->first) += seconds;
@@ -97,9 +106,9 @@ static void advance(NacreEvolution *e, StepTimes *times) {
     return;
   flush(e);
   e->saved_at = nacre_clock();
-  for (double before = run->time; !at_end(e) && take_step(e, times); before = run->time) {
-    if (series_every > 0 ? nacre_interval_passed(series_every, before, run->time)
-                         : nacre_step_is_sampled(run->step))
+  for (double before = run->time; !at_end(e) && take_step(e, series_every, times);
+       before = run->time) {
+    if (e->sample_due)
       nacre_record_sample(e);
     int wishes = decide(e, times, checkpoint_every);
     if (wishes & HAS_FAILED || at_end(e))
@@ -195,6 +204,10 @@ void nacre_evolve(NacreWork *work) {
       .output_stage = nacre_timers_stage(run->timers, "output"),
       .saved_step = -1,
   };
+  if (work->plan.steps) {
+    e.stepper.end = INFINITY;
+    e.last_step = (double)work->plan.steps;
+  }
   work->averages = nacre_averages_create(e.window);
   if (nacre_evolution_restore(&e))
     run_restored(&e);

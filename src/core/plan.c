@@ -15,6 +15,10 @@ void nacre_plan_use_ranks(NacrePlan *plan, int ranks) {
     plan->ranks = ranks;
 }
 
+void nacre_plan_steps(NacrePlan *plan, int64_t steps) {
+  plan->steps = steps;
+}
+
 void nacre_plan_note(NacrePlan *plan, const char *format, ...) {
   NACRE_SCOPED char *line = NACRE_FORMAT_ARGUMENTS(format);
   nacre_append(&plan->notes, "%s\n", line);

@@ -55,10 +55,25 @@ static void start(NacreEvolution *e) {
     e->model->start(e->self, NULL, NULL);
 }
 
+// With planned steps, these keys say what the work is, and not when it ends.
+static void require_same_times(NacreCase *c, const NacreCase *stored) {
+  const char *keys[] = {"time.end", "time.steps", "time.dt"};
+  for (size_t k = 0; k < NACRE_COUNT(keys); k++)
+    if (nacre_case_number_or(c, keys[k], -1) != nacre_case_number_or(stored, keys[k], -1)) {
+      const NacreEntry *before = nacre_case_entry(stored, keys[k]);
+      nacre_case_refuse(c, keys[k],
+                        "differs from %s, where it is %s. Task %s cannot change it on resuming: "
+                        "give -o a new folder",
+                        stored->source, before ? before->yaml : "not set", c->task->name);
+    }
+}
+
 static void accept_checkpoint(NacreEvolution *e, NacreFile *checkpoint) {
   NacreRun *run = e->run;
   NacreCase *stored = nacre_checkpoint_case(e->work->job->models, checkpoint);
   nacre_case_require_same(run->input, stored);
+  if (e->work->plan.steps)
+    require_same_times(run->input, stored);
   nacre_case_destroy(stored);
   NACRE_SCOPED char *text = nacre_file_text(checkpoint, "case");
   e->saved_case = text && !strcmp(text, e->work->case_yaml);

@@ -1,5 +1,6 @@
 #include "core/run.h"
 
+#include "core/checkpoint.h"
 #include "core/disk.h"
 #include "core/file.h"
 #include "core/folder.h"
@@ -53,6 +54,11 @@ NacreFile *nacre_run_create_file(NacreRun *run, const char *name) {
 
 void nacre_run_publish_file(NacreRun *run, NacreFile *file) {
   nacre_file_complete(file);
+  nacre_file_publish(file, &work_of(run)->error);
+}
+
+void nacre_run_publish_sealed(NacreRun *run, NacreFile *file) {
+  nacre_file_complete_sealed(file);
   nacre_file_publish(file, &work_of(run)->error);
 }
 
