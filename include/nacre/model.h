@@ -77,6 +77,8 @@ enum { NACRE_AVERAGE_COPIES = 10 };
 NacreFile *nacre_run_create_file(NacreRun *run, const char *name);
 // Collective. Closes that file. Any failure in writing it fails the run.
 void nacre_run_publish_file(NacreRun *run, NacreFile *file);
+// Collective. The same, with the model's view for ParaView beside it.
+void nacre_run_publish_with_view(NacreRun *run, NacreFile *file);
 // Collective. The same, with a checksum for nacre_file_open_sealed.
 void nacre_run_publish_sealed(NacreRun *run, NacreFile *file);
 
@@ -117,6 +119,9 @@ typedef struct {
   double (*step_limit)(void *self);
   // Advances the state from `time` to `time + dt`.
   void (*step)(void *self, double time, double dt);
+  // Whether the run has met a goal of its own, and so finishes before its end. It must follow from
+  // the case and the saved state alone, be the same on all ranks, and not communicate. Optional.
+  bool (*done)(void *self);
 
   // Sets the planned series in `values`; rank 0's count. One that is left unset is undefined just
   // now, and one that is not finite is a blow-up. While core is averaging, `fields` has a zeroed

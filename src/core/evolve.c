@@ -22,7 +22,7 @@ static bool ends_at(const NacreEvolution *e, int64_t step) {
 }
 
 static bool at_end(const NacreEvolution *e) {
-  return ends_at(e, e->run->step);
+  return ends_at(e, e->run->step) || (e->model->done && e->model->done(e->self));
 }
 
 static void show_progress(NacreEvolution *e) {

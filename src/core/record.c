@@ -4,7 +4,6 @@
 #include "core/checkpoint.h"
 #include "core/team.h"
 #include "core/text.h"
-#include "core/view.h"
 
 #include <dirent.h>
 #include <math.h>
@@ -50,13 +49,6 @@ void nacre_record_sample(NacreEvolution *e) {
     nacre_series_add(e->series, run->time, run->step, e->stepper.dt, &e->diagnostics);
 }
 
-static void publish_with_view(NacreEvolution *e, NacreFile *file) {
-  NACRE_SCOPED char *path = nacre_copy(file->path);
-  nacre_run_publish_file(e->run, file);
-  if (!nacre_rank(e->run->comm) && !e->work->error)
-    nacre_view_write(e->model, path, &e->work->error);
-}
-
 void nacre_record_snapshot(NacreEvolution *e) {
   if (!e->model->snapshot || !nacre_work_healthy(e->work))
     return;
@@ -64,7 +56,7 @@ void nacre_record_snapshot(NacreEvolution *e) {
   NACRE_SCOPED char *name = nacre_format("snapshots/%010lld.h5", (long long)e->run->step);
   NacreFile *file = nacre_run_create_file(e->run, name);
   e->model->snapshot(e->self, file);
-  publish_with_view(e, file);
+  nacre_run_publish_with_view(e->run, file);
   nacre_timers_end(e->run->timers, e->output_stage);
 }
 
@@ -149,5 +141,5 @@ void nacre_record_means(NacreEvolution *e, double series_since) {
   NacreFile *file = nacre_run_create_file(run, "mean.h5");
   nacre_file_set_number(file, "average_from", since);
   e->model->finish(e->self, means, file);
-  publish_with_view(e, file);
+  nacre_run_publish_with_view(e->run, file);
 }

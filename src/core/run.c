@@ -8,6 +8,7 @@
 #include "core/team.h"
 #include "core/text.h"
 #include "core/version.h"
+#include "core/view.h"
 
 #include <math.h>
 #include <string.h>
@@ -60,6 +61,13 @@ void nacre_run_publish_file(NacreRun *run, NacreFile *file) {
 void nacre_run_publish_sealed(NacreRun *run, NacreFile *file) {
   nacre_file_complete_sealed(file);
   nacre_file_publish(file, &work_of(run)->error);
+}
+
+void nacre_run_publish_with_view(NacreRun *run, NacreFile *file) {
+  NACRE_SCOPED char *path = nacre_copy(file->path);
+  nacre_run_publish_file(run, file);
+  if (!nacre_rank(run->comm) && !work_of(run)->error)
+    nacre_view_write(run->input->model, path, &work_of(run)->error);
 }
 
 bool nacre_work_healthy(NacreWork *work) {
