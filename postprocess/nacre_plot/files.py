@@ -56,6 +56,16 @@ class Field:
                 values = np.tensordot(values, weights[name], (dimension, 0))
         return self._slice(values, *position)
 
+    def read_coarsely(self, most: int, **spans: tuple[float, float]) -> Slice:
+        """Evenly spaced points, `most` or fewer along each axis, within any spans of named axes."""
+        index = {}
+        for name, axis in self.axes.items():
+            low, high = spans.get(name, (-np.inf, np.inf))
+            first, end = np.searchsorted(axis, low), np.searchsorted(axis, high, "right")
+            index[name] = slice(first, end, max(1, -((first - end) // most)))
+        return Slice(self.name, self.units, self._dataset[tuple(index.values())],
+                     {name: axis[index[name]] for name, axis in self.axes.items()})
+
     def average_last_axis(self) -> Slice:
         """The plain mean along the last axis, holding one plane in memory at a time."""
         rows = [plane.mean(axis=-1) for plane in self._dataset]

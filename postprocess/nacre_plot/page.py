@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import textwrap
 from dataclasses import dataclass
-from typing import Callable, ContextManager, Optional, Union
+from typing import Any, Callable, ContextManager, Optional, Union
 
 import matplotlib.style
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.cm import ScalarMappable
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
@@ -64,15 +65,25 @@ class Colours:
         margin = 0.01 * largest if high - low < 1e-9 * largest else 0
         return Colours(label, signed, (low - margin, high + margin))
 
-    def paint(self, axes: Axes, x: Array, y: Array, values: Array, gap: float) -> None:
-        """Draws values at the points (x, y), and a colour bar `gap` axes heights below."""
+    @property
+    def scale(self) -> dict[str, Any]:
+        """As keywords of Matplotlib's images and meshes."""
         low, high = self.limits if any(self.limits) else (-1, 1)
-        mesh = axes.pcolormesh(x, y, values, vmin=low, vmax=high, shading="gouraud",
-                               cmap="RdBu_r" if self.signed else "inferno", rasterized=True)
+        return {"vmin": low, "vmax": high, "cmap": "RdBu_r" if self.signed else "inferno"}
+
+    def add_bar(self, axes: Axes, drawn: ScalarMappable, values: Array, gap: float,
+                thickness: float = 0.04) -> None:
+        """A colour bar `gap` axes heights below."""
+        low, high = drawn.get_clim()
         ends = ["neither", "min", "max", "both"][(values.min() < low) + 2 * (values.max() > high)]
-        axes.figure.colorbar(mesh, cax=axes.inset_axes([0.15, -gap - 0.04, 0.7, 0.04]),
+        axes.figure.colorbar(drawn, cax=axes.inset_axes([0.15, -gap - thickness, 0.7, thickness]),
                              orientation="horizontal", label=self.label, extend=ends,
                              ticks=MaxNLocator(3), format=StrMethodFormatter("{x:g}"))
+
+    def paint(self, axes: Axes, x: Array, y: Array, values: Array, gap: float) -> None:
+        """Draws values at the points (x, y), and their colour bar."""
+        mesh = axes.pcolormesh(x, y, values, shading="gouraud", rasterized=True, **self.scale)
+        self.add_bar(axes, mesh, values, gap)
 
 
 def style() -> ContextManager[None]:
