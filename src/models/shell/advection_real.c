@@ -11,7 +11,8 @@ typedef struct {
 
 NACRE_INLINE void advect(Advection *advection, const NacreCircle *circle, const int scalars) {
   const Shell *s = advection->shell;
-  const double r = s->operators.radial.r[circle->row + 1], spin = 2 * s->physics.rotation;
+  const double r = s->operators.radial.r[circle->row + 1],
+               spin = s->coriolis ? 0 : 2 * s->physics.rotation;
   const Real radial = (Real)(1 / (r * r)), tangent = (Real)(1 / (r * circle->sine));
   const Real for_analysis = (Real)(r / circle->sine), spin_theta = (Real)(-spin * circle->sine);
   const Vector spin_r = vector_pairs(1, -1) * (Real)(spin * circle->cosine);

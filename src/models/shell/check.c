@@ -157,6 +157,8 @@ void shell_check(NacreCase *c) {
     if (!has(c, key_of("inner", map)) && !has(c, key_of("outer", map)))
       shell_check_balance(c, &physics, &physics.scalar[k]);
   }
+  if (physics.rotation == 0 && shell_coriolis_is_implicit(c))
+    nacre_case_refuse(c, "time.coriolis", "has no effect without rotation: remove it");
   if (physics.rotation == 0 && nacre_case_has(c, "ocean.depth"))
     nacre_case_refuse(c, "ocean.depth",
                       "speeds in m/s come from the Rossby number, so need rotation");

@@ -88,13 +88,15 @@ void shell_save(void *self, NacreFile *file) {
     exact_pieces(s, file, f, save_piece);
   }
   nacre_file_set_number(file, "tendency_dt", s->last_dt);
+  nacre_file_set_number(file, "implicit_coriolis", s->coriolis != NULL);
   for (int a = 0; a < 3; a++)
     nacre_file_set_number(file, spin_names[a], s->spin[a]);
 }
 
 void shell_load(void *self, NacreFile *file) {
   Shell *s = self;
-  s->last_dt = s->scheme->keeps_tendency ? nacre_file_number(file, "tendency_dt") : 0;
+  bool same_terms = (nacre_file_number(file, "implicit_coriolis") == 1) == (s->coriolis != NULL);
+  s->last_dt = s->scheme->keeps_tendency && same_terms ? nacre_file_number(file, "tendency_dt") : 0;
   for (int f = 0; f < s->operators.fields; f++) {
     if (f != POLOIDAL)
       load_piece(s, file, f, whole(s, s->state[f]));

@@ -72,6 +72,8 @@ const NacreKey shell_keys[] = {
    .choices = "double mixed", .fallback = "double", EVOLVE},
   {"time.scheme", NACRE_CHOICE, "Third-order Runge-Kutta, or second-order multistep",
    .choices = SHELL_SCHEMES, .fallback = "ars343", EVOLVE},
+  {"time.coriolis", NACRE_CHOICE, "Implicit allows far longer steps in slow flows, but needs memory",
+   .choices = "explicit implicit", .fallback = "explicit", EVOLVE},
   {"time.courant", NACRE_REAL, "Factor on the adaptive step: below 1 is more careful",
    .range = "(0, 4]", .fallback = "1", EVOLVE},
   {"ocean.rotation_rate", NACRE_REAL, "Rotation rate", "1/s", POSITIVE},

@@ -25,7 +25,10 @@ static void *create(NacreRun *run) {
   s->scheme = &shell_schemes[nacre_case_choice(c, "time.scheme")];
   s->courant = nacre_case_real(c, "time.courant");
   s->layout = nacre_layout_create(shell_sphere(c));
-  nacre_layout_use_ranks(&s->layout, ranks);
+  if (shell_coriolis_is_implicit(c))
+    s->layout.order_ranks = ranks;
+  else
+    nacre_layout_use_ranks(&s->layout, ranks);
   nacre_layout_place(&s->layout, rank);
   s->operators = shell_operators_create(&s->physics, s->layout.sphere.nr);
   s->transform = nacre_transform_create(run->comm, &s->layout, run->timers);

@@ -88,20 +88,28 @@ void shell_pace_forget(Pace *pace) {
 
 // Rotation and buoyancy are explicit too. A scalar's contrast is taken to act across 1/2π of the
 // gap. The slowest diffusion is stable, and counts only so that a quiet run stays accurate.
+//
+// An implicit Coriolis force is stable too, but the step must still follow the waves that buoyancy
+// can drive. At a low Prandtl number they are faster than the buoyancy frequency, by up to 1/√Pr.
 static double wave_rate(const Shell *s, const Extremes *extremes) {
   const Physics *physics = &s->physics;
   double gravity = fmax(1, shell_gravity(physics, physics->radius[INNER]));
-  double buoyancy = 0, diffusivity = 1, libration = 0;
+  double buoyancy = 0, driven = 0, diffusivity = 1, libration = 0;
   for (int k = 0; k < physics->scalars; k++) {
     // The walls' patterns drive a flow before they show on the grid. Their range is about 3 rms.
     double contrast = fmax(extremes->highest[k] + extremes->minus_lowest[k],
                            3 * sqrt(s->pace->summed.on_walls[1 + k]));
     buoyancy += fabs(physics->scalar[k].buoyancy) * contrast;
+    driven +=
+        fabs(physics->scalar[k].buoyancy) * contrast * fmax(physics->scalar[k].diffusivity - 1, 0);
     diffusivity = fmax(diffusivity, physics->scalar[k].diffusivity);
   }
   for (int w = INNER; w <= OUTER; w++)
     libration = fmax(libration, physics->libration_frequency[w]);
-  double frequency = physics->rotation * fmax(2, 10 * libration);
+  double inertial = 2 * physics->rotation;
+  if (s->coriolis)
+    inertial = fmin(inertial, sqrt(2 * M_PI * gravity * driven));
+  double frequency = fmax(inertial, physics->rotation * (10 * libration));
   return hypot(hypot(frequency, sqrt(2 * M_PI * gravity * buoyancy)), 200 * diffusivity);
 }
 

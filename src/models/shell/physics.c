@@ -63,6 +63,10 @@ NacreSphere shell_sphere(const NacreCase *c) {
                        .grid_fields = scalars == 1 ? 7 : 9};
 }
 
+bool shell_coriolis_is_implicit(const NacreCase *c) {
+  return !strcmp(nacre_case_text(c, "time.coriolis"), "implicit");
+}
+
 double shell_gravity(const Physics *physics, double r) {
   return pow(r / physics->radius[OUTER], physics->gravity_power);
 }
@@ -82,7 +86,7 @@ double shell_balancing_flux(const Physics *physics, const Scalar *scalar, double
 }
 
 // The profile is c₀ + c₁/r - source r²/6. Each wall gives one equation: a₀ c₀ + a₁ c₁ = b.
-double shell_conduction(const Physics *physics, const Scalar *scalar, double r) {
+static void conduction(const Physics *physics, const Scalar *scalar, double c[3]) {
   double a[2][2], b[2], curve = scalar->source / 6;
   for (int w = INNER; w <= OUTER; w++) {
     double wall = physics->radius[w];
@@ -97,9 +101,21 @@ double shell_conduction(const Physics *physics, const Scalar *scalar, double r) 
     b[OUTER] = curve * radial_moment(physics, 4);
   }
   double determinant = a[0][0] * a[1][1] - a[0][1] * a[1][0];
-  double c0 = (b[0] * a[1][1] - b[1] * a[0][1]) / determinant;
-  double c1 = (a[0][0] * b[1] - a[1][0] * b[0]) / determinant;
-  return c0 + c1 / r - curve * r * r;
+  c[0] = (b[0] * a[1][1] - b[1] * a[0][1]) / determinant;
+  c[1] = (a[0][0] * b[1] - a[1][0] * b[0]) / determinant;
+  c[2] = -curve;
+}
+
+double shell_conduction(const Physics *physics, const Scalar *scalar, double r) {
+  double c[3];
+  conduction(physics, scalar, c);
+  return c[0] + c[1] / r + c[2] * r * r;
+}
+
+double shell_conduction_slope(const Physics *physics, const Scalar *scalar, double r) {
+  double c[3];
+  conduction(physics, scalar, c);
+  return 2 * c[2] * r - c[1] / (r * r);
 }
 
 bool shell_is_free(const Physics *physics) {

@@ -39,6 +39,9 @@ Physics shell_physics(const NacreCase *c);
 // The grid, and what the equations carry through its transforms.
 NacreSphere shell_sphere(const NacreCase *c);
 
+// That force then ties an order's degrees together, so ranks can share out only the orders.
+bool shell_coriolis_is_implicit(const NacreCase *c);
+
 double shell_gravity(const Physics *physics, double r);
 
 // The volume over 4π.
@@ -46,6 +49,7 @@ double shell_volume(const Physics *physics);
 
 // The profile that conducts between the walls' means. Between two fixed fluxes, its mean is 0.
 double shell_conduction(const Physics *physics, const Scalar *scalar, double r);
+double shell_conduction_slope(const Physics *physics, const Scalar *scalar, double r);
 
 // The outer flux that a steady state needs, given the inner one.
 double shell_balancing_flux(const Physics *physics, const Scalar *scalar, double inner_flux);

@@ -1,5 +1,6 @@
 #include "models/shell/plan.h"
 
+#include "models/shell/linear/coriolis.h"
 #include "models/shell/means.h"
 #include "models/shell/measure.h"
 #include "models/shell/ocean.h"
@@ -20,14 +21,18 @@ static double output_memory(const NacreLayout *layout, int fields, int ranks) {
   return fmax((1 + fields) * batch, field) + collected;
 }
 
-static void plan_ranks(const NacreLayout *layout, const Scheme *scheme, int scalars,
+static void plan_ranks(const NacreCase *c, const NacreLayout *layout, int scalars,
                        NacrePlan *plan) {
+  const Scheme *scheme = &shell_schemes[nacre_case_choice(c, "time.scheme")];
+  double most_factors = 0;
   const int ranks = layout->radial_ranks * layout->order_ranks, fields = SCALARS + scalars;
   NacreLoad most = {0}, sum = {0};
   for (int rank = 0; rank < ranks; rank++) {
     NacreLoad load = nacre_layout_load(layout, rank);
     double stepper = shell_stepper_memory(layout, scheme, fields, rank, load.field_bytes);
-    most.memory = fmax(most.memory, load.memory + stepper);
+    double factors = shell_coriolis_is_implicit(c) ? shell_coriolis_memory(layout, rank) : 0;
+    most_factors = fmax(most_factors, factors);
+    most.memory = fmax(most.memory, load.memory + stepper + factors);
     most.work = fmax(most.work, load.work);
     most.bytes = fmax(most.bytes, load.bytes);
     most.messages = fmax(most.messages, load.messages);
@@ -39,6 +44,8 @@ static void plan_ranks(const NacreLayout *layout, const Scheme *scheme, int scal
   nacre_plan_memory(plan, most.memory + operators + output_memory(layout, fields, ranks) +
                               8.0 * NACRE_AVERAGE_COPIES * shell_meter_size(layout, scalars));
   nacre_plan_use_ranks(plan, ranks);
+  if (most_factors > 0)
+    nacre_plan_note(plan, "implicit Coriolis: %.1f MB of that memory", most_factors / 1e6);
   nacre_plan_note(plan, "rank grid: %d in radius x %d in order", layout->radial_ranks,
                   layout->order_ranks);
   nacre_plan_note(plan, "load balance: %.3f (mean work over the most)",
@@ -58,12 +65,15 @@ static void plan_evolution(NacreCase *c, int ranks, NacrePlan *plan) {
         c, NULL, "%d ranks are too many for nr = %d and lmax = %d: any count from 1 to %d works",
         ranks, layout.sphere.nr, layout.sphere.lmax, most);
   } else {
-    nacre_layout_choose_ranks(&layout, ranks);
+    if (shell_coriolis_is_implicit(c))
+      layout.order_ranks = (int)fmin(ranks, fmin(layout.orders, layout.rings));
+    else
+      nacre_layout_choose_ranks(&layout, ranks);
     nacre_plan_note(plan, "ekman: %.6g (ekman_2omega: %.6g)", 1 / physics.rotation,
                     0.5 / physics.rotation);
     nacre_plan_note(plan, "grid: %d x %d x %d, to degree %d", layout.sphere.nr, 2 * layout.rings,
                     layout.longitudes, layout.sphere.lmax);
-    plan_ranks(&layout, &shell_schemes[nacre_case_choice(c, "time.scheme")], physics.scalars, plan);
+    plan_ranks(c, &layout, physics.scalars, plan);
   }
   nacre_layout_destroy(&layout);
   shell_plan_series(&physics, plan);

@@ -25,6 +25,7 @@ typedef struct {
   // For each of the rank's degrees: from Y to W, then each field's implicit solve.
   double *matrices;
   double matrix_dt;
+  struct Coriolis *coriolis;       // Solves for the flow if that force is implicit. Otherwise NULL.
   double *scratch[SCRATCH_PANELS]; // Each fits any panel.
   NacreLookahead *ahead;           // The next panel, during a stage.
 

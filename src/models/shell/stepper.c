@@ -3,6 +3,7 @@
 #include "models/shell/stepper.h"
 
 #include "models/shell/equations.h"
+#include "models/shell/linear/coriolis.h"
 #include "models/shell/pace.h"
 #include "models/shell/rotation.h"
 #include "nacre/sphere/product.h"
@@ -45,6 +46,8 @@ void shell_stepper_create(Shell *s) {
   s->pace = shell_pace_create(s);
   s->radial_time = nacre_timers_stage(s->run->timers, "radial");
   s->factor_time = nacre_timers_stage(s->run->timers, "matrices");
+  if (shell_coriolis_is_implicit(s->run->input))
+    s->coriolis = shell_coriolis_create(s);
 }
 
 void shell_stepper_destroy(Shell *s) {
@@ -60,12 +63,16 @@ void shell_stepper_destroy(Shell *s) {
   free(s->matrices);
   free(s->wavenumber);
   shell_pace_destroy(s->pace);
+  if (s->coriolis)
+    shell_coriolis_destroy(s->coriolis);
 }
 
 static void factor(Shell *s, double dt) {
   nacre_timers_begin(s->run->timers, s->factor_time);
+  if (s->coriolis)
+    shell_coriolis_factor(s->coriolis, s->scheme->implicit * dt);
   FOR_PANELS(panel, s)
-    for (int f = 0; f < s->operators.fields && starts_degree(s, panel); f++)
+    for (int f = s->coriolis ? SCALARS : 0; f < s->operators.fields && starts_degree(s, panel); f++)
       shell_invert_diffusion(&s->physics, &s->operators, f, panel->l, s->scheme->implicit * dt,
                              shell_matrix(s, panel, 1 + f));
   s->matrix_dt = dt;
@@ -106,17 +113,40 @@ static void combine(const double weights[SOURCES], double *const sources[SOURCES
   // clang-format on
 }
 
+// Finds the interior of each source, and forms RIGHT.
+static void gather(Shell *s, const NacrePanel *panel, int field, const Stage *stage,
+                   double *sources[SOURCES]) {
+  sources[STATE] = s->state[field] + panel->offset + panel->width;
+  sources[TENDENCY] = s->scratch[field];
+  sources[RIGHT] = s->scratch[MAX_FIELDS] + panel->width;
+  sources[SOLVED] = s->scratch[MAX_FIELDS + 1];
+  for (int k = 0; k < s->scheme->stored; k++)
+    sources[STORED + k] = s->stored[k][field] + panel->offset + panel->width;
+  combine(stage->right, sources, s->layout.rows * panel->width, sources[RIGHT]);
+}
+
+// An implicit Coriolis force ties the panels together, so its solve takes a pass of its own.
+static void solve_flow(Shell *s, const Stage *stage, double solved_time) {
+  FOR_PANELS(panel, s) {
+    shell_tendency(s, panel);
+    shell_turn_walls(s, panel, solved_time);
+    for (int f = 0; f < SCALARS; f++) {
+      double *sources[SOURCES] = {0};
+      gather(s, panel, f, stage, sources);
+      shell_coriolis_put(s->coriolis, panel, f, sources[RIGHT]);
+    }
+  }
+  shell_coriolis_solve(s->coriolis);
+}
+
 static void advance(Shell *s, const NacrePanel *panel, int field, const Stage *stage) {
   const int width = panel->width, size = s->layout.rows * width;
-  double *column = s->state[field] + panel->offset, *right = s->scratch[MAX_FIELDS];
-  double *sources[SOURCES] = {[STATE] = column + width,
-                              [TENDENCY] = s->scratch[field],
-                              [RIGHT] = right + width,
-                              [SOLVED] = s->scratch[MAX_FIELDS + 1]};
-  for (int k = 0; k < s->scheme->stored; k++)
-    sources[STORED + k] = s->stored[k][field] + panel->offset + width;
-  if (stage->solves) {
-    combine(stage->right, sources, size, sources[RIGHT]);
+  double *sources[SOURCES] = {0};
+  gather(s, panel, field, stage, sources);
+  if (stage->solves && s->coriolis && field < SCALARS) {
+    shell_coriolis_get(s->coriolis, panel, field, sources[SOLVED]);
+  } else if (stage->solves) {
+    double *column = sources[STATE] - width, *right = sources[RIGHT] - width;
     memcpy(right, column, width * sizeof *right);
     memcpy(right + width + size, column + width + size, width * sizeof *right);
     nacre_matrix_apply_ahead(shell_matrix(s, panel, 1 + field), width, right, sources[SOLVED],
@@ -150,6 +180,8 @@ static void look_ahead(Shell *s, const NacrePanel *panel) {
 
 static void run_stage(Shell *s, const Stage *stage, double time, double dt, bool last) {
   nacre_timers_begin(s->run->timers, s->radial_time);
+  if (s->coriolis && stage->solves)
+    solve_flow(s, stage, time + stage->solved_time * dt);
   FOR_PANELS(panel, s) {
     look_ahead(s, panel);
     shell_tendency(s, panel);
