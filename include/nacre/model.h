@@ -31,6 +31,9 @@ void nacre_plan_use_ranks(NacrePlan *plan, int ranks);
 // the model to say what time.end and time.steps mean, and they and time.dt stay fixed on resuming.
 void nacre_plan_steps(NacrePlan *plan, int64_t steps);
 
+// For an evolving task that has no fields to show, in a model whose other tasks have.
+void nacre_plan_no_snapshots(NacrePlan *plan);
+
 // A line for `nacre check` and the head of the log, best as "name: value".
 void nacre_plan_note(NacrePlan *plan, const char *format, ...) NACRE_PRINTF(2);
 

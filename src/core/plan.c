@@ -19,6 +19,10 @@ void nacre_plan_steps(NacrePlan *plan, int64_t steps) {
   plan->steps = steps;
 }
 
+void nacre_plan_no_snapshots(NacrePlan *plan) {
+  plan->no_snapshots = true;
+}
+
 void nacre_plan_note(NacrePlan *plan, const char *format, ...) {
   NACRE_SCOPED char *line = NACRE_FORMAT_ARGUMENTS(format);
   nacre_append(&plan->notes, "%s\n", line);

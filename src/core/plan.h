@@ -11,6 +11,7 @@ struct NacrePlan {
   int ranks; // Those that will work.
   double bytes;
   int64_t steps; // From nacre_plan_steps, or 0.
+  bool no_snapshots;
   char *notes;   // Whole lines.
   char *results; // Names between spaces.
   size_t column_count;

@@ -50,7 +50,7 @@ void nacre_record_sample(NacreEvolution *e) {
 }
 
 void nacre_record_snapshot(NacreEvolution *e) {
-  if (!e->model->snapshot || !nacre_work_healthy(e->work))
+  if (!e->model->snapshot || e->work->plan.no_snapshots || !nacre_work_healthy(e->work))
     return;
   nacre_timers_begin(e->run->timers, e->output_stage);
   NACRE_SCOPED char *name = nacre_format("snapshots/%010lld.h5", (long long)e->run->step);
