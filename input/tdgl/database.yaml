@@ -1,0 +1,10 @@
+# A database as in Borogovac, Alexander and Vakili's paper: one nominal theta on each side of the
+# transition. estimate.yaml and paper.yaml look for it in a folder `database` beside them.
+model: tdgl
+task: database
+controls: [1.2, 1.35]
+physics: {chi: 1}
+initial: {value: 1}
+grid: {nx: 40, ny: 40, dx: 1}
+time: {end: 50, dt: 0.01}
+paths: 16384

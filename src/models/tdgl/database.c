@@ -1,0 +1,166 @@
+#include "models/tdgl/database.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+// Stands for the update, the noise and the observables. Changing any of them takes a new number,
+// and keeping the old code for the databases that users have.
+enum { SCHEME = 1 };
+
+typedef struct {
+  const char *attribute, *key;
+  double value;
+} Term;
+
+typedef struct {
+  Term terms[7];
+} Definition;
+
+static Definition define(const NacreCase *c, const Problem *p) {
+  const Equation *e = &p->equation;
+  bool counted =
+      nacre_case_has(c, "time.steps") && nacre_case_integer(c, "time.steps") == p->path_steps;
+  return (Definition){{
+      {"nx", "grid.nx", (double)e->nx},
+      {"ny", "grid.ny", (double)e->ny},
+      {"dx", "grid.dx", e->dx},
+      {"chi", "physics.chi", e->chi},
+      {"initial_value", "initial.value", p->start},
+      {"dt", "time.dt", p->dt},
+      {"path_steps", counted ? "time.steps" : "time.end", (double)p->path_steps},
+  }};
+}
+
+void tdgl_write_seed(NacreFile *file, uint64_t seed) {
+  nacre_file_set_number(file, "seed_high", (double)(seed >> 32));
+  nacre_file_set_number(file, "seed_low", (double)(seed & UINT32_MAX));
+}
+
+uint64_t tdgl_read_seed(NacreFile *file) {
+  return (uint64_t)nacre_file_number(file, "seed_high") << 32 |
+         (uint64_t)nacre_file_number(file, "seed_low");
+}
+
+void tdgl_database_write(NacreRun *run, const Problem *problem, const Table *table,
+                         NacreFile *file) {
+  Definition definition = define(run->input, problem);
+  for (size_t k = 0; k < NACRE_COUNT(definition.terms); k++)
+    nacre_file_set_number(file, definition.terms[k].attribute, definition.terms[k].value);
+  nacre_file_set_number(file, "tdgl_scheme", SCHEME);
+  tdgl_write_seed(file, nacre_case_integer(run->input, "seed"));
+  tdgl_table_write(table, NULL, problem->control, file);
+}
+
+// The fewest digits that tell the number from its neighbours.
+static char *exact_text(double value) {
+  char *text = nacre_format("%.15g", value);
+  if (strtod(text, NULL) == value)
+    return text;
+  free(text);
+  return nacre_format("%.17g", value);
+}
+
+static void require_definition(NacreCase *c, const Problem *problem, NacreFile *file,
+                               const char *path) {
+  Definition definition = define(c, problem);
+  for (size_t k = 0; k < NACRE_COUNT(definition.terms); k++) {
+    const Term *term = &definition.terms[k];
+    double stored = nacre_file_number(file, term->attribute);
+    if (stored == term->value)
+      continue;
+    char *text = exact_text(stored);
+    if (k + 1 < NACRE_COUNT(definition.terms))
+      nacre_case_refuse(c, term->key, "differs from the database %s, where it is %s", path, text);
+    else
+      nacre_case_refuse(c, term->key,
+                        "differs from the database %s, whose paths take %s steps to time %.12g",
+                        path, text, stored * problem->dt);
+    free(text);
+  }
+}
+
+int tdgl_database_find(const Database *database, double theta) {
+  for (int k = 0; k < database->table.thetas; k++)
+    if (database->theta[k] == theta)
+      return k;
+  return -1;
+}
+
+static void require_controls(NacreCase *c, const Problem *problem, const Database *database,
+                             const char *path) {
+  char *list = nacre_format("%s", "");
+  for (int k = 0; k < database->table.thetas; k++) {
+    char *text = exact_text(database->theta[k]),
+         *longer = nacre_format("%s%s%s", list, k ? ", " : "", text);
+    free(text);
+    free(list);
+    list = longer;
+  }
+  for (int k = 0; k < problem->controls; k++)
+    if (tdgl_database_find(database, problem->control[k]) < 0)
+      nacre_case_refuse(c, "controls", "the database %s has no theta %.15g, only [%s]", path,
+                        problem->control[k], list);
+  free(list);
+}
+
+Database tdgl_database_read(NacreRun *run, const Problem *problem, NacreFile *file,
+                            const char *source) {
+  NacreCase *c = run->input;
+  const char *path = nacre_case_text(c, "%s", source);
+  Database database = {0};
+  int64_t shape[NACRE_MAX_DIMENSIONS];
+  double scheme = nacre_file_number(file, "tdgl_scheme");
+  if (nacre_file_error(file))
+    nacre_case_refuse(c, source, "%s", nacre_file_error(file));
+  else if (scheme > SCHEME)
+    nacre_case_refuse(c, source, "has paths of scheme %g, which needs a later release of Nacre",
+                      scheme);
+  else if (scheme != SCHEME || nacre_file_shape(file, tdgl_observables->name, shape) != 2 ||
+           shape[1] > MOST_CONTROLS)
+    nacre_case_refuse(c, source, "is not a database: make one with model tdgl and task database");
+  else {
+    require_definition(c, problem, file, path);
+    database.seed = tdgl_read_seed(file);
+    database.table = tdgl_table_create(run->comm, shape[0], (int)shape[1]);
+    NacreBox box = {.count = {shape[1]}};
+    nacre_file_read(file, &(NacreArray){"theta", .dimensions = 1, .box_count = 1, &box},
+                    database.theta);
+    tdgl_table_read(&database.table, file);
+    if (nacre_file_error(file))
+      nacre_case_refuse(c, source, "%s", nacre_file_error(file));
+    require_controls(c, problem, &database, path);
+  }
+  return database;
+}
+
+// Collective. Whether rank 0 sees anything at `path` followed by `ending`.
+static bool exists(MPI_Comm comm, const char *path, const char *ending) {
+  char *name = nacre_format("%s%s", path, ending);
+  int found = !stat(name, &(struct stat){0});
+  MPI_Bcast(&found, 1, MPI_INT, 0, comm);
+  free(name);
+  return found;
+}
+
+Database tdgl_database_open(NacreRun *run, const Problem *problem) {
+  const char *given = nacre_case_text(run->input, "database");
+  bool folder = exists(run->comm, given, "/");
+  if (folder && !exists(run->comm, given, "/" DATABASE_FILE)) {
+    nacre_case_refuse(
+        run->input, "database", "has no " DATABASE_FILE ": %s",
+        exists(run->comm, given, "/checkpoint.h5")
+            ? "its run is unfinished, or is not of task database. Run it to its end first"
+            : "give the folder of a run of task database");
+    return (Database){0};
+  }
+  char *path = nacre_format("%s%s", given, folder ? "/" DATABASE_FILE : "");
+  NacreFile *file = nacre_file_open_sealed(run->comm, path, "database");
+  if (!isnan(nacre_file_number(file, "paths_done")))
+    nacre_case_refuse(run->input, "database",
+                      "is a checkpoint, which may be unfinished: give its run's folder");
+  Database database = tdgl_database_read(run, problem, file, "database");
+  nacre_file_close(file);
+  free(path);
+  return database;
+}

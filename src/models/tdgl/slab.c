@@ -1,0 +1,119 @@
+// A pass over a slab takes several steps. It sweeps a band of rows down the slab, with each step
+// one row behind the step before, and back and forth between two fields. So a row comes from
+// memory once a pass, and ranks exchange halos once a pass. The noise is a function of the site,
+// which lets a rank step its halo rows exactly as their owner does.
+#include "models/tdgl/slab.h"
+
+#include "models/tdgl/stencil.h"
+#include "nacre/random.h"
+
+#include <stdlib.h>
+
+Slab tdgl_slab_create(MPI_Comm comm, const Equation *equation, Layout layout) {
+  NacreLattice *lattice = nacre_lattice_create(comm, &layout.shape);
+  Slab slab = {*equation, layout, lattice, lattice->box.start[0], lattice->box.count[0]};
+  slab.spare = nacre_lattice_create_field(lattice);
+  slab.sums = nacre_alloc(layout.band, sizeof(double));
+  slab.noise = nacre_alloc(layout.band * equation->nx + 8, sizeof(float));
+  return slab;
+}
+
+void tdgl_slab_destroy(Slab *slab) {
+  nacre_lattice_destroy_field(slab->lattice, slab->spare);
+  nacre_lattice_destroy(slab->lattice);
+  free(slab->sums);
+  free(slab->noise);
+}
+
+double *tdgl_slab_row(const Slab *slab, double *field, int64_t row, int theta) {
+  return field + row * slab->lattice->storage.stride + theta * tdgl_pitch(slab->equation.nx);
+}
+
+typedef struct {
+  Slab *slab;
+  Path *path;
+  int64_t first;
+  const double *dt;
+  int count;
+} Pass;
+
+static int64_t least(int64_t a, int64_t b) {
+  return a < b ? a : b;
+}
+
+static int64_t most(int64_t a, int64_t b) {
+  return a > b ? a : b;
+}
+
+static void draw_noise(const Pass *pass, int step, int64_t begin, int64_t end) {
+  const Slab *slab = pass->slab;
+  int64_t nx = slab->equation.nx, ny = slab->equation.ny;
+  for (int64_t row = begin, count; row < end; row += count) {
+    int64_t y = slab->first_row + row;
+    y += y < 0 ? ny : y >= ny ? -ny : 0;
+    count = least(end - row, ny - y);
+    nacre_random_normals(pass->path->seed, pass->path->stream, y * nx, pass->first + step,
+                         count * nx, slab->noise + (row - begin) * nx);
+  }
+}
+
+static void step_band(const Pass *pass, int step, int64_t begin, int64_t end) {
+  Slab *slab = pass->slab;
+  const Equation *equation = &slab->equation;
+  double *fields[] = {pass->path->field, slab->spare}, dt = pass->dt[step];
+  draw_noise(pass, step, begin, end);
+  for (int k = 0; k < equation->thetas; k++) {
+    tdgl_step_rows(equation, equation->theta[k], dt,
+                   (Rows){equation->nx, end - begin, slab->lattice->storage.stride},
+                   tdgl_slab_row(slab, fields[step % 2], begin, k), slab->noise,
+                   tdgl_slab_row(slab, fields[1 - step % 2], begin, k), slab->sums);
+    double *restrict integrals = pass->path->integrals + k * slab->rows;
+    for (int64_t row = most(begin, 0), stop = least(end, slab->rows); row < stop; row++)
+      integrals[row] += dt * slab->sums[row - begin];
+  }
+}
+
+static void step_rows(const Pass *pass, int step, int64_t begin, int64_t end) {
+  for (int64_t band = pass->slab->layout.band; begin < end; begin += band)
+    step_band(pass, step, begin, least(begin + band, end));
+}
+
+// The first step covers rows `begin` to `end`. Each later one covers a row less at both ends.
+static void sweep(const Pass *pass, int64_t begin, int64_t end) {
+  int64_t band = pass->slab->layout.band;
+  for (int64_t front = begin; front < end; front += band)
+    for (int step = 0; step < pass->count; step++)
+      step_rows(pass, step, most(front - step, begin + step), least(front + band, end) - step);
+}
+
+static void take_pass(const Pass *pass) {
+  Slab *slab = pass->slab;
+  double *field = pass->path->field;
+  int64_t reach = pass->count - 1;
+  nacre_lattice_begin_exchange(slab->lattice, field);
+  if (slab->layout.slabs > 1) {
+    // While the halos travel, step what neither needs them nor is being sent.
+    int64_t inset = slab->layout.depth, end = slab->rows - inset;
+    sweep(pass, inset, end);
+    nacre_lattice_end_exchange(slab->lattice, field);
+    for (int step = 0; step < pass->count; step++) {
+      step_rows(pass, step, step - reach, inset + step);
+      step_rows(pass, step, end - step, slab->rows + reach - step);
+    }
+  } else {
+    nacre_lattice_end_exchange(slab->lattice, field);
+    sweep(pass, -reach, slab->rows + reach);
+  }
+  if (pass->count % 2) {
+    pass->path->field = slab->spare;
+    slab->spare = field;
+  }
+}
+
+void tdgl_slab_advance(Slab *slab, Path *path, int64_t first, const double *dt, int count) {
+  int passes = (count + slab->layout.depth - 1) / slab->layout.depth;
+  for (int done = 0, steps; passes; done += steps, passes--) {
+    steps = (count - done) / passes;
+    take_pass(&(Pass){slab, path, first + done, dt + done, steps});
+  }
+}

@@ -1,0 +1,32 @@
+// One rank's rows of a lattice, and how a path advances on them.
+#pragma once
+
+#include "models/tdgl/layout.h"
+
+#include "nacre/lattice/lattice.h"
+
+typedef struct {
+  Equation equation;
+  Layout layout;
+  NacreLattice *lattice;
+  int64_t first_row, rows;
+  double *spare; // It changes places with the fields that it helps to advance.
+  double *sums;
+  float *noise;
+} Slab;
+
+typedef struct {
+  uint64_t seed, stream;
+  double *field;
+  double *integrals; // [theta][row]: of the row's sum, over time.
+} Path;
+
+// Collective, over the ranks that share a lattice.
+Slab tdgl_slab_create(MPI_Comm comm, const Equation *equation, Layout layout);
+void tdgl_slab_destroy(Slab *slab);
+
+// Row `row` of this rank's, at one theta.
+double *tdgl_slab_row(const Slab *slab, double *field, int64_t row, int theta);
+
+// Collective. Takes `count` steps of these sizes, with the noise of steps `first` onwards.
+void tdgl_slab_advance(Slab *slab, Path *path, int64_t first, const double *dt, int count);
