@@ -1,0 +1,134 @@
+#include "models/chimera/history.h"
+
+#include "models/chimera/output.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { PULSE_NUMBERS = sizeof(Pulse) / sizeof(double) };
+
+double history_bytes(const NacreCase *c) {
+  return 24.0 * (double)nacre_case_integer(c, "history.points") *
+         (double)nacre_case_integer(c, "history.frames");
+}
+
+void history_create(History *history, const NacreCase *c) {
+  size_t points = nacre_case_integer(c, "history.points");
+  size_t frames = nacre_case_integer(c, "history.frames");
+  *history = (History){.pulses = nacre_alloc(MOST_PULSES, sizeof(Pulse)),
+                       .points = (int)points,
+                       .most_frames = (int)frames,
+                       .stride = 1,
+                       .times = nacre_alloc(frames, sizeof(double)),
+                       .phases = nacre_alloc(frames * points, sizeof(double)),
+                       .orders = nacre_alloc(frames * points, sizeof(double))};
+}
+
+void history_destroy(History *history) {
+  free(history->pulses);
+  free(history->times);
+  free(history->phases);
+  free(history->orders);
+}
+
+const Pulse *history_pulse(const History *history, int64_t age) {
+  if (age >= history->pulse_count || age >= MOST_PULSES)
+    return NULL;
+  return &history->pulses[(history->pulse_count - 1 - age) % MOST_PULSES];
+}
+
+double history_unwrap(const History *history, double complex mean) {
+  double before = history->pulse_count ? history_pulse(history, 0)->phase : 0;
+  return before + remainder(carg(mean) - before, 2 * M_PI);
+}
+
+static void drop_every_other_frame(History *history) {
+  size_t points = history->points, bytes = points * sizeof(double);
+  history->frame_count = (history->frame_count + 1) / 2;
+  history->stride *= 2;
+  for (size_t k = 1; k < (size_t)history->frame_count; k++) {
+    history->times[k] = history->times[2 * k];
+    memcpy(history->phases + k * points, history->phases + 2 * k * points, bytes);
+    memcpy(history->orders + k * points, history->orders + 2 * k * points, bytes);
+  }
+}
+
+static void add_frame(History *history, Survey *survey, const Ring *ring, double time) {
+  size_t first = (size_t)history->frame_count * history->points;
+  survey_smooth(survey);
+  survey_pick_phases(survey, ring);
+  history->times[history->frame_count++] = time;
+  for (int k = 0; k < history->points; k++) {
+    double phase = survey->phases[k] - ring->physics.force_frequency * time;
+    history->phases[first + k] = phase - 2 * M_PI * rint(phase / (2 * M_PI));
+    history->orders[first + k] = survey->orders[k];
+  }
+}
+
+// A power of two, so that round steps give evenly spaced pulses.
+double history_interval(const Ring *ring) {
+  return exp2(-round(log2(ring_fastest_rate(ring))));
+}
+
+void history_update(History *history, Survey *survey, const Ring *ring, double time) {
+  if (time < ((double)history->pulse_count - 1e-6) * history_interval(ring))
+    return;
+  survey_take(survey, ring);
+  if (history->pulse_count == history->most_frames * history->stride)
+    drop_every_other_frame(history);
+  if (history->pulse_count % history->stride == 0)
+    add_frame(history, survey, ring, time);
+  Pulse pulse = {time, cabs(survey->mean), history_unwrap(history, survey->mean)};
+  history->pulses[history->pulse_count++ % MOST_PULSES] = pulse;
+}
+
+void history_write(const History *history, const Survey *survey, NacreFile *file,
+                   const char *group) {
+  static const Quantity quantities[] = {
+      {"phase", "phase at one point, less that of the force", "rad"},
+      {"local_order", "modulus of the local order parameter Z", "1"}};
+  const double *values[] = {history->phases, history->orders};
+  for (size_t k = 0; k < NACRE_COUNT(quantities); k++) {
+    char *name = nacre_format("%s%s", group, quantities[k].name);
+    NacreArray array = {name,
+                        quantities[k].long_name,
+                        quantities[k].units,
+                        2,
+                        {{"time", history->frame_count, history->times, "time", "1"},
+                         chimera_position_axis(survey->count, survey->x)}};
+    nacre_file_write_whole(file, &array, values[k]);
+    free(name);
+  }
+}
+
+static int64_t pulses_kept(const History *history) {
+  return history->pulse_count < MOST_PULSES ? history->pulse_count : MOST_PULSES;
+}
+
+void history_save(const History *history, const Survey *survey, NacreFile *checkpoint) {
+  history_write(history, survey, checkpoint, "history/");
+  NacreArray pulses = {"history/pulses",
+                       "time, and modulus and argument of the mean z",
+                       "1",
+                       2,
+                       {{"slot", pulses_kept(history)}, {"quantity", PULSE_NUMBERS}}};
+  nacre_file_write_whole(checkpoint, &pulses, (const double *)history->pulses);
+  nacre_file_set_number(checkpoint, "pulse_count", (double)history->pulse_count);
+  nacre_file_set_number(checkpoint, "pulses_per_frame", (double)history->stride);
+}
+
+static void read_rows(NacreFile *file, const char *name, int64_t rows, int columns, void *values) {
+  NacreArray array = {name, .dimensions = columns ? 2 : 1, .box_count = 1,
+                      &(NacreBox){{0}, {rows, columns}}};
+  nacre_file_read(file, &array, values);
+}
+
+void history_load(History *history, NacreFile *checkpoint) {
+  history->pulse_count = (int64_t)nacre_file_number(checkpoint, "pulse_count");
+  history->stride = (int64_t)nacre_file_number(checkpoint, "pulses_per_frame");
+  int frames = history->frame_count = (int)((history->pulse_count - 1) / history->stride + 1);
+  read_rows(checkpoint, "history/pulses", pulses_kept(history), PULSE_NUMBERS, history->pulses);
+  read_rows(checkpoint, "history/time", frames, 0, history->times);
+  read_rows(checkpoint, "history/phase", frames, history->points, history->phases);
+  read_rows(checkpoint, "history/local_order", frames, history->points, history->orders);
+}

@@ -1,0 +1,17 @@
+// The case's keys, and its physics as numbers.
+#pragma once
+
+#include "nacre/case.h"
+
+typedef struct {
+  double length, phase_lag;
+  double force_amplitude, force_frequency, force_start; // Each is 0 if the case has none.
+} Physics;
+
+extern const NacreKey chimera_keys[];
+
+void chimera_check(NacreCase *c);
+Physics chimera_physics(const NacreCase *c);
+
+// The key that gives the user's own kernel, or NULL for the exponential one.
+const char *chimera_kernel_key(const NacreCase *c);

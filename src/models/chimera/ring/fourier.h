@@ -1,0 +1,20 @@
+// Any kernel in O(N log N), by FFTW's distributed transforms.
+#pragma once
+
+#include "models/chimera/ring/kernel.h"
+#include "models/chimera/ring/layout.h"
+
+typedef struct Fourier Fourier;
+
+// The length of the transforms: the ring's own if FFTW is quick for that, or else a padded one.
+int64_t fourier_size(int64_t points);
+
+// Collective. The layout has one row.
+Fourier *fourier_create(MPI_Comm comm, const Layout *layout, const Kernel *kernel);
+void fourier_destroy(Fourier *fourier);
+
+// The integral of |G|.
+double fourier_strength(const Fourier *fourier);
+
+// Collective. Convolves this rank's points, given as real and imaginary parts, with the kernel.
+void fourier_apply(Fourier *fourier, double *const z[2], double *const coupling[2]);

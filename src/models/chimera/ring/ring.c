@@ -1,0 +1,91 @@
+#include "models/chimera/ring/ring.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+// Arrays start this many numbers apart in a page, so that they do not fight for the same cache
+// sets.
+enum { MOST_ROWS = 64, STAGGER = 72 };
+
+static bool is_field(const NacreCase *c) {
+  return !strcmp(nacre_case_text(c, "representation"), "field");
+}
+
+static int array_count(const NacreCase *c) {
+  return 4 + 2 * is_field(c) + 2 * !!chimera_kernel_key(c);
+}
+
+// Long cells are the cheapest. But a small ring should still have tiles for several ranks, and the
+// leftward sum is run against its flow within a cell, which multiplies round-off by e^(its length).
+Layout ring_layout(const NacreCase *c, int ranks, int rank) {
+  int64_t points = nacre_case_integer(c, "grid.points");
+  double rows = (double)points * fmin(1.0 / 64, 2 / nacre_case_real(c, "physics.length"));
+  return layout_make(points, chimera_kernel_key(c) ? 1 : (int)fmin(fmax(rows, 1), MOST_ROWS), ranks,
+                     rank);
+}
+
+double ring_bytes(const NacreCase *c, int ranks) {
+  Layout layout = ring_layout(c, 1, 0);
+  double tiles =
+      ceil((double)layout.groups / ranks) * ceil((double)layout.all_tiles / layout.groups);
+  double slots = fmin(tiles, (double)layout.all_tiles) * layout.rows * LANES;
+  // One array more puts the others in order for files. FFTW's shares can be uneven.
+  double numbers = (array_count(c) + 1) * slots;
+  if (chimera_kernel_key(c))
+    numbers += 2 * slots + (ranks > 1 ? 16.0 : 8.0) * (double)fourier_size(layout.points) / ranks;
+  else
+    numbers += 4 * slots / layout.rows;
+  return numbers * sizeof(double);
+}
+
+void ring_create(Ring *ring, NacreRun *run) {
+  const NacreCase *c = run->input;
+  int rank, ranks;
+  MPI_Comm_rank(run->comm, &rank);
+  MPI_Comm_size(run->comm, &ranks);
+  *ring = (Ring){run->comm, chimera_physics(c), ring_layout(c, ranks, rank), is_field(c)};
+  ring->spacing = ring->physics.length / (double)ring->layout.points;
+  int64_t stride = layout_slots(&ring->layout) + STAGGER;
+  double *next = ring->memory = nacre_alloc(array_count(c) * stride, sizeof(double));
+  double **arrays[] = {ring->state, ring->sum, ring->z, ring->coupling};
+  int parts[] = {1 + ring->is_field, 1 + ring->is_field, 2, chimera_kernel_key(c) ? 2 : 0};
+  for (size_t k = 0; k < NACRE_COUNT(arrays); k++)
+    for (int part = 0; part < parts[k]; part++, next += stride)
+      arrays[k][part] = next;
+  if (!chimera_kernel_key(c)) {
+    ring->scan = scan_create(run->comm, &ring->layout, ring->spacing);
+    ring->flows = nacre_alloc(ring->layout.tiles, sizeof *ring->flows);
+  }
+}
+
+void ring_destroy(Ring *ring) {
+  scan_destroy(ring->scan);
+  fourier_destroy(ring->fourier);
+  kernel_clear(&ring->kernel);
+  free(ring->flows);
+  free(ring->memory);
+}
+
+bool ring_couple(Ring *ring, NacreRun *run, NacreFile *checkpoint) {
+  if (ring->scan)
+    return true;
+  if (!kernel_read(run, checkpoint, &ring->kernel))
+    return false;
+  ring->fourier = fourier_create(ring->comm, &ring->layout, &ring->kernel);
+  double strength = fourier_strength(ring->fourier);
+  nacre_run_log(run, "the integral of |G| is %.6g", strength);
+  if (!(strength > 0 && strength <= 1e6))
+    nacre_case_refuse(run->input, chimera_kernel_key(run->input),
+                      "the integral of |G| on this grid is %g, but must be above 0 and at most 1e6",
+                      strength);
+  return !nacre_case_refused(run->input);
+}
+
+double ring_coupling_strength(const Ring *ring) {
+  return ring->fourier ? fourier_strength(ring->fourier) : 1;
+}
+
+double ring_fastest_rate(const Ring *ring) {
+  return fmax(ring_coupling_strength(ring) + ring->physics.force_amplitude,
+              fabs(ring->physics.force_frequency));
+}

@@ -1,0 +1,67 @@
+#include "models/chimera/state.h"
+
+#include "models/chimera/output.h"
+
+#include <stdlib.h>
+
+static NacreArray ring_array(const Ring *ring, Quantity quantity) {
+  return (NacreArray){
+      quantity.name,
+      quantity.long_name,
+      quantity.units,
+      1,
+      {{"point", ring->layout.points, NULL, "number j of the point x = j L/N", "1"}},
+      1,
+      &ring->layout.box};
+}
+
+static NacreArray state_array(const Ring *ring, int part) {
+  static const Quantity quantities[] = {{"phase", "phase of the oscillator, not wrapped", "rad"},
+                                        {"z_real", "real part of the field Z", "1"},
+                                        {"z_imaginary", "imaginary part of the field Z", "1"}};
+  return ring_array(ring, quantities[ring->is_field + part]);
+}
+
+static void write_tiled(const Ring *ring, NacreFile *file, NacreArray array, const double *tiled) {
+  double *ordered = nacre_alloc(ring->layout.box.count[0], sizeof *ordered);
+  layout_gather(&ring->layout, tiled, ordered);
+  nacre_file_write(file, &array, ordered);
+  free(ordered);
+}
+
+static void write_state(const Ring *ring, Survey *survey, NacreFile *file) {
+  for (int part = 0; part <= ring->is_field; part++)
+    write_tiled(ring, file, state_array(ring, part), ring->state[part]);
+  survey_take(survey, ring);
+  survey_smooth(survey);
+  NacreAxis axis = chimera_position_axis(survey->count, survey->x);
+  double *values = nacre_alloc(survey->count, sizeof *values);
+  chimera_write_curve(file,
+                      (Quantity){"local_order", "modulus of the local order parameter Z", "1"},
+                      axis, survey->orders);
+  for (int k = 0; k < survey->count; k++)
+    values[k] = carg(survey->local[k]);
+  chimera_write_curve(file, (Quantity){"local_phase", "argument of Z", "rad"}, axis, values);
+  free(values);
+}
+
+void chimera_save(const Ring *ring, Survey *survey, NacreFile *checkpoint) {
+  write_state(ring, survey, checkpoint);
+  kernel_save(&ring->kernel, checkpoint);
+}
+
+void chimera_load(Ring *ring, NacreFile *checkpoint) {
+  double *ordered = nacre_alloc(ring->layout.box.count[0], sizeof *ordered);
+  for (int part = 0; part <= ring->is_field; part++) {
+    NacreArray array = state_array(ring, part);
+    nacre_file_read(checkpoint, &array, ordered);
+    layout_scatter(&ring->layout, ordered, ring->state[part]);
+  }
+  free(ordered);
+}
+
+void chimera_snapshot(Ring *ring, Survey *survey, double time, NacreFile *file) {
+  write_state(ring, survey, file);
+  write_tiled(ring, file, ring_array(ring, (Quantity){"frequency", "speed of the phase", "1"}),
+              ring_frequencies(ring, time));
+}

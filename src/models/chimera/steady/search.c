@@ -1,0 +1,197 @@
+#include "models/chimera/steady/search.h"
+
+#include "nacre/base.h"
+
+#include <stdlib.h>
+
+enum { MOST_STEPS = 1000, SEEDS = 8 };
+
+// Follows the curve, through any folds, until the parameter has the value. `nearest` gets the
+// closest that it came.
+static bool follow(Profile *profile, int parameter, double value, double *nearest) {
+  Mark mark = {parameter, value};
+  Branch here, next, point;
+  double way = value - profile->u[parameter];
+  *nearest = profile->u[parameter];
+  if (way == 0 || !branch_start(&next, profile, parameter, way))
+    return way == 0;
+  for (int steps = 0; steps < MOST_STEPS; steps++) {
+    here = next;
+    if (!branch_advance(&next))
+      return false;
+    point = next;
+    if (here.tangent[parameter] * way > 0 && next.tangent[parameter] * way < 0 &&
+        !branch_locate(&here, &next, branch_slope, &mark, 1e-5, &point))
+      return false;
+    if (branch_excess(&point, &mark) * way >= 0) {
+      if (!branch_locate(&here, &point, branch_excess, &mark, 1e-9, &next))
+        return false;
+      *profile = next.profile;
+      profile->u[parameter] = value;
+      return true;
+    }
+    if ((point.profile.u[parameter] - *nearest) * way > 0)
+      *nearest = point.profile.u[parameter];
+  }
+  return false;
+}
+
+// A chimera of the right length, at a phase lag for which there always is one: the least lag is
+// about π/2 - 0.012 L² on short rings. A negative lag mirrors everything.
+static bool find_by_length(const Physics *physics, Profile *profile) {
+  double side = physics->phase_lag < 0 ? -1 : 1, goal = log(physics->length), nearest;
+  *profile = (Profile){1, {log(4.41), 1.457 * side, 0, 0, -0.8 * side, 0.84}};
+  double lag = side * fmax(1.457, M_PI / 2 - 0.006 * physics->length * physics->length);
+  bool found = profile_settle(profile) && follow(profile, LAG, lag, &nearest);
+  do {
+    found =
+        found && follow(profile, LOG_LENGTH, fmin(goal, profile->u[LOG_LENGTH] + 0.5), &nearest);
+    profile_divide(profile);
+    found = found && profile_settle(profile);
+  } while (found && profile->u[LOG_LENGTH] != goal);
+  return found;
+}
+
+char *chimera_find_free(const Physics *physics, Profile *profile) {
+  double nearest;
+  if (!find_by_length(physics, profile))
+    return nacre_format("the search for a chimera lost its way at length %g", physics->length);
+  if (follow(profile, LAG, physics->phase_lag, &nearest))
+    return NULL;
+  if (fabs(nearest) < fabs(physics->phase_lag))
+    return nacre_format("no chimera exists at phase_lag %g: the coherent part vanishes as the lag "
+                        "nears pi/2 = 1.5708 in size",
+                        physics->phase_lag);
+  return nacre_format("no chimera exists at length %g and phase_lag %g: at this length the lag "
+                      "must lie between %.6g and %spi/2",
+                      physics->length, physics->phase_lag, nearest, nearest < 0 ? "-" : "");
+}
+
+static void add(Tongue *tongue, const Branch *at, bool joined) {
+  tongue->points = reallocarray(tongue->points, tongue->count + 1, sizeof *tongue->points);
+  if (!tongue->points)
+    nacre_abort("out of memory");
+  tongue->points[tongue->count++] = (struct TonguePoint){*at, joined};
+  tongue->frequency_min = fmin(tongue->frequency_min, at->profile.u[FREQUENCY]);
+  tongue->frequency_max = fmax(tongue->frequency_max, at->profile.u[FREQUENCY]);
+}
+
+// Whether the curve between two neighbours passes through `profile`, give or take whole turns of
+// the force. If so, `point` is there.
+static bool passes(const Branch *from, const Branch *to, const Profile *profile, Branch *point) {
+  double phase = from->profile.u[FORCE_PHASE], distance = 0;
+  Mark mark = {FORCE_PHASE, phase + remainder(profile->u[FORCE_PHASE] - phase, 2 * M_PI)};
+  if (branch_excess(from, &mark) * branch_excess(to, &mark) > 0 ||
+      !branch_locate(from, to, branch_excess, &mark, 1e-8, point))
+    return false;
+  for (int i = FREQUENCY; i < MOST_NUMBERS; i++)
+    distance += fabs(point->profile.u[i] - profile->u[i]);
+  return distance < 1e-5;
+}
+
+// Adds the points after `start`. True if the curve closes, and false if it ends.
+static bool trace(Tongue *tongue, const Branch *start) {
+  Branch here = *start, next = here, point;
+  for (int steps = 0; steps < MOST_STEPS && branch_advance(&next); steps++) {
+    bool closed = steps > 0 && passes(&here, &next, &start->profile, &point);
+    if (closed)
+      next = point;
+    if (here.tangent[FREQUENCY] * next.tangent[FREQUENCY] < 0 &&
+        branch_locate(&here, &next, branch_slope, &(Mark){FREQUENCY}, 1e-5, &point))
+      add(tongue, &point, true);
+    add(tongue, &next, true);
+    if (closed)
+      return true;
+    here = next;
+  }
+  return false;
+}
+
+static void add_curve(Tongue *tongue, const Profile *seed) {
+  Branch start;
+  for (int k = 1; k < tongue->count; k++)
+    if (tongue->points[k].joined &&
+        passes(&tongue->points[k - 1].at, &tongue->points[k].at, seed, &start))
+      return;
+  for (int way = 1; way >= -1 && branch_start(&start, seed, FORCE_PHASE, way); way -= 2) {
+    add(tongue, &start, false);
+    if (trace(tongue, &start))
+      return;
+  }
+}
+
+// A strong force leaves a chimera at only some of its phases, so several are tried. It can also
+// hold one at a lag that has no free chimera, so then the force is raised first.
+char *chimera_find_tongue(const Physics *physics, Tongue *tongue) {
+  *tongue = (Tongue){.frequency_min = INFINITY, .frequency_max = -INFINITY};
+  Profile origin;
+  char *reason = chimera_find_free(physics, &origin);
+  if (!reason && physics->force_amplitude == 0)
+    add(tongue, &(Branch){origin}, false);
+  if (physics->force_amplitude == 0 || (reason && !find_by_length(physics, &origin)))
+    return reason;
+  double strongest = 0, nearest;
+  for (int k = 0; k < SEEDS; k++) {
+    Profile seed = origin;
+    seed.u[FORCE_PHASE] = copysign(2 * M_PI * k / SEEDS, origin.u[LAG]);
+    if (!follow(&seed, AMPLITUDE, physics->force_amplitude, &nearest))
+      strongest = fmax(strongest, nearest);
+    else if (follow(&seed, LAG, physics->phase_lag, &nearest))
+      add_curve(tongue, &seed);
+  }
+  if (tongue->count) {
+    free(reason);
+    return NULL;
+  }
+  return reason ? reason
+                : nacre_format("no locked chimera exists at force_amplitude %g: a force above "
+                               "about %.2g leaves none at any frequency",
+                               physics->force_amplitude, strongest);
+}
+
+// Stable ones tie, and then the one that a lead of the force would speed up is the better.
+static double badness(const Spectrum *spectrum, const Branch *at) {
+  double growth = spectrum->count ? creal(spectrum->eigenvalues[0].value) : 0;
+  return growth > 0 ? growth : -(at->tangent[FREQUENCY] * at->tangent[FORCE_PHASE] > 0);
+}
+
+static char *choose(const Physics *physics, const Tongue *tongue, Chimera *chimera) {
+  Mark mark = {FREQUENCY, physics->force_frequency};
+  double least = INFINITY;
+  for (int k = 0; k < tongue->count; k++) {
+    Branch point = tongue->points[k].at;
+    if (physics->force_amplitude > 0) {
+      if (!tongue->points[k].joined)
+        continue;
+      const Branch *from = &tongue->points[k - 1].at, *to = &tongue->points[k].at;
+      if ((branch_excess(from, &mark) < 0) == (branch_excess(to, &mark) < 0))
+        continue;
+      if (!branch_locate(from, to, branch_excess, &mark, 1e-10, &point))
+        return nacre_format("the search for a locked chimera did not converge");
+    }
+    Spectrum spectrum;
+    if (!spectrum_find(&point.profile, &spectrum))
+      return nacre_format("the search for the chimera's eigenvalues did not converge");
+    chimera->solutions++;
+    if (badness(&spectrum, &point) < least) {
+      least = badness(&spectrum, &point);
+      chimera->profile = point.profile;
+      chimera->spectrum = spectrum;
+    }
+  }
+  if (chimera->solutions)
+    return NULL;
+  return nacre_format("no locked chimera exists at force_frequency %g: at this amplitude the "
+                      "tongue reaches from %.6g to %.6g",
+                      mark.value, tongue->frequency_min, tongue->frequency_max);
+}
+
+char *chimera_find(const Physics *physics, Chimera *chimera) {
+  Tongue tongue;
+  chimera->solutions = 0;
+  char *reason = chimera_find_tongue(physics, &tongue);
+  if (!reason)
+    reason = choose(physics, &tongue, chimera);
+  free(tongue.points);
+  return reason;
+}

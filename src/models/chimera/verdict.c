@@ -1,0 +1,139 @@
+#include "models/chimera/verdict.h"
+
+#include <stdlib.h>
+
+typedef enum { LOCKED, UNLOCKED, BREATHING, TURBULENT, SYNCHRONOUS, INCOHERENT, VERDICTS } Verdict;
+
+static const struct {
+  const char *name, *meaning;
+} verdicts[VERDICTS] = {
+    {"locked", "a steady pattern that keeps pace with the force"},
+    {"unlocked", "a pattern that turns at its own pace"},
+    {"breathing", "a pattern that swells and shrinks"},
+    {"turbulent", "an irregular state with no lasting coherent part"},
+    {"synchronous", "all oscillators move as one, and there is no chimera"},
+    {"incoherent", "no part of the ring is coherent, and there is no chimera"},
+};
+
+enum { FEWEST_PULSES = 100 };
+
+// What the ring's mean z did over the window.
+typedef struct {
+  double frequency, slip;         // Its phase's slope, and that phase's range against the force's.
+  double modulation, periodicity; // Its modulus' deviation, and how well that repeats.
+} Motion;
+
+void chimera_plan_verdict(NacrePlan *plan) {
+  nacre_plan_result(plan, "collective_frequency");
+  nacre_plan_result(plan, "modulation");
+  nacre_plan_result(plan, "periodicity");
+  for (int k = 0; k < VERDICTS; k++)
+    nacre_plan_result(plan, verdicts[k].name);
+}
+
+// The highest autocorrelation after the first negative one, of a signal whose mean is 0.
+static double periodicity_of(const double *signal, int count) {
+  double best = 0;
+  bool dipped = false;
+  for (int lag = 1; lag <= count / 2; lag++) {
+    double product = 0, early = 0, late = 0;
+    for (int i = 0; i + lag < count; i++) {
+      product += signal[i] * signal[i + lag];
+      early += signal[i] * signal[i];
+      late += signal[i + lag] * signal[i + lag];
+    }
+    dipped |= product < 0;
+    if (dipped)
+      best = fmax(best, product / sqrt(early * late));
+  }
+  return best;
+}
+
+static Motion motion_of(const History *history, int count, double force_frequency) {
+  double mean_time = 0, mean_order = 0;
+  for (int age = 0; age < count; age++) {
+    mean_time += history_pulse(history, age)->time / count;
+    mean_order += history_pulse(history, age)->order / count;
+  }
+  double *signal = nacre_alloc(count, sizeof *signal);
+  double variance = 0, moment = 0, inertia = 0, least = INFINITY, most = -INFINITY;
+  for (int age = 0; age < count; age++) {
+    const Pulse *pulse = history_pulse(history, age);
+    signal[age] = pulse->order - mean_order;
+    variance += signal[age] * signal[age] / count;
+    moment += (pulse->time - mean_time) * (pulse->phase - history_pulse(history, 0)->phase);
+    inertia += (pulse->time - mean_time) * (pulse->time - mean_time);
+    least = fmin(least, pulse->phase - force_frequency * pulse->time);
+    most = fmax(most, pulse->phase - force_frequency * pulse->time);
+  }
+  Motion motion = {moment / inertia, most - least, sqrt(variance), periodicity_of(signal, count)};
+  free(signal);
+  return motion;
+}
+
+// Collective. Whether all phases now move at one speed.
+static bool is_rigid(Ring *ring, double time) {
+  double *speeds = nacre_alloc(ring->layout.box.count[0], sizeof *speeds);
+  double extremes[2] = {-INFINITY, -INFINITY};
+  layout_gather(&ring->layout, ring_frequencies(ring, time), speeds);
+  for (int64_t i = 0; i < ring->layout.box.count[0]; i++) {
+    extremes[0] = fmax(extremes[0], speeds[i]);
+    extremes[1] = fmax(extremes[1], -speeds[i]);
+  }
+  free(speeds);
+  MPI_Allreduce(MPI_IN_PLACE, extremes, 2, MPI_DOUBLE, MPI_MAX, ring->comm);
+  return extremes[0] + extremes[1] < 1e-3 * ring_coupling_strength(ring);
+}
+
+// The most local order that random phases would show.
+static double chance_order(const Ring *ring, const Survey *survey) {
+  double variance = 0;
+  for (int k = 0; !ring->is_field && k <= 2 * survey->reach; k++)
+    variance += pow(survey->weights[k], 2) * survey->count / (double)ring->layout.points;
+  return fmin(fmax(3 * sqrt(variance), 0.05), 0.5);
+}
+
+// The order of a steady chimera of N oscillators wavers by 0.2/√N to 0.4/√N. Slips near the edge of
+// the tongue come at irregular times too, but the coherent part outlasts them.
+static Verdict judge(const Ring *ring, const Motion *motion, const Averaged *averaged,
+                     bool forced) {
+  const Physics *physics = &ring->physics;
+  double points = (double)ring->layout.points;
+  bool steady = motion->modulation < fmax(1e-3, ring->is_field ? 4 / points : 1 / sqrt(points));
+  bool held = motion->slip < M_PI &&
+              fabs(motion->frequency - physics->force_frequency) < 0.05 * physics->force_amplitude;
+  if (!steady && motion->periodicity < 0.8 && averaged->highest_order < 0.995)
+    return TURBULENT;
+  if (forced && !held)
+    return UNLOCKED;
+  return !steady ? BREATHING : forced ? LOCKED : UNLOCKED;
+}
+
+void chimera_give_verdict(NacreRun *run, Ring *ring, const Survey *survey, const History *history,
+                          const Averaged *averaged) {
+  const Physics *physics = &ring->physics;
+  bool forced = physics->force_amplitude > 0 && physics->force_start < run->time;
+  double since = fmax(averaged->since, forced ? physics->force_start : 0);
+  int count = 0;
+  while (history_pulse(history, count) && history_pulse(history, count)->time >= since)
+    count++;
+  if (count < FEWEST_PULSES) {
+    nacre_run_log(run, "no verdict: it needs a window of %g in time, after the force has come on",
+                  FEWEST_PULSES * history_interval(ring));
+    return;
+  }
+  Motion motion = motion_of(history, count, physics->force_frequency);
+  Verdict verdict = judge(ring, &motion, averaged, forced);
+  if (is_rigid(ring, run->time))
+    verdict = survey->least_order > 0.9 ? SYNCHRONOUS : INCOHERENT;
+  else if (averaged->highest_order < chance_order(ring, survey))
+    verdict = INCOHERENT;
+  nacre_values_set(&run->results, "collective_frequency", motion.frequency);
+  nacre_values_set(&run->results, "modulation", motion.modulation);
+  nacre_values_set(&run->results, "periodicity", motion.periodicity);
+  for (Verdict k = 0; k < VERDICTS; k++)
+    nacre_values_set(&run->results, verdicts[k].name, k == verdict);
+  nacre_run_log(run, "verdict over times %g to %g: %s (%s)",
+                history_pulse(history, count - 1)->time, run->time, verdicts[verdict].name,
+                verdicts[verdict].meaning);
+}

@@ -1,0 +1,12 @@
+// The name of the state that a run has reached.
+#pragma once
+
+#include "models/chimera/history.h"
+#include "models/chimera/means.h"
+
+void chimera_plan_verdict(NacrePlan *plan);
+
+// Collective. Judges the window of the averages, sets the results and logs the verdict.
+// The survey is that of the present state, smoothed.
+void chimera_give_verdict(NacreRun *run, Ring *ring, const Survey *survey, const History *history,
+                          const Averaged *averaged);
