@@ -47,17 +47,17 @@ NACRE_INLINE Pairs multiply(Pairs a, uint32_t factor) {
 #endif
 }
 
-// Hides a product from the compiler, lest it fuse it with a sum on some processors only.
-NACRE_INLINE Floats rounded(Floats product) {
-#if defined(__AVX512F__) || (defined(__AVX__) && NACRE_VECTOR_BYTES <= 32) ||                      \
-    (defined(__SSE2__) && NACRE_VECTOR_BYTES == 16)
-  __asm__("" : "+v"(product));
-#elif defined(__aarch64__) && NACRE_VECTOR_BYTES == 16
-  __asm__("" : "+w"(product));
+// a b + c, rounded once. Doubles round twice, but that changes no normal: a test tries them all.
+NACRE_INLINE Floats fuse(Floats a, Floats b, Floats c) {
+#if NACRE_VECTOR_BYTES == 64 && defined(__AVX512F__)
+  return _mm512_fmadd_ps(a, b, c);
+#elif NACRE_VECTOR_BYTES == 32 && defined(__FMA__)
+  return _mm256_fmadd_ps(a, b, c);
 #else
-  __asm__("" : "+m"(product));
+  typedef double Doubles __attribute__((vector_size(2 * NACRE_VECTOR_BYTES)));
+#define WIDE(v) __builtin_convertvector(v, Doubles)
+  return __builtin_convertvector(WIDE(a) * WIDE(b) + WIDE(c), Floats);
 #endif
-  return product;
 }
 
 NACRE_INLINE Floats square_root(Floats v) {
@@ -77,8 +77,9 @@ NACRE_INLINE void draw(int ways, const Stream *s, uint64_t vector, Words *radii,
   Pairs x[WAYS][4], lanes = {0};
   for (int k = 0; k < FLOATS / 2; k++)
     lanes[k] = k;
+  lanes += vector * (FLOATS / 2);
   EACH_WAY {
-    x[w][0] = lanes + (vector + w) * (FLOATS / 2);
+    x[w][0] = lanes + w * (FLOATS / 2);
     x[w][1] = (Pairs){0} + s->counter[0];
     x[w][2] = (Pairs){0} + s->counter[1];
     x[w][3] = x[w][0] >> 32;
@@ -87,12 +88,12 @@ NACRE_INLINE void draw(int ways, const Stream *s, uint64_t vector, Words *radii,
   for (int round = 0; round < ROUNDS; round++)
     EACH_WAY {
       Pairs a = multiply(x[w][0], 0xD2511F53), b = multiply(x[w][2], 0xCD9E8D57);
-      Pairs first = x[w][1] ^ s->keys[round][0], second = x[w][3] ^ s->keys[round][1];
-      radii[w] = (Words)(b ^ first << 32); // What the last round leaves is the result.
-      angles[w] = (Words)(a ^ second << 32);
-      x[w][0] = b >> 32 ^ first;
+      const uint64_t *key = s->keys[round];
+      radii[w] = (Words)(b ^ x[w][1] << 32 ^ key[0] << 32); // The last round's are the result.
+      angles[w] = (Words)(a ^ x[w][3] << 32 ^ key[1] << 32);
+      x[w][0] = b >> 32 ^ x[w][1] ^ key[0];
       x[w][1] = b;
-      x[w][2] = a >> 32 ^ second;
+      x[w][2] = a >> 32 ^ x[w][3] ^ key[1];
       x[w][3] = a;
     }
 }
@@ -111,7 +112,7 @@ NACRE_INLINE void evaluate(int ways, const float *terms, int count, const Floats
 #pragma GCC unroll 8
   for (int power = count - 2; power >= 0; power--)
     EACH_WAY {
-      sum[w] = rounded(sum[w] * x[w]) + terms[power];
+      sum[w] = fuse(sum[w], x[w], (Floats){0} + terms[power]);
     }
 }
 
@@ -125,28 +126,32 @@ NACRE_INLINE void find_radii(int ways, const Words *bits, Floats *radii) {
     fraction[w] = (Floats)((u & mantissa) + root_half) - 1;
   }
   evaluate(ways, LOGARITHM, NACRE_COUNT(LOGARITHM), fraction, radii);
-  EACH_WAY {
-    radii[w] =
-        square_root(rounded(radii[w] * fraction[w]) - rounded(exponent[w] * (float)(2 * M_LN2)));
-  }
+  EACH_WAY radii[w] = square_root(fuse(radii[w], fraction[w], exponent[w] * (float)(-2 * M_LN2)));
 }
 
-// An angle's word covers half the circle, and its lowest bit says which half.
-NACRE_INLINE void fill_vectors(int ways, const Stream *s, uint64_t first_group, size_t vector,
-                               float *normals) {
-  Words radius_bits[WAYS], angle_bits[WAYS];
-  Floats radii[WAYS], angles[WAYS], squares[WAYS], cosines[WAYS], sines[WAYS];
-  draw(ways, s, first_group * VECTORS_IN_HALF + vector, radius_bits, angle_bits);
-  find_radii(ways, radius_bits, radii);
+// An angle's word covers half the circle.
+NACRE_INLINE void find_directions(int ways, const Words *bits, Floats *cosines, Floats *sines) {
+  Floats angles[WAYS], squares[WAYS];
   EACH_WAY {
-    angles[w] = __builtin_convertvector((Integers)angle_bits[w], Floats) * 0x1p-31f;
+    angles[w] = __builtin_convertvector((Integers)bits[w], Floats) * 0x1p-31f;
     squares[w] = angles[w] * angles[w];
   }
   evaluate(ways, COSINE, NACRE_COUNT(COSINE), squares, cosines);
   evaluate(ways, SINE, NACRE_COUNT(SINE), squares, sines);
+  EACH_WAY sines[w] *= angles[w];
+}
+
+// The lowest bit of an angle's word says which half of the circle it is in.
+NACRE_INLINE void fill_vectors(int ways, const Stream *s, uint64_t first_group, size_t vector,
+                               float *normals) {
+  Words radius_bits[WAYS], angle_bits[WAYS];
+  Floats radii[WAYS], cosines[WAYS], sines[WAYS];
+  draw(ways, s, first_group * VECTORS_IN_HALF + vector, radius_bits, angle_bits);
+  find_radii(ways, radius_bits, radii);
+  find_directions(ways, angle_bits, cosines, sines);
   EACH_WAY {
     Floats radius = (Floats)((Words)radii[w] ^ angle_bits[w] << 31);
-    Floats x = radius * cosines[w], y = radius * (sines[w] * angles[w]);
+    Floats x = radius * cosines[w], y = radius * sines[w];
     float *place =
         normals + (vector + w) / VECTORS_IN_HALF * GROUP + (vector + w) % VECTORS_IN_HALF * FLOATS;
     memcpy(place, &x, sizeof x);
@@ -159,7 +164,9 @@ static void fill_groups(const Stream *s, uint64_t first_group, size_t groups,
   size_t vector = 0, count = groups * VECTORS_IN_HALF;
   for (; vector + WAYS <= count; vector += WAYS)
     fill_vectors(WAYS, s, first_group, vector, normals);
-  for (; vector < count; vector++)
+  for (; vector + 2 <= count; vector += 2)
+    fill_vectors(2, s, first_group, vector, normals);
+  if (vector < count)
     fill_vectors(1, s, first_group, vector, normals);
 }
 

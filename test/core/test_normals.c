@@ -1,6 +1,8 @@
-#include "normals_cases.h"
+#include "check.h"
 
 #include "core/philox.h"
+
+#include <string.h>
 
 static void philox4x32_7(uint32_t x[4], uint32_t key0, uint32_t key1) {
   for (int round = 0; round < 7; round++, key0 += 0x9E3779B9, key1 += 0xBB67AE85) {
@@ -105,7 +107,6 @@ TEST(neighbouring_draws_are_uncorrelated) {
 
 int main(void) {
   const struct CMUnitTest tests[] = {
-      cmocka_unit_test(bits_never_change),
       cmocka_unit_test(generators_are_the_published_ones),
       cmocka_unit_test(any_run_matches_the_plain_formula_and_stays_in_bounds),
       cmocka_unit_test(moments_and_tails_are_normal),

@@ -13,7 +13,7 @@ Slab tdgl_slab_create(MPI_Comm comm, const Equation *equation, Layout layout) {
   NacreLattice *lattice = nacre_lattice_create(comm, &layout.shape);
   Slab slab = {*equation, layout, lattice, lattice->box.start[0], lattice->box.count[0]};
   slab.spare = nacre_lattice_create_field(lattice);
-  slab.sums = nacre_alloc(layout.band, sizeof(double));
+  slab.sums = nacre_alloc(layout.band + 8, sizeof(double));
   slab.noise = nacre_alloc(layout.band * equation->nx + 8, sizeof(float));
   return slab;
 }

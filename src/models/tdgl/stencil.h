@@ -14,7 +14,7 @@ typedef struct {
 } Rows;
 
 // Writes the rows' next values to `to`, and each one's sum to `sums`. It also reads the rows on
-// either side of `from`. `noise` has nx normals a row, and 8 spare numbers at its end.
+// either side of `from`. `noise` has nx normals a row. It and `sums` need 8 spare places.
 void tdgl_step_rows(const Equation *equation, double theta, double dt, Rows rows,
                     const double *from, const float *noise, double *to, double *sums);
 

@@ -1,0 +1,2 @@
+#define NACRE_VECTOR_BYTES 64
+#include "normals_bits.h"
