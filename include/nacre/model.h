@@ -84,6 +84,8 @@ void nacre_run_publish_file(NacreRun *run, NacreFile *file);
 void nacre_run_publish_with_view(NacreRun *run, NacreFile *file);
 // Collective. The same, with a checksum for nacre_file_open_sealed.
 void nacre_run_publish_sealed(NacreRun *run, NacreFile *file);
+// Collective. Opens such a file in the run's folder, as nacre_file_open_sealed does.
+NacreFile *nacre_run_open_sealed(NacreRun *run, const char *name);
 
 // ---- The model.
 

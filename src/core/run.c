@@ -63,6 +63,11 @@ void nacre_run_publish_sealed(NacreRun *run, NacreFile *file) {
   nacre_file_publish(file, &work_of(run)->error);
 }
 
+NacreFile *nacre_run_open_sealed(NacreRun *run, const char *name) {
+  NACRE_SCOPED char *path = nacre_format("%s/%s", work_of(run)->folder, name);
+  return nacre_file_open_sealed(run->comm, path, "sealed file");
+}
+
 void nacre_run_publish_with_view(NacreRun *run, NacreFile *file) {
   NACRE_SCOPED char *path = nacre_copy(file->path);
   nacre_run_publish_file(run, file);
