@@ -1,11 +1,11 @@
 #include "models/shell/check.h"
 
+#include "models/shell/linear/questions.h"
 #include "models/shell/ocean.h"
 #include "models/shell/resolution.h"
 
 #include <math.h>
 #include <stdio.h>
-#include <string.h>
 
 typedef struct {
   char text[96];
@@ -30,6 +30,22 @@ static void check_rotation(NacreCase *c) {
                       "physics.ekman or physics.ekman_2omega is needed; .inf means no rotation");
 }
 
+static void check_rayleigh(NacreCase *c) {
+  const bool onset = shell_task_is(c, "onset");
+  const int sought = onset ? nacre_case_choice(c, "onset.parameter") : -1;
+  const bool multiple = nacre_case_has(c, "physics.rayleigh_over_critical");
+  if (onset && has(c, key_of("physics", shell_scalar_names[sought].rayleigh)))
+    nacre_case_refuse(c, key_of("physics", shell_scalar_names[sought].rayleigh).text,
+                      "is what task onset finds: remove it");
+  if (multiple && nacre_case_has(c, "physics.rayleigh"))
+    nacre_case_refuse(c, "physics.rayleigh_over_critical",
+                      "conflicts with physics.rayleigh: give only one");
+  if (sought != 0 && !multiple && !nacre_case_has(c, "physics.rayleigh"))
+    nacre_case_refuse(c, "physics.rayleigh", "is missing: give %s",
+                      onset ? "the thermal Rayleigh number, which may be 0"
+                            : "a number, or physics.rayleigh_over_critical");
+}
+
 static void check_scalar_wall(NacreCase *c, const ScalarNames *names, int w) {
   Key value = key_of(shell_wall_names[w], names->field);
   Key flux = key_of(shell_wall_names[w], names->flux);
@@ -48,9 +64,12 @@ static void refuse_unused(NacreCase *c, const char *block, const char *name) {
 
 static void check_scalars(NacreCase *c) {
   const ScalarNames *names = &shell_scalar_names[1];
-  bool composition = has(c, key_of("physics", names->rayleigh));
+  bool composition = shell_has_composition(c);
   if (composition && !has(c, key_of("physics", names->prandtl)))
-    nacre_case_refuse(c, "physics.rayleigh_composition", "needs physics.schmidt as well");
+    nacre_case_refuse(c,
+                      has(c, key_of("physics", names->rayleigh)) ? "physics.rayleigh_composition"
+                                                                 : "onset.parameter",
+                      "needs physics.schmidt as well");
   for (int w = INNER; w <= OUTER; w++)
     for (int k = 0; k <= composition; k++)
       check_scalar_wall(c, &shell_scalar_names[k], w);
@@ -141,11 +160,36 @@ static void derive_size(NacreCase *c, const char *key, int size, int most) {
     nacre_case_derive(c, key, "%d", size);
 }
 
+static void check_evolution(NacreCase *c, Physics physics) {
+  if (physics.rotation == 0 && shell_coriolis_is_implicit(c))
+    nacre_case_refuse(c, "time.coriolis", "has no effect without rotation: remove it");
+  if (physics.rotation == 0 && nacre_case_has(c, "ocean.depth"))
+    nacre_case_refuse(c, "ocean.depth",
+                      "speeds in m/s come from the Rossby number, so need rotation");
+
+  Terms terms = check_all_terms(c, &physics);
+  bool seeded =
+      terms.initial_terms || nacre_case_has(c, "initial.from") || shell_starts_from_mode(c);
+  nacre_case_derive(c, "initial.noise", "%s", seeded ? "0" : "0.001");
+  if (nacre_case_has(c, "initial.eigenmode.m"))
+    terms.highest_degree =
+        (int)fmax(terms.highest_degree, (double)nacre_case_integer(c, "initial.eigenmode.m"));
+  if (nacre_case_has(c, "physics.rayleigh_over_critical")) { // An estimate serves to size the grid.
+    const double critical = shell_guess_rayleigh(&physics, 0);
+    physics.scalar[0].buoyancy = nacre_case_real(c, "physics.rayleigh_over_critical") *
+                                 physics.scalar[0].diffusivity * (isinf(critical) ? 0 : critical);
+  }
+  int lmax = shell_choose_lmax(&physics, terms.stirring);
+  derive_size(c, "grid.nr", shell_choose_nr(&physics, terms.stirring), MOST_NR);
+  derive_size(c, "grid.lmax", (int)fmax(lmax, 2 * terms.highest_degree), MOST_LMAX);
+}
+
 void shell_check(NacreCase *c) {
   shell_check_ocean(c);
-  if (strcmp(nacre_case_text(c, "task"), "evolve") != 0)
+  if (shell_task_is(c, "regime"))
     return;
   check_rotation(c);
+  check_rayleigh(c);
   check_scalars(c);
   if (nacre_case_refused(c))
     return;
@@ -157,16 +201,7 @@ void shell_check(NacreCase *c) {
     if (!has(c, key_of("inner", map)) && !has(c, key_of("outer", map)))
       shell_check_balance(c, &physics, &physics.scalar[k]);
   }
-  if (physics.rotation == 0 && shell_coriolis_is_implicit(c))
-    nacre_case_refuse(c, "time.coriolis", "has no effect without rotation: remove it");
-  if (physics.rotation == 0 && nacre_case_has(c, "ocean.depth"))
-    nacre_case_refuse(c, "ocean.depth",
-                      "speeds in m/s come from the Rossby number, so need rotation");
-
-  Terms terms = check_all_terms(c, &physics);
-  bool seeded = terms.initial_terms || nacre_case_has(c, "initial.from");
-  nacre_case_derive(c, "initial.noise", "%s", seeded ? "0" : "0.001");
-  int lmax = shell_choose_lmax(&physics, terms.stirring);
-  derive_size(c, "grid.nr", shell_choose_nr(&physics, terms.stirring), MOST_NR);
-  derive_size(c, "grid.lmax", (int)fmax(lmax, 2 * terms.highest_degree), MOST_LMAX);
+  shell_check_linear(c, &physics);
+  if (shell_task_is(c, "evolve"))
+    check_evolution(c, physics);
 }

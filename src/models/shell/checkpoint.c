@@ -89,12 +89,15 @@ void shell_save(void *self, NacreFile *file) {
   }
   nacre_file_set_number(file, "tendency_dt", s->last_dt);
   nacre_file_set_number(file, "implicit_coriolis", s->coriolis != NULL);
+  if (s->physics.critical > 0)
+    nacre_file_set_number(file, "rayleigh_critical", s->physics.critical);
   for (int a = 0; a < 3; a++)
     nacre_file_set_number(file, spin_names[a], s->spin[a]);
 }
 
 void shell_load(void *self, NacreFile *file) {
   Shell *s = self;
+  shell_use_critical(s->run, &s->physics, nacre_file_number(file, "rayleigh_critical"));
   bool same_terms = (nacre_file_number(file, "implicit_coriolis") == 1) == (s->coriolis != NULL);
   s->last_dt = s->scheme->keeps_tendency && same_terms ? nacre_file_number(file, "tendency_dt") : 0;
   for (int f = 0; f < s->operators.fields; f++) {

@@ -2,6 +2,7 @@
 
 #include "models/shell/check.h"
 #include "models/shell/checkpoint.h"
+#include "models/shell/linear/start.h"
 #include "models/shell/map.h"
 #include "models/shell/rotation.h"
 #include "nacre/random.h"
@@ -29,25 +30,25 @@ static void add_terms(Shell *s, int field, const char *block, const char *list,
 static void conduct(Shell *s, int field) {
   NacreCase *c = s->run->input;
   const int nr = s->layout.sphere.nr;
-  Scalar scalar = s->physics.scalar[field - SCALARS];
+  Scalar *scalar = &s->physics.scalar[field - SCALARS];
   double *shape = nacre_alloc(nr, sizeof *shape);
   for (int w = INNER; w <= OUTER; w++) {
     int row = w * (nr - 1);
     shape[row] = 1;
-    add_terms(s, field, shell_wall_names[w], scalar.names->pattern, shape);
+    add_terms(s, field, shell_wall_names[w], scalar->names->pattern, shape);
     shape[row] = 0;
-    char *key = nacre_format("%s.%s", shell_wall_names[w], scalar.names->map);
+    char *key = nacre_format("%s.%s", shell_wall_names[w], scalar->names->map);
     if (nacre_case_has(c, "%s", key))
-      scalar.mean[w] += shell_add_map(s, key, field, row);
+      scalar->mean[w] += shell_add_map(s, key, field, row);
     free(key);
   }
   free(shape);
-  shell_check_balance(c, &s->physics, &scalar);
+  shell_check_balance(c, &s->physics, scalar);
   FOR_PANELS(panel, s)
     for (int i = 0; i < nr && panel->l == 0; i++)
       s->state[field][panel->offset + (size_t)i * panel->width] =
-          i % (nr - 1) ? shell_conduction(&s->physics, &scalar, s->operators.radial.r[i])
-                       : scalar.mean[i > 0];
+          i % (nr - 1) ? shell_conduction(&s->physics, scalar, s->operators.radial.r[i])
+                       : scalar->mean[i > 0];
 }
 
 // Each degree has a variance in proportion to 1/(l+1), so that every octave of scales gets as much.
@@ -95,6 +96,8 @@ void shell_start(void *self, NacreFile *from, const NacreCase *from_case) {
     nacre_run_log(s->run, "The start keeps its higher symmetry: set initial.noise to break it.");
   for (int f = SCALARS; f < s->operators.fields; f++)
     perturb(s, f);
+  if (!nacre_case_refused(s->run->input))
+    shell_start_linear(s);
   FOR_PANELS(panel, s)
     shell_add_momentum(s, panel, s->spin);
   MPI_Allreduce(MPI_IN_PLACE, s->spin, 3, MPI_DOUBLE, MPI_SUM, s->run->comm);

@@ -3,6 +3,7 @@
 #include "models/shell/checkpoint.h"
 #include "models/shell/grid_file.h"
 #include "models/shell/initial.h"
+#include "models/shell/linear/tasks.h"
 #include "models/shell/means.h"
 #include "models/shell/measure.h"
 #include "models/shell/ocean.h"
@@ -61,6 +62,7 @@ static void finish(void *self, const double *const *means, NacreFile *file) {
   report_traffic(s);
   nacre_values_set(&s->run->results, "ekman", 1 / s->physics.rotation);
   nacre_values_set(&s->run->results, "ekman_2omega", 0.5 / s->physics.rotation);
+  shell_report_critical(s->run, &s->physics);
   if (means)
     shell_report_means(s, means, file);
   shell_report_regime(s->run);
@@ -76,6 +78,8 @@ static const char *blow_up_cause(void *self) {
 
 static const NacreTask tasks[] = {
     {"evolve", "Step the flow in time"},
+    {"growth", "Find the leading linear modes of one order", shell_report_growth},
+    {"onset", "Find the critical Rayleigh number, order and frequency", shell_report_onset},
     {"regime", "Place a real ocean among the regimes of rotating convection", shell_report_regime},
     {0}};
 

@@ -1,8 +1,9 @@
 #include "models/shell/ocean.h"
 
+#include "models/shell/physics.h"
+
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 // A simulation needs only the first three, for its units.
 enum {
@@ -22,12 +23,8 @@ static const char *const keys[KEYS] = {
     "ocean.gravity",       "ocean.viscosity", "ocean.diffusivity",
     "ocean.expansivity",   "ocean.density",   "ocean.heat_capacity"};
 
-static bool is_regime_task(const NacreCase *c) {
-  return !strcmp(nacre_case_text(c, "task"), "regime");
-}
-
 void shell_check_ocean(NacreCase *c) {
-  int needed = is_regime_task(c) || nacre_case_has(c, "ocean.radius") ? KEYS : 0;
+  int needed = shell_task_is(c, "regime") || nacre_case_has(c, "ocean.radius") ? KEYS : 0;
   for (int k = 0; k < KEYS; k++)
     if (nacre_case_has(c, "%s", keys[k]) && needed < KEYS)
       needed = k < GRAVITY ? GRAVITY : KEYS;
@@ -105,7 +102,7 @@ static NacreValues regime(const NacreCase *c) {
 
 // In a simulation, the ocean's numbers are told from the run's own by a prefix.
 static char *result_name(const NacreCase *c, const char *name) {
-  return nacre_format("%s%s", is_regime_task(c) ? "" : "ocean_", name);
+  return nacre_format("%s%s", shell_task_is(c, "regime") ? "" : "ocean_", name);
 }
 
 void shell_plan_regime(const NacreCase *c, NacrePlan *plan) {

@@ -15,13 +15,28 @@ static double real_or_zero(const NacreCase *c, const char *block, const char *na
   return nacre_case_has(c, "%s.%s", block, name) ? nacre_case_real(c, "%s.%s", block, name) : 0;
 }
 
+bool shell_task_is(const NacreCase *c, const char *task) {
+  return !strcmp(nacre_case_text(c, "task"), task);
+}
+
+bool shell_has_composition(const NacreCase *c) {
+  return nacre_case_has(c, "physics.rayleigh_composition") ||
+         (shell_task_is(c, "onset") && nacre_case_choice(c, "onset.parameter") == 1);
+}
+
+bool shell_starts_from_mode(const NacreCase *c) {
+  return nacre_case_has(c, "initial.eigenmode.m") ||
+         nacre_case_has(c, "initial.eigenmode.amplitude") ||
+         nacre_case_has(c, "initial.eigenmode.equator");
+}
+
 static int count_scalars(const NacreCase *c) {
-  return 1 + nacre_case_has(c, "physics.rayleigh_composition");
+  return 1 + shell_has_composition(c);
 }
 
 static Scalar read_scalar(const NacreCase *c, const ScalarNames *names) {
   Scalar scalar = {names, 1 / nacre_case_real(c, "physics.%s", names->prandtl)};
-  scalar.buoyancy = nacre_case_real(c, "physics.%s", names->rayleigh) * scalar.diffusivity;
+  scalar.buoyancy = real_or_zero(c, "physics", names->rayleigh) * scalar.diffusivity;
   scalar.source = real_or_zero(c, "physics", names->source);
   for (int w = INNER; w <= OUTER; w++) {
     const char *wall = shell_wall_names[w];
@@ -50,6 +65,34 @@ Physics shell_physics(const NacreCase *c) {
   for (int k = 0; k < physics.scalars; k++)
     physics.scalar[k] = read_scalar(c, &shell_scalar_names[k]);
   return physics;
+}
+
+static double multiple_of_critical(const NacreCase *c) {
+  return real_or_zero(c, "physics", "rayleigh_over_critical");
+}
+
+void shell_use_critical(NacreRun *run, Physics *physics, double critical) {
+  const double multiple = multiple_of_critical(run->input);
+  if (multiple == 0)
+    return;
+  physics->critical = critical;
+  physics->scalar[0].buoyancy = multiple * critical * physics->scalar[0].diffusivity;
+  nacre_run_log(run, "Ra = %.9g, which is %g times the critical one.", multiple * critical,
+                multiple);
+}
+
+void shell_plan_critical(const NacreCase *c, NacrePlan *plan) {
+  if (multiple_of_critical(c) == 0)
+    return;
+  nacre_plan_result(plan, "rayleigh");
+  nacre_plan_result(plan, "rayleigh_critical");
+}
+
+void shell_report_critical(NacreRun *run, const Physics *physics) {
+  if (physics->critical == 0)
+    return;
+  nacre_values_set(&run->results, "rayleigh", multiple_of_critical(run->input) * physics->critical);
+  nacre_values_set(&run->results, "rayleigh_critical", physics->critical);
 }
 
 // The fields are counted in equations.h.

@@ -1,7 +1,7 @@
 // The problem that a case poses, in the units of doc/shell.md.
 #pragma once
 
-#include "nacre/case.h"
+#include "nacre/model.h"
 #include "nacre/sphere/layout.h"
 
 enum { INNER, OUTER };
@@ -32,9 +32,20 @@ typedef struct {
   double libration_amplitude[2], libration_frequency[2];
   int scalars;
   Scalar scalar[MAX_SCALARS];
+  double critical; // The critical Rayleigh number, once a case's multiple of it is in use.
 } Physics;
 
+bool shell_task_is(const NacreCase *c, const char *task);
+bool shell_has_composition(const NacreCase *c);
+bool shell_starts_from_mode(const NacreCase *c);
+
+// A Rayleigh number that is yet to be found is 0.
 Physics shell_physics(const NacreCase *c);
+
+// These serve physics.rayleigh_over_critical, and do nothing for a case without it.
+void shell_use_critical(NacreRun *run, Physics *physics, double critical);
+void shell_plan_critical(const NacreCase *c, NacrePlan *plan);
+void shell_report_critical(NacreRun *run, const Physics *physics);
 
 // The grid, and what the equations carry through its transforms.
 NacreSphere shell_sphere(const NacreCase *c);

@@ -1,6 +1,8 @@
 #include "models/shell/plan.h"
 
 #include "models/shell/linear/coriolis.h"
+#include "models/shell/linear/start.h"
+#include "models/shell/linear/tasks.h"
 #include "models/shell/means.h"
 #include "models/shell/measure.h"
 #include "models/shell/ocean.h"
@@ -9,7 +11,6 @@
 #include "models/shell/stepper.h"
 
 #include <math.h>
-#include <string.h>
 
 // A checkpoint packs one field at a time, and a snapshot one batch of radii of each field. One rank
 // also collects the others' parts of a write, up to Open MPI's io_ompio_bytes_per_agg.
@@ -21,11 +22,12 @@ static double output_memory(const NacreLayout *layout, int fields, int ranks) {
   return fmax((1 + fields) * batch, field) + collected;
 }
 
-static void plan_ranks(const NacreCase *c, const NacreLayout *layout, int scalars,
+static void plan_ranks(const NacreCase *c, const NacreLayout *layout, const Physics *physics,
                        NacrePlan *plan) {
   const Scheme *scheme = &shell_schemes[nacre_case_choice(c, "time.scheme")];
   double most_factors = 0;
-  const int ranks = layout->radial_ranks * layout->order_ranks, fields = SCALARS + scalars;
+  const int ranks = layout->radial_ranks * layout->order_ranks, scalars = physics->scalars,
+            fields = SCALARS + scalars;
   NacreLoad most = {0}, sum = {0};
   for (int rank = 0; rank < ranks; rank++) {
     NacreLoad load = nacre_layout_load(layout, rank);
@@ -41,8 +43,10 @@ static void plan_ranks(const NacreCase *c, const NacreLayout *layout, int scalar
     sum.messages += load.messages;
   }
   double operators = 8.0 * (3 * fields + 8) * pow(layout->sphere.nr, 2);
-  nacre_plan_memory(plan, most.memory + operators + output_memory(layout, fields, ranks) +
-                              8.0 * NACRE_AVERAGE_COPIES * shell_meter_size(layout, scalars));
+  nacre_plan_memory(
+      plan, most.memory + operators +
+                fmax(output_memory(layout, fields, ranks), shell_linear_start_memory(c, physics)) +
+                8.0 * NACRE_AVERAGE_COPIES * shell_meter_size(layout, scalars));
   nacre_plan_use_ranks(plan, ranks);
   if (most_factors > 0)
     nacre_plan_note(plan, "implicit Coriolis: %.1f MB of that memory", most_factors / 1e6);
@@ -73,7 +77,7 @@ static void plan_evolution(NacreCase *c, int ranks, NacrePlan *plan) {
                     0.5 / physics.rotation);
     nacre_plan_note(plan, "grid: %d x %d x %d, to degree %d", layout.sphere.nr, 2 * layout.rings,
                     layout.longitudes, layout.sphere.lmax);
-    plan_ranks(c, &layout, physics.scalars, plan);
+    plan_ranks(c, &layout, &physics, plan);
   }
   nacre_layout_destroy(&layout);
   shell_plan_series(&physics, plan);
@@ -84,9 +88,14 @@ static void plan_evolution(NacreCase *c, int ranks, NacrePlan *plan) {
 }
 
 void shell_plan(NacreCase *c, int ranks, NacrePlan *plan) {
-  if (!strcmp(nacre_case_text(c, "task"), "evolve"))
+  if (shell_task_is(c, "evolve"))
     plan_evolution(c, ranks, plan);
+  else if (shell_task_is(c, "growth"))
+    shell_plan_growth(c, plan);
+  else if (shell_task_is(c, "onset"))
+    shell_plan_onset(c, plan);
   else
     nacre_plan_use_ranks(plan, 1);
+  shell_plan_critical(c, plan);
   shell_plan_regime(c, plan);
 }

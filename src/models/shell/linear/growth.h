@@ -1,0 +1,31 @@
+// The leading modes of one order, on a grid that is refined until they stop changing.
+#pragma once
+
+#include "models/shell/linear/mode.h"
+
+enum { BOTH, SYMMETRIC, ANTISYMMETRIC };
+#define SHELL_EQUATORS "both symmetric antisymmetric"
+
+#define MOST_MODES 64
+
+static inline bool shell_equator_admits(int equator, bool symmetric) {
+  return equator != (symmetric ? ANTISYMMETRIC : SYMMETRIC);
+}
+
+typedef struct {
+  Sector least; // Its symmetry is unused.
+  int equator, count;
+  double tolerance;
+} GrowthQuestion;
+
+// Only modes that two grids agree on are given, so there may be fewer than were asked for.
+typedef struct {
+  int count;
+  Mode modes[MOST_MODES];
+  double error; // The largest change between those grids, over the mode's viscous and growth rates.
+} Growth;
+
+// For one rank. If `stoppable`, that is the run's only one, and a stop leaves no modes.
+Growth shell_find_growth(NacreRun *run, bool stoppable, const Physics *physics,
+                         GrowthQuestion question);
+void shell_growth_destroy(Growth *growth);

@@ -1,0 +1,264 @@
+// On a coarse grid, one order gives a first bound. A ladder of all orders is surveyed somewhat
+// above that bound, and the neutral curves' dips are narrowed down to single orders. The deepest
+// are then followed to finer grids, until the least Rayleigh number stops changing.
+#include "models/shell/linear/onset.h"
+
+#include "models/shell/check.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+// These are relative changes of the Rayleigh number.
+static const double LADDER_HEIGHT = 0.3, DIP_MARGIN = 0.1, TRUSTED_ERROR = 0.02;
+static const double RUNG_RATIO = 1.35;
+
+enum { MOST_JOBS = 256 };
+
+typedef struct {
+  NacreRun *run;
+  bool stoppable, ended;
+  const OnsetQuestion *question;
+  Onset *onset;
+  int done; // Points so far. The onset may hold more, from a search that stopped.
+  int job_count;
+  Neutral jobs[MOST_JOBS];
+} Search;
+
+static bool has_symmetry(const OnsetQuestion *question, bool symmetric) {
+  return question->physics.rotation > 0 ? shell_equator_admits(question->equator, symmetric)
+                                        : symmetric;
+}
+
+static int lowest_order(const OnsetQuestion *question) {
+  return question->physics.rotation == 0;
+}
+
+static int next_rung(int m) {
+  return (int)fmax(m + 1, round(m * RUNG_RATIO));
+}
+
+static int ladder_top(const OnsetQuestion *question) {
+  return 2 * shell_guess_order(&question->physics) + 2;
+}
+
+int shell_onset_width(const OnsetQuestion *question) {
+  int rungs = 1;
+  for (int m = lowest_order(question); m < ladder_top(question); m = next_rung(m))
+    rungs++;
+  return rungs * (has_symmetry(question, false) + has_symmetry(question, true));
+}
+
+static double above(const Search *search, double rayleigh, double fraction) {
+  return rayleigh + fraction * shell_rayleigh_scale(search->question, rayleigh);
+}
+
+static bool on_one_curve(const Neutral *a, const Neutral *b) {
+  return a->symmetric == b->symmetric && a->level == b->level;
+}
+
+// NOLINTBEGIN(bugprone-macro-parentheses): `point` is a name to declare.
+#define FOR_POINTS(point, search)                                                                  \
+  for (const Neutral *point = (search)->onset->points;                                             \
+       point < (search)->onset->points + (search)->done; point++)
+// NOLINTEND(bugprone-macro-parentheses)
+
+// Returns whether the job is a new one.
+static bool add_job(Search *search, Neutral job) {
+  bool known = job.m < lowest_order(search->question) || search->job_count == MOST_JOBS;
+  FOR_POINTS(point, search)
+  known |= on_one_curve(point, &job) && point->m == job.m;
+  for (const Neutral *other = search->jobs; other < search->jobs + search->job_count; other++)
+    known |= on_one_curve(other, &job) && other->m == job.m;
+  if (!known)
+    search->jobs[search->job_count++] = job;
+  return !known;
+}
+
+static void share_jobs(const Search *search, Neutral *results) {
+  int rank, ranks;
+  MPI_Comm_rank(search->run->comm, &rank);
+  MPI_Comm_size(search->run->comm, &ranks);
+  for (int k = 0; k < search->job_count; k++)
+    if (nacre_deal_hand(k, ranks) == rank)
+      results[k] = shell_find_neutral(search->question, search->jobs[k]);
+  for (int k = 0; k < search->job_count; k++)
+    MPI_Bcast(&results[k], sizeof *results, MPI_BYTE, nacre_deal_hand(k, ranks), search->run->comm);
+}
+
+// Returns whether there were any, and the search can go on.
+static bool run_jobs(Search *search) {
+  Onset *onset = search->onset;
+  const int count = search->job_count, end = search->done + count;
+  for (int k = search->done; k < end && k < onset->count; k++) { // Another release may differ.
+    const Neutral *job = &search->jobs[k - search->done];
+    if (!on_one_curve(job, &onset->points[k]) || job->m != onset->points[k].m)
+      onset->count = search->done;
+  }
+  if (end > onset->count && !search->ended)
+    search->ended = search->stoppable && nacre_run_stopping(search->run);
+  if (end > onset->count && !search->ended) {
+    Neutral *points = nacre_alloc(end, sizeof *points);
+    for (int k = 0; k < search->done; k++)
+      points[k] = onset->points[k];
+    share_jobs(search, points + search->done);
+    free(onset->points);
+    onset->points = points;
+    onset->count = end;
+  }
+  search->job_count = 0;
+  search->done = search->ended ? search->done : end;
+  return count && !search->ended;
+}
+
+// The lowest point of a level. Its Rayleigh number is INFINITY if there is none.
+static Neutral lowest_point(const Search *search, int level) {
+  Neutral lowest = {.rayleigh = INFINITY};
+  FOR_POINTS(point, search)
+  if (point->level == level && point->rayleigh < lowest.rayleigh)
+    lowest = *point;
+  return lowest;
+}
+
+// The next point on a curve, towards lower (side -1) or higher (1) orders, or NULL.
+static const Neutral *beside(const Search *search, const Neutral *point, int side) {
+  const Neutral *nearest = NULL;
+  FOR_POINTS(other, search)
+  if (on_one_curve(other, point) && side * (other->m - point->m) > 0 &&
+      (!nearest || side * (other->m - nearest->m) < 0))
+    nearest = other;
+  return nearest;
+}
+
+static bool is_dip(const Search *search, const Neutral *point, int level, double margin) {
+  if (point->level != level ||
+      !(point->rayleigh <= above(search, lowest_point(search, level).rayleigh, margin)))
+    return false;
+  const Neutral *left = beside(search, point, -1), *right = beside(search, point, 1);
+  return !(left && left->rayleigh < point->rayleigh) &&
+         !(right && right->rayleigh < point->rayleigh);
+}
+
+static bool add_survey(Search *search, const Neutral *like, double m, double ceiling) {
+  return add_job(search, (Neutral){m, like->symmetric, like->level, INFINITY, ceiling});
+}
+
+// Tries the three orders at the bottom of a parabola, or else halves the gap on each side.
+static void narrow_dip(Search *search, const Neutral *dip) {
+  const Neutral *left = beside(search, dip, -1), *right = beside(search, dip, 1);
+  const double ceiling = above(search, dip->rayleigh, DIP_MARGIN / 2);
+  bool added = false;
+  if (left && right && isfinite(left->rayleigh + right->rayleigh)) {
+    const double fall = (dip->rayleigh - left->rayleigh) / (dip->m - left->m);
+    const double rise = (right->rayleigh - dip->rayleigh) / (right->m - dip->m);
+    const double bottom =
+        round((left->m + dip->m + (right->m - left->m) * fall / (fall - rise)) / 2);
+    for (int k = -1; k <= 1; k++)
+      if (bottom + k > left->m && bottom + k < right->m)
+        added |= add_survey(search, dip, bottom + k, ceiling);
+  }
+  if (!added && left)
+    add_survey(search, dip, floor((left->m + dip->m) / 2), ceiling);
+  if (!added && right)
+    add_survey(search, dip, ceil((dip->m + right->m) / 2), ceiling);
+}
+
+static void survey_orders(Search *search, int level) {
+  const OnsetQuestion *question = search->question;
+  add_job(search, (Neutral){shell_guess_order(&question->physics), has_symmetry(question, true),
+                            level, INFINITY, INFINITY});
+  if (!run_jobs(search) || isinf(lowest_point(search, level).rayleigh))
+    return;
+  const double ceiling = above(search, lowest_point(search, level).rayleigh, LADDER_HEIGHT);
+  for (int m = lowest_order(question), last = -1; last < ladder_top(question);
+       last = m, m = next_rung(m))
+    for (int symmetric = 0; symmetric <= 1; symmetric++)
+      if (has_symmetry(question, symmetric))
+        add_job(search, (Neutral){m, symmetric, level, INFINITY, ceiling});
+  while (run_jobs(search))
+    FOR_POINTS(point, search) {
+      if (point->level == level && point->rayleigh < ceiling && !beside(search, point, 1) &&
+          point->m < MOST_LMAX)
+        add_survey(search, point, next_rung((int)point->m), ceiling);
+      if (is_dip(search, point, level, DIP_MARGIN))
+        narrow_dip(search, point);
+    }
+}
+
+// Follows an order on a finer grid, from the same order on a coarser one or else from `guess`.
+// One that lay more than `margin` above the lowest there cannot have overtaken it.
+static void add_finer(Search *search, Neutral guess, double m, int level, double margin) {
+  FOR_POINTS(point, search)
+  if (point->symmetric == guess.symmetric && point->m == m && point->level < level &&
+      point->level >= search->onset->survey_level)
+    guess = *point;
+  const double limit = above(search, lowest_point(search, (int)guess.level).rayleigh, margin);
+  guess.m = m;
+  guess.level = level;
+  if (guess.rayleigh <= limit)
+    add_job(search, guess);
+}
+
+static void refine_dips(Search *search, int level, double margin) {
+  FOR_POINTS(point, search)
+  if (is_dip(search, point, level - 1, margin))
+    add_finer(search, *point, point->m, level, margin);
+  Neutral lowest = lowest_point(search, level - 1);
+  for (bool more = isfinite(lowest.rayleigh); more; lowest = lowest_point(search, level)) {
+    for (int side = -1; side <= 1 && isfinite(lowest.rayleigh); side += 2)
+      add_finer(search, lowest, lowest.m + side, level, margin);
+    more = run_jobs(search);
+  }
+}
+
+static void log_level(const Search *search, const Neutral *point) {
+  const Sector sector = shell_onset_sector(search->question, (int)point->m, (int)point->level);
+  nacre_run_log(search->run, "On %d radii, to degree %d: onset at Ra = %.9g and m = %d", sector.nr,
+                sector.lmax, point->rayleigh, sector.m);
+}
+
+static bool fits(const Search *search, int level) {
+  const OnsetQuestion *question = search->question;
+  Sector least = question->least;
+  least.m = shell_guess_order(&question->physics);
+  return level < LEVELS &&
+         shell_sector_bytes(&question->physics, shell_sector(&question->physics, least, level)) <=
+             shell_most_sector_bytes(&question->physics, least);
+}
+
+// A point that could not be followed leaves its order in doubt.
+static bool is_sound(const Search *search, int level) {
+  FOR_POINTS(point, search)
+  if (point->level == level && isnan(point->rayleigh))
+    return false;
+  return isfinite(lowest_point(search, level).rayleigh);
+}
+
+void shell_find_onset(NacreRun *run, bool stoppable, const OnsetQuestion *question, Onset *onset) {
+  Search search = {run, stoppable, false, question, onset};
+  onset->error = INFINITY;
+  for (int level = 0; !onset->found && !search.ended && fits(&search, level); level++) {
+    if (onset->error <= TRUSTED_ERROR || level == onset->survey_level + 1) {
+      refine_dips(&search, level, fmin(TRUSTED_ERROR, 3 * onset->error));
+    } else {
+      onset->survey_level = level;
+      survey_orders(&search, level);
+    }
+    const Neutral before = onset->critical, now = lowest_point(&search, level);
+    if (!search.ended && isfinite(now.rayleigh))
+      log_level(&search, &now);
+    onset->critical = now;
+    onset->error =
+        level > onset->survey_level && is_sound(&search, level) &&
+                is_sound(&search, onset->survey_level)
+            ? fabs(now.rayleigh - before.rayleigh) / shell_rayleigh_scale(question, now.rayleigh)
+            : INFINITY;
+    onset->found = onset->error <= question->tolerance && !search.ended;
+  }
+  if (!onset->found && !search.ended)
+    nacre_run_fail(run, isfinite(onset->error)
+                            ? "the critical Rayleigh number still changes on the finest grid: "
+                              "raise grid.nr and grid.lmax, or onset.tolerance"
+                            : "no Rayleigh number was found below which all orders are stable, and "
+                              "above which one is not");
+}

@@ -1,0 +1,19 @@
+// What a case asks of the linear problem: as a task, or to start a simulation.
+#pragma once
+
+#include "models/shell/linear/onset.h"
+
+#define SHELL_TOLERANCE 1e-5
+
+// For any task, once the physics is known to be sound.
+void shell_check_linear(NacreCase *c, const Physics *physics);
+
+GrowthQuestion shell_growth_question(const NacreCase *c);
+OnsetQuestion shell_onset_question(const NacreCase *c, const Physics *physics);
+
+// Collective. The onset, for another task. Its Rayleigh number is NAN after a stop or a failure.
+Neutral shell_find_critical(NacreRun *run, bool stoppable, const Physics *physics);
+
+// The memory that the answer usually takes. Refinement may go on to shell_most_sector_bytes.
+double shell_growth_memory(const Physics *physics, GrowthQuestion question);
+double shell_onset_memory(const OnsetQuestion *question);

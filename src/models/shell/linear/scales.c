@@ -1,0 +1,96 @@
+#include "models/shell/linear/scales.h"
+
+#include "models/shell/check.h"
+#include "models/shell/linear/chain.h"
+
+#include <math.h>
+
+// Of convection at its onset: cells as wide as the gap, or columns that rotation makes narrow.
+static double wavenumber(const Physics *physics) {
+  return hypot(2.5, 0.5 * cbrt(physics->rotation));
+}
+
+int shell_guess_order(const Physics *physics) {
+  const double *radius = physics->radius;
+  return (int)fmin(ceil(wavenumber(physics) * (radius[INNER] + 0.2)), MOST_LMAX);
+}
+
+double shell_viscous_rate(const Physics *physics, int m) {
+  return pow(wavenumber(physics), 2) + pow(m / physics->radius[OUTER], 2);
+}
+
+// Radii must resolve columns and Ekman layers, and the curvature around a small core.
+Sector shell_sector(const Physics *physics, Sector least, int level) {
+  const double *radius = physics->radius, k = wavenumber(physics);
+  const bool layers = physics->no_slip[INNER] || physics->no_slip[OUTER];
+  const double nr =
+      9 + 2 / sqrt(radius[INNER]) + fmax(0.6 * k, layers ? 1.2 * pow(physics->rotation, 0.25) : 0);
+  const double degrees = fmax(k * radius[OUTER] - least.m, 0) + 6 + 1.6 * k * sqrt(radius[OUTER]);
+  Sector sector = least;
+  sector.nr = (int)fmin(ceil(fmax(nr, least.nr) * pow(1.25, level)), 1e8);
+  sector.lmax =
+      least.m + 1 + 2 * (int)fmin(fmax(degrees, least.lmax - least.m) * pow(1.3, level) / 2, 1e8);
+  return sector;
+}
+
+// The matrix and its factors, and a quarter as much for the mass and the Krylov vectors.
+double shell_sector_bytes(const Physics *physics, Sector sector) {
+  return 2.25 * shell_chain_bytes(sector.nr, sector.lmax - sector.m + 1, physics->scalars);
+}
+
+double shell_most_sector_bytes(const Physics *physics, Sector least) {
+  return fmin(fmax(1e9, shell_sector_bytes(physics, shell_sector(physics, least, 3))),
+              SHELL_MOST_BYTES);
+}
+
+// Gravity times the conducted flux, across the gap.
+typedef struct {
+  double lowest, highest, positive_mean;
+} Drive;
+
+static Drive drive_of(const Physics *physics, const Scalar *scalar) {
+  enum { SAMPLES = 65 };
+  Drive drive = {0};
+  for (int i = 0; i < SAMPLES; i++) {
+    const double r = physics->radius[INNER] + i / (SAMPLES - 1.0);
+    const double value = -shell_gravity(physics, r) * shell_conduction_slope(physics, scalar, r);
+    drive.lowest = fmin(drive.lowest, value);
+    drive.highest = fmax(drive.highest, value);
+    drive.positive_mean += fmax(value, 0) / SAMPLES;
+  }
+  return drive;
+}
+
+double shell_guess_rayleigh(const Physics *physics, int scalar) {
+  const Drive drive = drive_of(physics, &physics->scalar[scalar]);
+  if (drive.highest <= -1e-12 * drive.lowest) // An insulating wall leaves round-off.
+    return INFINITY;
+  const double waves = fmin(1, 2 / (1 + physics->scalar[scalar].diffusivity));
+  return (1700 + 2 * pow(waves * physics->rotation, 4.0 / 3)) / drive.positive_mean;
+}
+
+// The largest squared buoyancy frequency of one scalar, where it drives (sign 1) or restores (-1).
+static double squared_frequency(const Physics *physics, int scalar, int sign) {
+  const Drive drive = drive_of(physics, &physics->scalar[scalar]);
+  const double buoyancy = sign * physics->scalar[scalar].buoyancy;
+  return fmax(buoyancy * drive.lowest, buoyancy * drive.highest);
+}
+
+double shell_growth_bound(const Physics *physics) {
+  double squared = 0;
+  for (int k = 0; k < physics->scalars; k++)
+    squared += squared_frequency(physics, k, 1);
+  return sqrt(squared);
+}
+
+// Every wave is slower than the inertia-gravity limit. A growing one must also draw more from
+// buoyancy than it dissipates, and a scalar's response to it falls as the frequency squared.
+double shell_frequency_bound(const Physics *physics, double rate) {
+  double driven = 0, restored = 0;
+  for (int k = 0; k < physics->scalars; k++) {
+    driven += squared_frequency(physics, k, 1) * fmax(1, physics->scalar[k].diffusivity);
+    restored += squared_frequency(physics, k, -1);
+  }
+  const double any = hypot(2 * physics->rotation, sqrt(restored));
+  return rate < 0 ? any : fmin(any, sqrt(driven + restored));
+}

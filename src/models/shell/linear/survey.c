@@ -1,0 +1,107 @@
+// Shift-and-invert sees only what is near its shift, and waves lie all along the imaginary axis.
+// So the rectangle where a leading eigenvalue could be is covered with discs, each of which is
+// known in full. Its left edge moves in as eigenvalues are found.
+#include "models/shell/linear/survey.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_DISCS = 10000 };
+
+typedef struct {
+  Spectrum *spectrum;
+  double lowest_rate;
+  int wanted, found, disc_count;
+  double complex *values;
+  Disc *discs;
+} Survey;
+
+typedef struct {
+  double left, right, bottom, top;
+} Box;
+
+int shell_rank_value(double complex value, int most, int *count, double complex *values) {
+  int place = 0;
+  while (place < *count && creal(values[place]) >= creal(value))
+    place++;
+  if (place == most)
+    return -1;
+  *count += *count < most;
+  memmove(values + place + 1, values + place, (*count - 1 - place) * sizeof *values);
+  values[place] = value;
+  return place;
+}
+
+static double left_edge(const Survey *survey) {
+  return survey->found < survey->wanted ? survey->lowest_rate
+                                        : creal(survey->values[survey->found - 1]);
+}
+
+static void add_disc(Survey *survey, double complex centre) {
+  if (survey->disc_count == MOST_DISCS)
+    nacre_abort("the eigenvalues of order %d are too dense to tell apart: ask for fewer modes",
+                survey->spectrum->sector.m);
+  Disc *disc = &survey->discs[survey->disc_count++];
+  *disc = shell_spectrum_around(survey->spectrum, centre);
+  for (int k = 0; k < disc->count; k++) {
+    double complex value = disc->values[k];
+    if (survey->spectrum->sector.m == 0)
+      value = CMPLX(creal(value), -fabs(cimag(value)));
+    bool known = false;
+    for (int j = 0; j < survey->found; j++)
+      known |= cabs(value - survey->values[j]) < 1e-4 * disc->radius;
+    if (!known && creal(value) >= survey->lowest_rate)
+      shell_rank_value(value, survey->wanted, &survey->found, survey->values);
+  }
+}
+
+// Whether one disc holds all within so far of a point, along each axis.
+static bool is_known(const Survey *survey, double complex point, double across, double along) {
+  for (const Disc *disc = survey->discs; disc < survey->discs + survey->disc_count; disc++) {
+    const double complex offset = point - disc->centre;
+    const double slack = across > 0 ? 1.02 : 1; // Or boxes would shrink for ever along its rim.
+    if (hypot(fabs(creal(offset)) + across, fabs(cimag(offset)) + along) <= slack * disc->radius)
+      return true;
+  }
+  return false;
+}
+
+static void cover(Survey *survey, Box box) {
+  box.left = fmax(box.left, left_edge(survey));
+  const double limit = 1 + shell_frequency_bound(&survey->spectrum->physics, box.left);
+  box.bottom = fmax(box.bottom, -limit);
+  box.top = fmin(box.top, limit);
+  const double across = (box.right - box.left) / 2, along = (box.top - box.bottom) / 2;
+  const double complex middle = CMPLX(box.left + across, box.bottom + along);
+  if (across <= 0 || along <= 0 || is_known(survey, middle, across, along))
+    return;
+  if (!is_known(survey, middle, 0, 0))
+    add_disc(survey, middle);
+  // The half that is likelier to move the edge comes first: the right one, or the slower waves.
+  Box halves[] = {box, box};
+  if (across > along)
+    halves[0].left = halves[1].right = creal(middle);
+  else if (cimag(middle) >= 0)
+    halves[0].top = halves[1].bottom = cimag(middle);
+  else
+    halves[0].bottom = halves[1].top = cimag(middle);
+  cover(survey, halves[0]);
+  cover(survey, halves[1]);
+}
+
+int shell_survey(Spectrum *spectrum, double lowest_rate, int count, double complex *values) {
+  const Physics *physics = &spectrum->physics;
+  const double small = shell_viscous_rate(physics, spectrum->sector.m);
+  Survey survey = {spectrum, lowest_rate, count, .values = values,
+                   .discs = nacre_alloc(MOST_DISCS, sizeof(Disc))};
+  // Growing modes come first, since they have the narrower band of frequencies.
+  Box box = {0, small + shell_growth_bound(physics), -INFINITY, spectrum->sector.m ? INFINITY : 1};
+  while (left_edge(&survey) < box.right) {
+    cover(&survey, box);
+    box.right = box.left;
+    box.left = 2 * box.left - small;
+  }
+  free(survey.discs);
+  return survey.found;
+}

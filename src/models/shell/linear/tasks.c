@@ -1,0 +1,139 @@
+#include "models/shell/linear/tasks.h"
+
+#include "models/shell/linear/mode_file.h"
+#include "models/shell/linear/onset_file.h"
+#include "models/shell/linear/questions.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+// The first mode's results have plain names, and the next ones end in _2, _3 and so on.
+static void set_mode(NacreValues *results, const Physics *physics, const Mode *mode, int number,
+                     bool grows) {
+  const NacreValue values[] = {
+      {"growth_rate", creal(mode->value)},
+      {"frequency", shell_frequency(physics, mode->sector.m, mode->value)},
+      {"angular_frequency", shell_angular_frequency(physics, mode->sector.m, mode->value)},
+      {"symmetric", mode->sector.symmetric}};
+  for (size_t k = !grows; k < NACRE_COUNT(values); k++) {
+    char *name = number ? nacre_format("%s_%d", values[k].name, number + 1)
+                        : nacre_format("%s", values[k].name);
+    nacre_values_set(results, name, values[k].value);
+    free(name);
+  }
+}
+
+static void set_grid(NacreValues *results, const Physics *physics, Sector sector, double error) {
+  nacre_values_set(results, "nr", sector.nr);
+  nacre_values_set(results, "lmax", sector.lmax);
+  nacre_values_set(results, "resolution_error", error);
+  nacre_values_set(results, "resolved", 1);
+  nacre_values_set(results, "ekman", 1 / physics->rotation);
+  nacre_values_set(results, "ekman_2omega", 0.5 / physics->rotation);
+}
+
+static void set_growth(NacreValues *results, const Physics *physics, const Growth *growth) {
+  for (int k = 0; k < growth->count; k++)
+    set_mode(results, physics, &growth->modes[k], k, true);
+  set_grid(results, physics, growth->modes[0].sector, growth->error);
+}
+
+static void set_onset(NacreValues *results, const OnsetQuestion *question, const Onset *onset,
+                      const Mode *mode) {
+  const Physics *physics = &question->physics;
+  nacre_values_set(results,
+                   question->scalar ? "rayleigh_composition_critical" : "rayleigh_critical",
+                   onset->critical.rayleigh);
+  nacre_values_set(results, "m_critical", onset->critical.m);
+  if (physics->rotation == 0)
+    nacre_values_set(results, "l_critical", onset->critical.m);
+  set_mode(results, physics, mode, 0, false);
+  set_grid(results, physics, mode->sector, onset->error);
+}
+
+// Declares the results that a blank answer would set, and releases them.
+static void plan_results(NacrePlan *plan, const Physics *physics, Sector first,
+                         NacreValues *results) {
+  for (size_t k = 0; k < results->count; k++)
+    nacre_plan_result(plan, results->items[k].name);
+  nacre_values_clear(results);
+  nacre_plan_note(plan, "ekman: %.6g (ekman_2omega: %.6g)", 1 / physics->rotation,
+                  0.5 / physics->rotation);
+  nacre_plan_note(plan, "first grid: %d radii, to degree %d for order %d", first.nr, first.lmax,
+                  first.m);
+}
+
+void shell_plan_growth(const NacreCase *c, NacrePlan *plan) {
+  const Physics physics = shell_physics(c);
+  const GrowthQuestion question = shell_growth_question(c);
+  NacreValues results = {0};
+  set_growth(&results, &physics, &(Growth){question.count});
+  plan_results(plan, &physics, shell_sector(&physics, question.least, 0), &results);
+  nacre_plan_memory(plan, shell_growth_memory(&physics, question));
+  nacre_plan_use_ranks(plan, 1);
+}
+
+void shell_plan_onset(const NacreCase *c, NacrePlan *plan) {
+  const Physics physics = shell_physics(c);
+  const OnsetQuestion question = shell_onset_question(c, &physics);
+  NacreValues results = {0};
+  set_onset(&results, &question, &(Onset){0}, &(Mode){0});
+  plan_results(plan, &physics, shell_onset_sector(&question, shell_guess_order(&physics), 0),
+               &results);
+  nacre_plan_memory(plan, shell_onset_memory(&question));
+  nacre_plan_use_ranks(plan, shell_onset_width(&question));
+}
+
+void shell_report_growth(NacreRun *run) {
+  Physics physics = shell_physics(run->input);
+  const GrowthQuestion question = shell_growth_question(run->input);
+  if (nacre_case_has(run->input, "physics.rayleigh_over_critical")) {
+    const double critical = shell_find_critical(run, true, &physics).rayleigh;
+    if (isnan(critical))
+      return;
+    shell_use_critical(run, &physics, critical);
+    shell_report_critical(run, &physics);
+  }
+  Growth growth = shell_find_growth(run, true, &physics, question);
+  if (growth.count) {
+    set_growth(&run->results, &physics, &growth);
+    shell_write_modes(run, &physics, growth.modes[0].sector, growth.count, growth.modes);
+    if (growth.count < question.count)
+      nacre_run_log(run,
+                    "Only %d of the %d modes are given. The next still changes on the finest grid: "
+                    "raise grid.nr and grid.lmax, or growth.tolerance.",
+                    growth.count, question.count);
+  } else if (!nacre_run_stopping(run)) {
+    nacre_run_fail(run, "the leading mode still changes on the finest grid: raise grid.nr and "
+                        "grid.lmax, or growth.tolerance");
+  }
+  shell_growth_destroy(&growth);
+}
+
+static void report_critical(NacreRun *run, const OnsetQuestion *question, const Onset *onset) {
+  const Neutral *critical = &onset->critical;
+  int rank;
+  MPI_Comm_rank(run->comm, &rank);
+  Mode mode = {shell_onset_sector(question, (int)critical->m, (int)critical->level)};
+  if (rank == 0) {
+    Spectrum *spectrum = shell_neutral_spectrum(question, critical);
+    mode = shell_mode_nearest(spectrum, I * critical->imaginary);
+    shell_spectrum_destroy(spectrum);
+  }
+  set_onset(&run->results, question, onset, &mode);
+  shell_write_modes(run, &question->physics, mode.sector, 1, rank == 0 ? &mode : NULL);
+  shell_write_curves(run, question, onset);
+  free(mode.profiles);
+}
+
+void shell_report_onset(NacreRun *run) {
+  const Physics physics = shell_physics(run->input);
+  const OnsetQuestion question = shell_onset_question(run->input, &physics);
+  Onset onset = shell_load_search(run);
+  shell_find_onset(run, true, &question, &onset);
+  if (onset.found)
+    report_critical(run, &question, &onset);
+  else if (onset.count && nacre_run_stopping(run))
+    shell_save_search(run, &onset);
+  free(onset.points);
+}
