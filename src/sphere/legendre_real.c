@@ -200,8 +200,8 @@ static void look_ahead(NacreLegendre *self, int batch, int position, int parity,
   nacre_lookahead_spread(ahead, nacre_product_pieces(self->orders[position].kept / 2, columns));
 }
 
-static int tile_size(int left) {
-  return left < NACRE_PRODUCT_ROWS ? left : NACRE_PRODUCT_ROWS;
+static int tile_size(int left, int most) {
+  return left < most ? left : most;
 }
 
 static void synthesise(NacreLegendre *self, const NacrePass *pass, int batch) {
@@ -216,9 +216,9 @@ static void synthesise(NacreLegendre *self, const NacrePass *pass, int batch) {
       look_ahead(self, batch, position, parity, (position + 1) % self->order_count, columns);
       for (ptrdiff_t j = 0; j < order->rings; j += NACRE_PRODUCT_ROWS) {
         ptrdiff_t skip = (order->first[j] + 1 - parity) / 2;
-        multiply(&(Product){tile_size(order->rings - (int)j), columns, degrees - (int)skip,
-                            order->table[parity] + j * degrees + skip, degrees, 1,
-                            work + skip * columns, columns,
+        multiply(&(Product){tile_size(order->rings - (int)j, NACRE_PRODUCT_ROWS), columns,
+                            degrees - (int)skip, order->table[parity] + j * degrees + skip, degrees,
+                            1, work + skip * columns, columns,
                             entries(self, position, parity) + j * stride, stride, &self->ahead});
       }
     }
@@ -226,7 +226,7 @@ static void synthesise(NacreLegendre *self, const NacrePass *pass, int batch) {
 }
 
 static void analyse(NacreLegendre *self, const NacrePass *pass, int batch) {
-  const int columns = pass->product_count * CELL_REALS;
+  const int columns = pass->product_count * CELL_REALS, most_rows = nacre_product_rows(columns);
   const ptrdiff_t stride = (ptrdiff_t)self->layout->sphere.grid_fields * CELL_REALS;
   for (int position = 0; position < self->order_count; position++) {
     const Order *order = &self->orders[position];
@@ -234,8 +234,8 @@ static void analyse(NacreLegendre *self, const NacrePass *pass, int batch) {
       const int degrees = order->degrees[parity];
       Real *work = work_row(self, order, pass->product_count, parity)->real;
       look_ahead(self, batch, position, parity, position, columns);
-      for (int k = 0, rings = 0; k < degrees; k += NACRE_PRODUCT_ROWS) {
-        int rows = tile_size(degrees - k);
+      for (int k = 0, rings = 0; k < degrees; k += most_rows) {
+        int rows = tile_size(degrees - k, most_rows);
         while (rings < order->rings && order->first[rings] <= 2 * (k + rows - 1) + parity)
           rings++;
         multiply(&(Product){rows, columns, rings, order->table[parity] + k, 1, degrees,

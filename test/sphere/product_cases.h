@@ -15,9 +15,10 @@ TEST(matches_the_reference) {
   enum { MOST = 20, WIDTH = 10 * LANES };
   Real *a = random_reals(MOST * MOST, 0), *b = random_reals(MOST * WIDTH, 1);
   for (int rows = 0; rows < MOST; rows++)
-    for (int columns = 0; columns < WIDTH; columns += LANES) {
+    for (int trial = 0; trial < 2 * WIDTH / LANES; trial++) {
+      const int columns = trial / 2 * LANES, by_rows = trial % 2;
       Real *fast = random_reals(MOST * WIDTH, 2), *plain = random_reals(MOST * WIDTH, 2);
-      int depth = (7 * rows + columns / LANES) % MOST, by_rows = columns / LANES % 2;
+      int depth = (7 * rows + columns / LANES) % MOST;
       Product p = {rows, columns, depth, a,    by_rows ? MOST : 1, by_rows ? 1 : MOST,
                    b,    WIDTH,   fast,  WIDTH};
       REAL(nacre_product)(&p);

@@ -9,14 +9,20 @@
 // so by the tile's rows.
 enum { NACRE_PRODUCT_ROWS = 6 };
 #if NACRE_VECTOR_BYTES == 64 || defined(__aarch64__)
-enum { TILE_VECTORS = 4 };
+#define NACRE_TILE_VECTORS 4
 #else
-enum { TILE_VECTORS = 2 };
+#define NACRE_TILE_VECTORS 2
 #endif
+
+// The rows of a tile when A's are next to each other, and need no registers to find them: then
+// 8 × 3 vectors also fit in 32.
+static inline int nacre_product_rows(int columns) {
+  return NACRE_TILE_VECTORS == 4 && columns % (3 * LANES) == 0 ? 8 : NACRE_PRODUCT_ROWS;
+}
 
 // The pieces of work, for a lookahead, in products with this many entries of A in all.
 static inline ptrdiff_t nacre_product_pieces(ptrdiff_t entries, int columns) {
-  return entries * ((columns - 1) / (TILE_VECTORS * LANES) + 1) / NACRE_PRODUCT_ROWS;
+  return entries * ((columns - 1) / (NACRE_TILE_VECTORS * LANES) + 1) / nacre_product_rows(columns);
 }
 
 // C = A B. The rows of B and C are whole, aligned vectors. Strides count numbers.
