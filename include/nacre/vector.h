@@ -58,23 +58,6 @@ NACRE_INLINE Vector vector_times_i(Real factor, Vector v) {
   return factor * vector_pairs(-1, 1) * vector_swap(v);
 }
 
-// The complex numbers at first[0], first[stride] and so on. Each moves as one piece.
-NACRE_INLINE Vector vector_gather(const Complex *first, ptrdiff_t stride) {
-  typedef double Piece __attribute__((may_alias));
-  typedef double Pieces __attribute__((vector_size(NACRE_VECTOR_BYTES)));
-  enum { PER_COMPLEX = sizeof(Complex) / sizeof(Piece) };
-#define PIECE(k) ((const Piece *)(first + (k) / PER_COMPLEX * stride))[(k) % PER_COMPLEX]
-#if NACRE_VECTOR_BYTES == 64
-  return (Vector)(Pieces){PIECE(0), PIECE(1), PIECE(2), PIECE(3),
-                          PIECE(4), PIECE(5), PIECE(6), PIECE(7)};
-#elif NACRE_VECTOR_BYTES == 32
-  return (Vector)(Pieces){PIECE(0), PIECE(1), PIECE(2), PIECE(3)};
-#else
-  return (Vector)(Pieces){PIECE(0), PIECE(1)};
-#endif
-#undef PIECE
-}
-
 NACRE_INLINE Vector vector_max(Vector a, Vector b) {
   __typeof__(a > b) greater = a > b;
   return (Vector)((greater & (__typeof__(greater))a) | (~greater & (__typeof__(greater))b));

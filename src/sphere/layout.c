@@ -73,23 +73,30 @@ int nacre_layout_ring_orders(const NacreLayout *layout, int ring) {
   return low;
 }
 
-// Plans must not depend on timings, so they come from FFTW_ESTIMATE. It finds two-pass vector plans
-// for these lengths. For others, such as 288, 384 or 480, it takes up to twice as long per point.
-int nacre_layout_ring_points(const NacreLayout *layout, int ring) {
-  static const int in_double[] = {16,  32,  48,  64,  72,  96,  100, 112, 120, 128,
-                                  160, 200, 224, 240, 256, 280, 320, 400, 448};
-  static const int in_single[] = {16,  32,  48,  64,  80,  96,  128, 144,
-                                  160, 192, 240, 256, 320, 384, 400};
-  const int *lengths = layout->sphere.single ? in_single : in_double;
-  size_t count = layout->sphere.single ? NACRE_COUNT(in_single) : NACRE_COUNT(in_double);
-  int needed = 3 * nacre_layout_ring_orders(layout, ring) - 2;
-  for (size_t k = 0; k < count; k++)
-    if (lengths[k] >= needed)
-      return lengths[k];
-  for (int unit = 128;; unit *= 2)
-    for (int times = 4; times <= 6; times++)
-      if (times * unit >= needed)
-        return times * unit;
+// In flops of the matrix product, for one field of a cell. FFTW's time hardly depends on the
+// precision or on the machine's widest vectors.
+double nacre_layout_cut_work(const NacreLayout *layout, NacreCut cut) {
+  const int pairs = (cut.circles + 1) / 2;
+  const double fft = layout->batch * (6 + 11 * log2(cut.points)) * cut.points + 3000;
+  const double sums = 12.0 * (pairs * (2 * cut.wraps + 8) + 8 * cut.wraps + 3) * (cut.points + 2);
+  return cut.circles * fft + sums;
+}
+
+// Plans must not depend on timings, so they come from FFTW_ESTIMATE. It finds good ones for powers
+// of 2, and up to 64 points they need a single pass. Longer ones serve only where they must.
+NacreCut nacre_layout_ring_cut(const NacreLayout *layout, int ring) {
+  const int highest = nacre_layout_ring_orders(layout, ring) - 1;
+  NacreCut best = {0};
+  double least = INFINITY;
+  for (int points = 4; points <= 64 || !best.points; points *= 2) {
+    const NacreCut cut = {3 * highest / points + 1, points, (highest + points / 2) / points};
+    const double work = nacre_layout_cut_work(layout, cut);
+    if (cut.wraps <= NACRE_MOST_WRAPS && work < least) {
+      least = work;
+      best = cut;
+    }
+  }
+  return best;
 }
 
 // The least multiple of 4, from `needed` up, that has no prime factor above 5.

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 // Costs in flops of the matrix product. A cluster core moves about a byte in the time of 16.
-static const double FFT_POINT = 9, BYTE = 16, MESSAGE = 1e5, RADIAL_PRODUCTS = 12;
+static const double BYTE = 16, MESSAGE = 1e5, RADIAL_PRODUCTS = 12;
 
 static int most_order_ranks(const NacreLayout *layout) {
   return layout->orders < layout->rings ? layout->orders : layout->rings;
@@ -49,8 +49,7 @@ static void add_transforms(const NacreLayout *layout, int radial_rank, int order
                            NacreLoad *load) {
   const NacreSphere *sphere = &layout->sphere;
   int hands = layout->order_ranks, batches = nacre_layout_batches(layout, radial_rank);
-  int rows = nacre_layout_rows(layout, radial_rank);
-  double table = 0, by_order = 0, by_ring = 0, kept = 0, points = 0;
+  double table = 0, by_order = 0, by_ring = 0, kept = 0, fourier = 0;
   for (int order = 0; order < layout->orders; order++) {
     int reach = layout->reach[order], own_rings = nacre_deal_count(reach, order_rank, hands);
     by_ring += own_rings;
@@ -60,12 +59,11 @@ static void add_transforms(const NacreLayout *layout, int radial_rank, int order
       kept += own_rings;
     }
   }
-  for (int k = 0; k < nacre_deal_count(layout->rings, order_rank, hands); k++) {
-    int length = nacre_layout_ring_points(layout, nacre_deal_card(k, order_rank, hands));
-    points += length * log2(length);
-  }
+  for (int k = 0; k < nacre_deal_count(layout->rings, order_rank, hands); k++)
+    fourier += nacre_layout_cut_work(
+        layout, nacre_layout_ring_cut(layout, nacre_deal_card(k, order_rank, hands)));
   double fields = 2 * sphere->grid_fields, entry_bytes = fields * NACRE_CELL_BYTES;
-  load->work += fields * (16 * batches * table + FFT_POINT * rows * points * 4 / layout->batch);
+  load->work += fields * batches * (16 * table + fourier);
   load->memory += table * (sphere->single ? 4 : 8) + entry_bytes * by_order;
   if (hands == 1)
     return;

@@ -56,16 +56,17 @@ static void on_every_grid(int nr, int lmax, int symmetry, void (*test)(Fixture *
     }
 }
 
-static double get_point(const Fixture *x, const NacreCircle *circle, int field, int k) {
-  return x->layout.sphere.single ? ((float *)circle->field[field])[k]
-                                 : ((double *)circle->field[field])[k];
+// Value k of a row is at point k / 2, in the north if k is even.
+static double get_point(const NacreCircle *circle, int field, int row, int k) {
+  return nacre_circle_number(circle, nacre_circle_index(circle, field, row, k / 2) + k % 2);
 }
 
-static void set_point(const Fixture *x, const NacreCircle *circle, int field, int k, double value) {
-  if (x->layout.sphere.single)
-    ((float *)circle->field[field])[k] = (float)value;
+static void set_point(const NacreCircle *circle, int field, int row, int k, double value) {
+  const ptrdiff_t index = nacre_circle_index(circle, field, row, k / 2) + k % 2;
+  if (circle->single)
+    ((float *)circle->cells)[index] = (float)value;
   else
-    ((double *)circle->field[field])[k] = value;
+    ((double *)circle->cells)[index] = value;
 }
 
 static NacrePass there_and_back(Fixture *x, void (*kernel)(void *, const NacreCircle *)) {
@@ -81,9 +82,11 @@ static NacrePass there_and_back(Fixture *x, void (*kernel)(void *, const NacreCi
 }
 
 static void divide_by_sine(void *x, const NacreCircle *circle) {
+  (void)x;
   for (int f = 1; f <= 2; f++)
-    for (int k = 0; k < 2 * circle->points; k++)
-      set_point(x, circle, f, k, get_point(x, circle, f, k) / pow(circle->sine, 2));
+    for (int row = 0; row < circle->rows; row++)
+      for (int k = 0; k < 2 * circle->points; k++)
+        set_point(circle, f, row, k, get_point(circle, f, row, k) / pow(circle->sine, 2));
 }
 
 static void round_trip(Fixture *x) {
@@ -113,15 +116,15 @@ TEST(round_trips_return_the_coefficients_and_send_what_was_planned) {
 }
 
 // Sums the series point by point, with derivatives in θ by differences.
-static void compare_with_sums(void *context, const NacreCircle *circle) {
-  const Fixture *x = context;
+static void compare_row(const Fixture *x, const NacreCircle *circle, int row) {
   const NacreSphere *sphere = &x->layout.sphere;
   for (int k = 0; k < 2 * circle->points; k += 7) {
     long double theta = acosl(k % 2 ? -circle->cosine : circle->cosine), h = 1e-5L;
     NacreRing at[3];
     for (int j = 0; j < 3; j++)
       at[j] = (NacreRing){cosl(theta + (j - 1) * h), sinl(theta + (j - 1) * h)};
-    int point = k / 2;
+    const int whole_points = k / 2, radius = circle->first_row + row;
+    const double point = whole_points + circle->turn;
     double complex sums[4] = {0};
     for (int m = 0; m <= sphere->lmax; m += sphere->symmetry) {
       double p[3 * 16];
@@ -133,16 +136,21 @@ static void compare_with_sums(void *context, const NacreCircle *circle) {
         double complex y = wave * p[count + l - m], along_phi = I * m * y;
         double complex along_theta =
             wave * circle->sine * (p[2 * count + l - m] - p[l - m]) / (double)(2 * h);
-        double complex s = coefficient(S, circle->row, l, m), t = coefficient(T, circle->row, l, m);
-        sums[0] += coefficient(Q, circle->row, l, m) * y;
+        double complex s = coefficient(S, radius, l, m), t = coefficient(T, radius, l, m);
+        sums[0] += coefficient(Q, radius, l, m) * y;
         sums[1] += s * along_theta + t * along_phi;
         sums[2] += s * along_phi - t * along_theta;
         sums[3] += l * (l + 1) * s * y;
       }
     }
     for (int f = 0; f < 4; f++)
-      expect_near(get_point(x, circle, f, k), creal(sums[f]), 1e-7 + 10 * x->tolerance);
+      expect_near(get_point(circle, f, row, k), creal(sums[f]), 1e-7 + 10 * x->tolerance);
   }
+}
+
+static void compare_with_sums(void *x, const NacreCircle *circle) {
+  for (int row = 0; row < circle->rows; row++)
+    compare_row(x, circle, row);
 }
 
 static void synthesis(Fixture *x) {
@@ -156,11 +164,13 @@ static void synthesis(Fixture *x) {
 TEST(the_grid_matches_plain_sums) {
   on_every_grid(8, 15, 1, synthesis);
   on_every_grid(8, 15, 2, synthesis);
+  on_every_grid(8, 15, 15, synthesis);
 }
 
 static void square(void *x, const NacreCircle *circle) {
+  (void)x;
   for (int k = 0; k < 2 * circle->points; k++)
-    set_point(x, circle, 0, k, pow(get_point(x, circle, 0, k), 2));
+    set_point(circle, 0, 0, k, pow(get_point(circle, 0, 0, k), 2));
 }
 
 // The square of f = 2 Re Y_LL has orders 0 and 2L alone. Aliasing would bring the latter back.

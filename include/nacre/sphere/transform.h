@@ -33,14 +33,26 @@ typedef struct {
   int a, b;
 } NacreRecipe;
 
-// The fields on one ring at one radius. Each is `points` pairs of floats or doubles, the northern
-// and the southern value at evenly spaced longitudes of the sector. `points` is a multiple of 4,
-// and in single precision of 8, unless the pass asks for stored longitudes.
+// The fields at a batch of radii, on evenly spaced longitudes of one ring's sector. Field f at
+// point j is cell j × stride + f, whose pairs are the northern and the southern value at each
+// radius. Pairs past `rows` repeat the last. A ring comes as several circles, unless the pass asks
+// for stored longitudes.
 typedef struct {
-  int row, ring, points;
+  int first_row, rows, ring, points, stride;
+  bool single;
   double cosine, sine; // In the north.
-  void *field[NACRE_MAX_FIELDS];
+  double turn;         // The first point's longitude, in spacings.
+  void *cells;
 } NacreCircle;
+
+// Where a pair starts among the cells' floats or doubles. `row` counts from first_row.
+static inline ptrdiff_t nacre_circle_index(const NacreCircle *c, int field, int row, int point) {
+  return ((ptrdiff_t)point * c->stride + field) * (c->single ? 16 : 8) + 2 * (ptrdiff_t)row;
+}
+
+static inline double nacre_circle_number(const NacreCircle *c, ptrdiff_t index) {
+  return c->single ? ((const float *)c->cells)[index] : ((const double *)c->cells)[index];
+}
 
 typedef struct {
   int rows; // Only the first rows are transformed.

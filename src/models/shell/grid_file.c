@@ -45,16 +45,19 @@ static double *line(const Writer *w, size_t field, int row, int colatitude) {
 
 static void keep_circle(void *context, const NacreCircle *circle) {
   const Writer *w = context;
-  const NacreLayout *layout = &w->shell->layout;
-  int position = circle->ring / layout->order_ranks, row = circle->row - w->first_row;
-  double r = w->first_radius < 0 ? 1 : w->shell->operators.radial.r[w->first_radius + circle->row];
-  for (int f = 0; f < w->count; f++) {
-    double scale = pow(r, w->fields[f].r_power) * pow(circle->sine, w->fields[f].sine_power);
-    double *side[] = {line(w, f, row, w->rings - 1 - position),
-                      line(w, f, row, w->rings + position)};
-    for (int k = 0; k < 2 * circle->points; k++)
-      side[k % 2][k / 2] = scale * (layout->sphere.single ? ((const float *)circle->field[f])[k]
-                                                          : ((const double *)circle->field[f])[k]);
+  const int position = circle->ring / w->shell->layout.order_ranks;
+  for (int k = 0, row = circle->first_row; k < circle->rows; k++, row++) {
+    double r = w->first_radius < 0 ? 1 : w->shell->operators.radial.r[w->first_radius + row];
+    for (int f = 0; f < w->count; f++) {
+      double scale = pow(r, w->fields[f].r_power) * pow(circle->sine, w->fields[f].sine_power);
+      double *north = line(w, f, row - w->first_row, w->rings - 1 - position);
+      double *south = line(w, f, row - w->first_row, w->rings + position);
+      for (int j = 0; j < circle->points; j++) {
+        const ptrdiff_t pair = nacre_circle_index(circle, f, k, j);
+        north[j] = scale * nacre_circle_number(circle, pair);
+        south[j] = scale * nacre_circle_number(circle, pair + 1);
+      }
+    }
   }
 }
 
