@@ -1,4 +1,5 @@
-// How ParaView shows one of a run's files: a curved grid of three axes, with scalars and vectors.
+// How ParaView shows one of a run's files: a curved grid of three axes, or else straight lines
+// between points, with scalars and vectors.
 //
 // Beside NAME.h5, core writes NAME.xdmf and NAME.view. Neither copies a field. The view is an HDF5
 // file of virtual datasets, which repeat, reorder and spread the stored arrays over the grid. The
@@ -9,9 +10,14 @@
 
 typedef struct NacreView NacreView;
 
-// Call this first, for axes 0 (the slowest) to 2. Point i of the `size` points along the axis shows
-// element picks[i] of a borrowed array. Cells have positive volume if axes 2, 1, 0 are
-// right-handed.
+// For lines, call this first and then only nacre_view_show, which takes any array of the file with
+// one or three values for each point. The file's array `points` has three coordinates a row, and
+// `lines` two rows of that, counted from 0. The XDMF reads the file itself: there is no NAME.view.
+void nacre_view_set_lines(NacreView *view, const char *points, const char *lines);
+
+// For a grid, call this first, for axes 0 (the slowest) to 2. Point i of the `size` points along
+// the axis shows element picks[i] of a borrowed array. Cells have positive volume if axes 2, 1, 0
+// are right-handed.
 void nacre_view_set_axis(NacreView *view, int axis, int64_t size, const int64_t *picks);
 
 // Two ways to name an array on the grid. Bit d of `axes` says that it has axis d. Along any other

@@ -10,6 +10,7 @@ struct NacreView {
   char *name; // Of the shown file, without its folder and ending.
   hid_t id;
   int64_t size[3], *picks[3];
+  bool lines;     // Rather than a grid.
   char *elements; // The grid's XML so far.
 };
 

@@ -20,12 +20,45 @@ static char *dimensions(const NacreView *view) {
                       (long long)view->size[2]);
 }
 
-static void append_array(char **xml, const NacreView *view, const char *name) {
-  NACRE_SCOPED char *shape = dimensions(view), *file = escape(view->name), *array = escape(name);
+static void append_item(char **xml, const NacreView *view, const char *name, const char *type,
+                        const char *shape) {
+  NACRE_SCOPED char *file = escape(view->name), *array = escape(name);
   nacre_append(xml,
-               "    <DataItem Format=\"HDF\" NumberType=\"Float\" Precision=\"8\" "
-               "Dimensions=\"%s\">%s.view:/%s</DataItem>\n",
-               shape, file, array);
+               "    <DataItem Format=\"HDF\" NumberType=\"%s\" Precision=\"8\" "
+               "Dimensions=\"%s\">%s.%s:/%s</DataItem>\n",
+               type, shape, file, view->lines ? "h5" : "view", array);
+}
+
+static void append_array(char **xml, const NacreView *view, const char *name) {
+  NACRE_SCOPED char *shape = dimensions(view);
+  append_item(xml, view, name, "Float", shape);
+}
+
+// The rows of one of the file's arrays, and in `columns` the values in each.
+static long long rows_of(const NacreView *view, const char *name, long long *columns) {
+  int64_t shape[NACRE_MAX_DIMENSIONS] = {0, 1};
+  if (nacre_file_shape(view->shown, name, shape) < 1)
+    nacre_abort("bug: %s.h5 has no array %s to show", view->name, name);
+  *columns = shape[1];
+  return shape[0];
+}
+
+static void append_table(NacreView *view, const char *name, const char *type) {
+  long long columns, rows = rows_of(view, name, &columns);
+  NACRE_SCOPED char *shape = nacre_format(columns > 1 ? "%lld %lld" : "%lld", rows, columns);
+  append_item(&view->elements, view, name, type, shape);
+}
+
+void nacre_view_set_lines(NacreView *view, const char *points, const char *lines) {
+  view->lines = true;
+  nacre_append(&view->elements,
+               "  <Topology TopologyType=\"Polyline\" NodesPerElement=\"2\" "
+               "NumberOfElements=\"%lld\">\n",
+               rows_of(view, lines, &(long long){0}));
+  append_table(view, lines, "Int");
+  nacre_append(&view->elements, "  </Topology>\n  <Geometry GeometryType=\"XYZ\">\n");
+  append_table(view, points, "Float");
+  nacre_append(&view->elements, "  </Geometry>\n");
 }
 
 // The arrays that some formulas name, each once.
@@ -93,10 +126,15 @@ void nacre_view_set_points(NacreView *view, const char *const formulas[3]) {
 
 static void show(NacreView *view, const char *name, const char *const *formulas) {
   NACRE_SCOPED char *label = escape(name);
+  long long columns = formulas ? 3 : 1;
+  if (view->lines)
+    rows_of(view, name, &columns);
   nacre_append(&view->elements, "  <Attribute Name=\"%s\" AttributeType=\"%s\" Center=\"Node\">\n",
-               label, formulas ? "Vector" : "Scalar");
+               label, columns == 3 ? "Vector" : "Scalar");
   if (formulas)
     append_vector(view, formulas);
+  else if (view->lines)
+    append_table(view, name, "Float");
   else
     append_array(&view->elements, view, name);
   nacre_append(&view->elements, "  </Attribute>\n");
@@ -112,12 +150,14 @@ void nacre_view_show_vector(NacreView *view, const char *name, const char *const
 
 char *nacre_view_xdmf(const NacreView *view) {
   NACRE_SCOPED char *shape = dimensions(view);
+  NACRE_SCOPED char *mesh =
+      nacre_format("  <Topology TopologyType=\"3DSMesh\" Dimensions=\"%s\"/>\n", shape);
   return nacre_format("<?xml version=\"1.0\"?>\n"
                       "<Xdmf Version=\"2.0\"><Domain>\n"
                       " <Grid Name=\"grid\" GridType=\"Uniform\">\n"
                       "  <Time Value=\"%.17g\"/>\n"
-                      "  <Topology TopologyType=\"3DSMesh\" Dimensions=\"%s\"/>\n"
-                      "%s </Grid>\n"
+                      "%s%s </Grid>\n"
                       "</Domain></Xdmf>\n",
-                      nacre_file_number(view->shown, "time"), shape, view->elements);
+                      nacre_file_number(view->shown, "time"), view->lines ? "" : mesh,
+                      view->elements);
 }
