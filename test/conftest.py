@@ -153,7 +153,7 @@ def assert_same_run(tmp_path):
         ours, theirs = contents(tmp_path / one), contents(tmp_path / other)
         assert ours.keys() == theirs.keys()
         for name, array in ours.items():
-            scale = max(1, numpy.abs(numpy.nan_to_num(array)).max())
+            scale = numpy.abs(numpy.nan_to_num(array)).max(initial=1)
             assert array.shape == theirs[name].shape, name
             numpy.testing.assert_allclose(array, theirs[name], 0, tolerance * scale, err_msg=name)
 

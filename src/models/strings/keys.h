@@ -1,0 +1,5 @@
+#pragma once
+
+#include "nacre/case.h"
+
+extern const NacreKey strings_keys[];

@@ -1,0 +1,145 @@
+#include "models/strings/lens/lens.h"
+
+#include "core/team.h"
+#include "core/text.h"
+#include "models/strings/lens/cosmology.h"
+#include "models/strings/lens/picture.h"
+#include "nacre/random.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+static const double ARCSECONDS = 180 * 3600 / M_PI; // In a radian.
+enum { DISC_STREAM = 2 };
+
+// Collective. Also chooses the field's width, unless the case has.
+static Curve string_in_field(NacreRun *run, double *width) {
+  NacreCase *c = run->input;
+  *width = nacre_case_real(c, "grid.width");
+  if (!nacre_case_has(c, "string.from")) {
+    double deficit = 8 * M_PI * nacre_case_real(c, "physics.tension") * ARCSECONDS;
+    *width = isnan(*width) ? 5 * deficit * fmax(1, strings_straight_density(c)) : *width;
+    return strings_straight_curve(c, *width);
+  }
+  Curve curve = strings_stored_curve(run);
+  if (isnan(*width))
+    *width = fmin(USUAL_STEPS * nacre_case_real(c, "string.scale"), curve.reach / 2);
+  if (!(*width > 0 && *width <= curve.reach))
+    nacre_case_refuse(c, "grid.width",
+                      "the string would end within the field, as it spans only %g arcsec: lower "
+                      "this, or raise string.extent or string.scale",
+                      curve.reach);
+  return curve;
+}
+
+static Source listed_source(NacreCase *c, const char *list, int k, bool disc, double width) {
+  double x = nacre_case_real(c, "%s[%d].x", list, k), y = nacre_case_real(c, "%s[%d].y", list, k);
+  if (square_through(CMPLX(x, y)) > width) {
+    NACRE_SCOPED char *entry = nacre_format("%s[%d]", list, k);
+    nacre_case_refuse(c, entry,
+                      "lies outside the field, which reaches to %g arcsec: raise grid.width",
+                      width / 2);
+  }
+  return (Source){CMPLX(x, y), disc ? nacre_case_real(c, "%s[%d].radius", list, k) : 0};
+}
+
+static void place_sources(NacreCase *c, double width, Picture *picture) {
+  int points = nacre_case_length(c, "source.points"), listed = nacre_case_length(c, "source.discs");
+  int random = (int)nacre_case_integer(c, "source.random_discs");
+  picture->point_count = points;
+  picture->disc_count = listed + random;
+  picture->points = nacre_alloc(points, sizeof(Source));
+  picture->discs = nacre_alloc(listed + random, sizeof(Source));
+  for (int k = 0; k < points; k++)
+    picture->points[k] = listed_source(c, "source.points", k, false, width);
+  for (int k = 0; k < listed; k++)
+    picture->discs[k] = listed_source(c, "source.discs", k, true, width);
+  uint64_t seed = nacre_case_integer(c, "seed");
+  double radius =
+      nacre_case_has(c, "source.radius") ? nacre_case_real(c, "source.radius") : width / 100;
+  for (int k = 0; k < random; k++) {
+    double x = nacre_random_uniform(seed, DISC_STREAM, k, 0) - 0.5;
+    double y = nacre_random_uniform(seed, DISC_STREAM, k, 1) - 0.5;
+    picture->discs[listed + k] = (Source){width * CMPLX(x, y), radius};
+  }
+}
+
+static Map rows_of_field(NacreRun *run, double width) {
+  int points = (int)nacre_case_integer(run->input, "grid.points");
+  int rank = nacre_rank(run->comm), ranks = nacre_ranks(run->comm);
+  int first = (int)nacre_split(points, ranks, rank);
+  Map map = {points, first, (int)nacre_split(points, ranks, rank + 1) - first, width / points};
+  for (int k = 0; k < 2; k++) {
+    map.angle[k] = nacre_alloc((size_t)map.rows * points, sizeof(double));
+    map.shear[k] = nacre_alloc((size_t)map.rows * points, sizeof(double));
+  }
+  return map;
+}
+
+// Collective.
+static void report(NacreRun *run, const Picture *picture) {
+  const Image *images = picture->images;
+  double magnification = 0, area = 0, light = 0;
+  size_t first = 0; // Of the first source.
+  for (; first < picture->image_count && !images[first].source; first++)
+    magnification += 1 / fabs(images[first].jacobian);
+  if (picture->point_count) {
+    nacre_values_set(&run->results, "images", (double)picture->image_count);
+    nacre_values_set(&run->results, "magnification", magnification);
+  }
+  if (first > 1)
+    nacre_values_set(&run->results, "image_separation", cabs(images[0].place - images[1].place));
+  // The brightness is in sixteenths, so its sum is exact in any order.
+  for (size_t i = 0; i < (size_t)picture->map.rows * picture->map.points; i++)
+    light += picture->brightness[i];
+  MPI_Allreduce(MPI_IN_PLACE, &light, 1, MPI_DOUBLE, MPI_SUM, run->comm);
+  for (size_t k = 0; k < picture->disc_count; k++)
+    area += M_PI * pow(picture->discs[k].radius / picture->map.spacing, 2);
+  if (area > 0)
+    nacre_values_set(&run->results, "disc_magnification", light / area);
+}
+
+// Collective.
+static void observe(NacreRun *run, Picture *picture, double width) {
+  const NacreCase *c = run->input;
+  Universe universe = strings_universe(nacre_case_real(c, "physics.matter_density"));
+  double ratio = strings_distance_ratio(&universe, nacre_case_real(c, "string.redshift"),
+                                        nacre_case_real(c, "source.redshift"));
+  nacre_values_set(&run->results, "distance_ratio", ratio);
+  nacre_values_set(&run->results, "field_width", width);
+  int mapping = nacre_timers_stage(run->timers, "deflection");
+  int imaging = nacre_timers_stage(run->timers, "images");
+  int output = nacre_timers_stage(run->timers, "output");
+
+  nacre_timers_begin(run->timers, mapping);
+  picture->factor = 4 * nacre_case_real(c, "physics.tension") * ratio * ARCSECONDS;
+  Deflector *deflector = strings_deflector_create(&picture->curve, picture->factor);
+  picture->map = rows_of_field(run, width);
+  strings_deflection_map(deflector, &picture->map);
+  nacre_timers_end(run->timers, mapping);
+
+  if (!nacre_run_stopping(run)) {
+    nacre_timers_begin(run->timers, imaging);
+    Lens lens = {run->comm, &picture->curve, deflector, &picture->map,
+                 nacre_case_real(c, "output.faintest")};
+    picture->images =
+        strings_find_images(&lens, picture->points, picture->point_count, &picture->image_count);
+    picture->brightness = strings_draw_discs(&picture->map, picture->discs, picture->disc_count);
+    report(run, picture);
+    nacre_timers_end(run->timers, imaging);
+
+    nacre_timers_begin(run->timers, output);
+    strings_picture_write(picture, run);
+    nacre_timers_end(run->timers, output);
+  }
+  strings_deflector_destroy(deflector);
+}
+
+void strings_lens(NacreRun *run) {
+  double width;
+  Picture picture = {string_in_field(run, &width)};
+  place_sources(run->input, width, &picture);
+  if (!nacre_case_refused(run->input))
+    observe(run, &picture, width);
+  strings_picture_clear(&picture);
+}

@@ -1,0 +1,11 @@
+// Task lens: the deflection of light by one string, and the images that it makes.
+#pragma once
+
+#include "nacre/model.h"
+
+// The usual field is this many lattice steps wide, with a pixel to each.
+enum { USUAL_STEPS = 250 };
+
+void strings_lens_check(NacreCase *c);
+void strings_lens_plan(NacreCase *c, int ranks, NacrePlan *plan);
+void strings_lens(NacreRun *run);

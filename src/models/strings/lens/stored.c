@@ -1,0 +1,234 @@
+// A long string from a snapshot, cut by the light cone. It moves freely meanwhile, so the cut
+// follows exactly from the a and b of its links.
+#include "models/strings/lens/curve.h"
+
+#include "core/checkpoint.h"
+#include "core/disk.h"
+#include "core/team.h"
+#include "core/text.h"
+#include "models/strings/network/box.h"
+#include "models/strings/post.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+typedef struct {
+  int64_t first, links;
+} Extent;
+
+// The links on both sides of a place on a string.
+typedef struct {
+  int64_t each_way;
+  Kind *kinds;
+} Stretch;
+
+// Collective. A run's last snapshot is that of its checkpoint's step.
+static NacreFile *open_snapshot(NacreRun *run) {
+  const char *path = nacre_case_text(run->input, "string.from");
+  if (!nacre_share(run->comm, nacre_disk_is_folder(path)))
+    return nacre_file_open(run->comm, path);
+  NACRE_SCOPED char *name = nacre_format("%s/" NACRE_CHECKPOINT, path);
+  NacreFile *checkpoint = nacre_file_open(run->comm, name);
+  NACRE_SCOPED char *last =
+      nacre_format("%s/snapshots/%010.0f.h5", path, nacre_file_number(checkpoint, "step"));
+  nacre_file_close(checkpoint);
+  if (!nacre_share_exists(run->comm, last))
+    nacre_case_refuse(run->input, "string.from",
+                      "holds no finished run of task evolve: finish it, or name a snapshot");
+  return nacre_file_open(run->comm, last);
+}
+
+// Collective. Zeros after a failure.
+static double *read_rows(NacreFile *file, const char *name, int64_t first, int64_t count,
+                         int width) {
+  double *data = nacre_alloc(count, width * sizeof *data);
+  NacreBox box = {{first}, {count, width}};
+  nacre_file_read(file, &(NacreArray){name, .dimensions = width > 1 ? 2 : 1, .box_count = 1, &box},
+                  data);
+  return data;
+}
+
+static int longest_first(const void *a, const void *b) {
+  const Extent *one = a, *other = b;
+  int64_t order =
+      one->links != other->links ? other->links - one->links : one->first - other->first;
+  return (order > 0) - (order < 0);
+}
+
+// Collective. All the long strings, on every rank.
+static Extent *long_strings(MPI_Comm comm, NacreFile *file, int64_t *count) {
+  int64_t shape[NACRE_MAX_DIMENSIONS] = {0};
+  nacre_file_shape(file, "links", shape);
+  Share share = strings_share(comm, shape[0]);
+  NACRE_SCOPED double *firsts = read_rows(file, "first_link", share.first, share.count, 1);
+  NACRE_SCOPED double *links = read_rows(file, "links", share.first, share.count, 1);
+  NACRE_SCOPED Extent *found = NULL;
+  double least = nacre_file_number(file, "long_length") / 2;
+  size_t here = 0;
+  for (int64_t k = 0; k < share.count; k++)
+    if (links[k] >= least)
+      NACRE_APPEND(found, here) = (Extent){(int64_t)firsts[k], (int64_t)links[k]};
+  Extent *all = strings_gather(comm, found, &here, sizeof *all);
+  qsort(all, here, sizeof *all, longest_first);
+  *count = (int64_t)here;
+  return all;
+}
+
+// Collective. `count` rows of three, from link `from` of a string on, and round it as often as
+// needed.
+static double *read_around(NacreFile *file, const char *name, Extent string, int64_t from,
+                           int64_t count) {
+  NACRE_SCOPED NacreBox *boxes = NULL;
+  size_t box_count = 0;
+  double *data = nacre_alloc(count, 3 * sizeof *data);
+  for (from = (from % string.links + string.links) % string.links; count; from = 0) {
+    int64_t run = count < string.links - from ? count : string.links - from;
+    NACRE_APPEND(boxes, box_count) = (NacreBox){{string.first + from}, {run, 3}};
+    count -= run;
+  }
+  nacre_file_read(file, &(NacreArray){name, .dimensions = 2, .box_count = box_count, boxes}, data);
+  return data;
+}
+
+// The direction that is the unit vector half + sign * velocity, or -1.
+static int direction_of(const double half[3], const double velocity[3], int sign) {
+  for (int direction = 0; direction < 6; direction++) {
+    bool same = true;
+    for (int axis = 0; axis < 3; axis++)
+      same &= half[axis] + sign * velocity[axis] == component(direction, axis);
+    if (same)
+      return direction;
+  }
+  return -1;
+}
+
+// Collective. False if a link does not lie on the lattice.
+static bool read_stretch(NacreFile *file, Extent string, int64_t place, Stretch *stretch) {
+  int64_t count = 2 * stretch->each_way, from = place - stretch->each_way;
+  NACRE_SCOPED double *ends = read_around(file, "position", string, from - 1, count + 1);
+  NACRE_SCOPED double *velocities = read_around(file, "velocity", string, from, count);
+  double side = nacre_file_number(file, "side");
+  free(stretch->kinds);
+  stretch->kinds = nacre_alloc(count, sizeof(Kind));
+  for (int64_t i = 0; i < count; i++) {
+    double half[3];
+    for (int axis = 0; axis < 3; axis++)
+      half[axis] = remainder(ends[3 * i + 3 + axis] - ends[3 * i + axis], side) / 2;
+    int a = direction_of(half, &velocities[3 * i], -1),
+        b = direction_of(half, &velocities[3 * i], 1);
+    if (a < 0 || b < 0)
+      return false;
+    stretch->kinds[i] = kind_of(a, b);
+  }
+  return true;
+}
+
+// One of a and b, followed along the string in units of lambda.
+typedef struct {
+  int64_t passed; // Links used up or begun.
+  int direction, left;
+} Mover;
+
+// Follows the cut one way (`sign`) and lists its steps on the sky, until it leaves the square or
+// has gone half way round the string. False if the stretch runs out first.
+static bool follow_cone(const Stretch *stretch, int sign, int axis, double extent, int64_t links,
+                        double complex **steps, size_t *count) {
+  Mover movers[2] = {0};
+  double complex at = 0;
+  for (*count = 0;;) {
+    for (int k = 0; k < 2; k++)
+      for (Mover *mover = &movers[k]; !mover->left; mover->passed++) {
+        if (movers[0].passed + movers[1].passed >= links)
+          return true;
+        if (mover->passed == stretch->each_way)
+          return false;
+        Kind kind =
+            stretch->kinds[stretch->each_way + (sign > 0 ? mover->passed : -1 - mover->passed)];
+        mover->direction = k ? backward_mover(kind) : forward_mover(kind);
+        mover->left = 1 + (k ? -1 : 1) * component(mover->direction, axis);
+      }
+    double complex step = 0;
+    for (Mover *mover = movers; mover < movers + 2; mover++) {
+      step += CMPLX(component(mover->direction, (axis + 1) % 3),
+                    component(mover->direction, (axis + 2) % 3));
+      mover->left--;
+    }
+    NACRE_APPEND(*steps, *count) = step;
+    if (square_through(at += step) > extent)
+      return true;
+  }
+}
+
+// Equal steps in a row make one piece.
+static Curve join_steps(double complex *const steps[2], const size_t counts[2], double scale) {
+  size_t count = counts[0] + counts[1];
+  Curve curve = {0, nacre_alloc(count + 1, sizeof(double complex)),
+                 nacre_alloc(count, sizeof(double))};
+  // Off the lattice's lines and diagonals, so that no pixel of the usual field lies on the string.
+  double complex at = 0.25 + 0.125 * I, last = NAN;
+  for (size_t k = 0; k < counts[0]; k++)
+    at -= steps[0][k];
+  curve.corners[0] = scale * at;
+  for (size_t k = 0; k < count; k++) {
+    double complex step = k < counts[0] ? steps[0][counts[0] - 1 - k] : steps[1][k - counts[0]];
+    curve.pieces += step != last;
+    at += last = step;
+    curve.corners[curve.pieces] = scale * at;
+    curve.masses[curve.pieces - 1] += 2 * scale;
+  }
+  return curve;
+}
+
+static Curve cut_string(NacreRun *run, NacreFile *file, Extent string) {
+  NacreCase *c = run->input;
+  double extent = nacre_case_real(c, "string.extent"), scale = nacre_case_real(c, "string.scale");
+  extent = isnan(extent) ? nacre_file_number(file, "side") / 2 : extent;
+  int64_t place = llround(nacre_case_real(c, "string.place") * (double)string.links);
+  int axis = nacre_case_choice(c, "string.axis");
+  Stretch stretch = {(int64_t)extent};
+  double complex *steps[2] = {0};
+  size_t counts[2] = {0};
+  for (bool done = false; !done && !nacre_case_refused(c);) {
+    stretch.each_way = 4 * stretch.each_way < string.links ? 4 * stretch.each_way : string.links;
+    if (read_stretch(file, string, place, &stretch))
+      done = follow_cone(&stretch, -1, axis, extent, string.links, &steps[0], &counts[0]) &&
+             follow_cone(&stretch, 1, axis, extent, string.links, &steps[1], &counts[1]);
+    else
+      nacre_case_refuse(c, "string.from", "%s",
+                        nacre_file_error(file) ?: "has a link that does not lie on the lattice");
+  }
+  Curve curve = join_steps(steps, counts, scale);
+  double complex first = curve.corners[0], last = curve.corners[curve.pieces];
+  bool closed = cabs(last - first) <= 4 * scale;
+  curve.reach = closed ? extent * scale : fmin(square_through(first), square_through(last));
+  free(stretch.kinds);
+  free(steps[0]);
+  free(steps[1]);
+  return curve;
+}
+
+Curve strings_stored_curve(NacreRun *run) {
+  NacreCase *c = run->input;
+  NacreFile *file = open_snapshot(run);
+  if (nacre_file_error(file))
+    nacre_case_refuse(c, "string.from", "%s", nacre_file_error(file));
+  if (!(nacre_file_number(file, "long_length") > 0 && nacre_file_number(file, "side") >= 4))
+    nacre_case_refuse(c, "string.from", "is not a snapshot of a network of strings, nor its run");
+  Curve curve = {0};
+  if (!nacre_case_refused(c)) {
+    int64_t count, number = nacre_case_integer(c, "string.number");
+    NACRE_SCOPED Extent *strings = long_strings(run->comm, file, &count);
+    if (nacre_file_error(file))
+      nacre_case_refuse(c, "string.from", "%s", nacre_file_error(file));
+    else if (!count)
+      nacre_case_refuse(c, "string.from",
+                        "has no long string: evolve for less time, or lower long_strings.length");
+    else if (number >= count)
+      nacre_case_refuse(c, "string.number", "the last long string there is number %lld",
+                        (long long)count - 1);
+    else
+      curve = cut_string(run, file, strings[number]);
+  }
+  nacre_file_close(file);
+  return curve;
+}

@@ -1,0 +1,89 @@
+#include "models/strings/post.h"
+
+#include "core/team.h"
+#include "core/text.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+Post strings_post_open(MPI_Comm comm) {
+  int ranks = nacre_ranks(comm), *table = nacre_alloc(ranks, 5 * sizeof *table);
+  return (Post){comm,
+                ranks,
+                0,
+                0,
+                table,
+                table + ranks,
+                table + 2 * ranks,
+                table + 3 * ranks,
+                table + 4 * ranks};
+}
+
+void strings_post_close(Post *post) {
+  free(post->counts);
+}
+
+void *strings_post_outbox(Post *post, size_t size) {
+  MPI_Alltoall(post->counts, 1, MPI_INT, post->received_counts, 1, MPI_INT, post->comm);
+  for (int rank = 0; rank < post->ranks; rank++) {
+    post->places[rank] = post->starts[rank] = nacre_int((int64_t)post->sent);
+    post->received_starts[rank] = nacre_int((int64_t)post->received);
+    post->sent += post->counts[rank];
+    post->received += post->received_counts[rank];
+  }
+  return nacre_alloc(post->sent, size);
+}
+
+static void *exchange(Post *post, void *items, size_t size, bool back) {
+  memcpy(post->places, post->starts, post->ranks * sizeof *post->places);
+  if (post->ranks == 1)
+    return items;
+  void *arrived = nacre_alloc(back ? post->sent : post->received, size);
+  const int *counts[] = {post->counts, post->received_counts};
+  const int *starts[] = {post->starts, post->received_starts};
+  MPI_Datatype type;
+  MPI_Type_contiguous((int)size, MPI_BYTE, &type);
+  MPI_Type_commit(&type);
+  MPI_Alltoallv(items, counts[back], starts[back], type, arrived, counts[!back], starts[!back],
+                type, post->comm);
+  MPI_Type_free(&type);
+  free(items);
+  return arrived;
+}
+
+void *strings_post_send(Post *post, void *outbox, size_t size) {
+  return exchange(post, outbox, size, false);
+}
+
+void *strings_post_reply(Post *post, void *answers, size_t size) {
+  return exchange(post, answers, size, true);
+}
+
+void *strings_gather(MPI_Comm comm, const void *items, size_t *count, size_t size) {
+  int ranks = nacre_ranks(comm), bytes = nacre_int((int64_t)(*count * size));
+  NACRE_SCOPED int *sizes = nacre_alloc(ranks, sizeof *sizes);
+  NACRE_SCOPED int *starts = nacre_alloc(ranks + 1, sizeof *starts);
+  MPI_Allgather(&bytes, 1, MPI_INT, sizes, 1, MPI_INT, comm);
+  for (int rank = 0; rank < ranks; rank++)
+    starts[rank + 1] = nacre_int((int64_t)starts[rank] + sizes[rank]);
+  void *all = nacre_alloc(starts[ranks], 1);
+  MPI_Allgatherv(items, bytes, MPI_BYTE, all, sizes, starts, MPI_BYTE, comm);
+  *count = starts[ranks] / size;
+  return all;
+}
+
+Share strings_share(MPI_Comm comm, int64_t total) {
+  int64_t each = (total + nacre_ranks(comm) - 1) / nacre_ranks(comm);
+  int64_t first = each * nacre_rank(comm) < total ? each * nacre_rank(comm) : total;
+  return (Share){total, each, first, first + each < total ? each : total - first};
+}
+
+void strings_sum(MPI_Comm comm, int64_t *values, int count) {
+  MPI_Allreduce(MPI_IN_PLACE, values, count, MPI_INT64_T, MPI_SUM, comm);
+}
+
+void strings_sum_before(MPI_Comm comm, int64_t *values, int count) {
+  MPI_Exscan(MPI_IN_PLACE, values, count, MPI_INT64_T, MPI_SUM, comm);
+  if (!nacre_rank(comm))
+    memset(values, 0, count * sizeof *values);
+}
