@@ -56,6 +56,9 @@ double nacre_file_number(NacreFile *file, const char *name);
 // Returns -1 if the file has no such array.
 int nacre_file_shape(NacreFile *file, const char *name, int64_t shape[NACRE_MAX_DIMENSIONS]);
 
+// Whether an array's dimension is labelled `axis`, or has that array attached as its scale.
+bool nacre_file_has_axis(NacreFile *file, const char *name, int dimension, const char *axis);
+
 // Collective. Reads any boxes within the stored shape; ranks may overlap. Only the array's name,
 // dimensions and boxes are used. Returns false on all ranks after a failure.
 bool nacre_file_read(NacreFile *file, const NacreArray *array, double *data);

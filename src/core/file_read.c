@@ -4,8 +4,10 @@
 #include "core/team.h"
 #include "core/text.h"
 
+#include <hdf5_hl.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 NacreFile *nacre_file_open(MPI_Comm comm, const char *path) {
@@ -63,6 +65,17 @@ int nacre_file_shape(NacreFile *file, const char *name, int64_t shape[NACRE_MAX_
   for (int d = 0; shape && d < dimensions; d++)
     shape[d] = (int64_t)sizes[d];
   return dimensions;
+}
+
+bool nacre_file_has_axis(NacreFile *file, const char *name, int dimension, const char *axis) {
+  hid_t dataset = H5Dopen2(file->id, name, H5P_DEFAULT);
+  hid_t scale = H5Dopen2(file->id, axis, H5P_DEFAULT);
+  char label[64] = "";
+  H5DSget_label(dataset, dimension, label, sizeof label);
+  bool has = !strcmp(label, axis) || H5DSis_attached(dataset, scale, dimension) > 0;
+  H5Dclose(scale);
+  H5Dclose(dataset);
+  return has;
 }
 
 static void check_boxes(NacreFile *file, const NacreArray *array) {
