@@ -44,6 +44,7 @@ def parser() -> argparse.ArgumentParser:
     add("--limits", type=number, nargs=2, metavar=("LOW", "HIGH"), help="of the colour scale")
     add("--height", type=number, help="of a map, from 0 at the inner wall to 1 at the outer")
     add("--longitude", type=number, help="of a section, in degrees")
+    add("--position", type=number, help="of an oscillator on a ring")
     add("--true-scale", action="store_true", help="do not widen a thin shell")
     add("--against", metavar="KEY", help="the swept key along the x axis")
     add("--members", type=int, nargs="+", metavar="N", help="the members to show")

@@ -60,11 +60,14 @@ class Run:
     def has(self, name: str) -> bool:
         return (self.folder / name).exists()
 
+    def file(self, name: str) -> File:
+        if not self.has(name):
+            raise DataError(f"{self.folder} has no {name}")
+        return File(self.folder / name)
+
     @cached_property
     def series(self) -> File:
-        if not self.has("series.h5"):
-            raise DataError(f"{self.folder} has no series.h5")
-        return File(self.folder / "series.h5")
+        return self.file("series.h5")
 
     @property
     def mean(self) -> File:

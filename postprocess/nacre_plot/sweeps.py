@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from dataclasses import replace
 from typing import Any, Sequence
 
 import numpy as np
@@ -11,7 +12,7 @@ from matplotlib.ticker import NullFormatter
 
 from .files import DataError
 from .folders import Run, Sweep
-from .page import Panel, Rows, wrap
+from .page import WARNING_COLOUR, Panel, Rows, wrap
 from .words import doubts, label, plain, settings_text, value_text
 
 MOST_RESULTS = 6
@@ -42,6 +43,26 @@ def split_into_lines(runs: list[Run], key: str) -> dict[str, list[Run]]:
         name = settings_text({other: run.parameters[other] for other in others})
         lines.setdefault(name, []).append(run)
     return lines
+
+
+def members_with(sweep: Sweep, file: str, members: Sequence[int] = (), most: int = 7) -> list[Run]:
+    """Those asked for, or else as many as fit, evenly spread over those that have the file."""
+    if absent := [number for number in members if number not in sweep.members]:
+        raise DataError(f"{sweep.folder} has no member {absent[0]} that has started")
+    runs = [run for run in sweep.runs if run.has(file)]
+    spread = np.linspace(0, len(runs) - 1, min(len(runs), most)).round().astype(int)
+    if not members and not runs:
+        raise DataError(f"no member of {sweep.folder} has a {file} yet")
+    return [sweep.members[number] for number in members] or [runs[k] for k in spread]
+
+
+def headed_by_member(panel: Panel, run: Run) -> Panel:
+    def draw(axes: Axes) -> None:
+        panel.draw(axes)
+        axes.set_title("\n".join([settings_text(run.parameters, "\n"), *doubts(run)]),
+                       color=WARNING_COLOUR if doubts(run) else "black")
+
+    return replace(panel, draw=draw, height=panel.height + 0.15 * len(run.parameters))
 
 
 def spans(values: Sequence[float], factor: float) -> bool:

@@ -102,7 +102,7 @@ static Verdict judge(const Ring *ring, const Motion *motion, const Averaged *ave
   bool steady = motion->modulation < fmax(1e-3, ring->is_field ? 4 / points : 1 / sqrt(points));
   bool held = motion->slip < M_PI &&
               fabs(motion->frequency - physics->force_frequency) < 0.05 * physics->force_amplitude;
-  if (!steady && motion->periodicity < 0.8 && averaged->highest_order < 0.995)
+  if (!steady && motion->periodicity < 0.8 && averaged->highest_order < 0.999)
     return TURBULENT;
   if (forced && !held)
     return UNLOCKED;

@@ -5,19 +5,13 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Sequence
 
-import numpy as np
-from matplotlib.axes import Axes
-
 from ... import general, sweeps
-from ...files import DataError
 from ...folders import Run, Sweep
-from ...page import WARNING_COLOUR, Drawing, Panel, Rows, wrap
-from ...words import doubts, settings_text
+from ...page import Drawing, Panel, Rows, wrap
 from .curves import flux, flux_of_members, profile, spectrum
 from .cuts import equator, section, surface_map, zonal_mean
 from .regime import regime
 
-MOST_COLUMNS = 7
 PLANES = ["zonal_flow", "radial_flow", "temperature", "composition"]
 HEADLINES = ["nusselt_outer_mean", "reynolds_mean", "equatorial_jet", "flux_contrast"]
 
@@ -54,39 +48,19 @@ def overview(run: Run) -> Rows:
     return wrap([*series, power, general.history(run, "dt")])
 
 
-def headed_by_member(panel: Panel, run: Run) -> Panel:
-    def draw(axes: Axes) -> None:
-        panel.draw(axes)
-        axes.set_title("\n".join([settings_text(run.parameters, "\n"), *doubts(run)]),
-                       color=WARNING_COLOUR if doubts(run) else "black")
-
-    return replace(panel, draw=draw, height=panel.height + 0.15 * len(run.parameters))
-
-
-def averaged_members(sweep: Sweep, members: Sequence[int] = ()) -> list[Run]:
-    """Those asked for, or else as many as fit, evenly spread over those with means."""
-    if absent := [number for number in members if number not in sweep.members]:
-        raise DataError(f"{sweep.folder} has no member {absent[0]} that has started")
-    runs = [run for run in sweep.runs if run.has("mean.h5")]
-    spread = np.linspace(0, len(runs) - 1, min(len(runs), MOST_COLUMNS)).round().astype(int)
-    if not members and not runs:
-        raise DataError(f"no member of {sweep.folder} has a mean.h5 yet")
-    return [sweep.members[number] for number in members] or [runs[k] for k in spread]
-
-
 def sections(sweep: Sweep, field: str = "zonal_flow,radial_flow,temperature",
              members: Sequence[int] = (), limits: tuple[float, float] | None = None,
              true_scale: bool = False) -> Rows:
     """The members' mean sections side by side, with a row for each field."""
-    runs = averaged_members(sweep, members)
+    runs = sweeps.members_with(sweep, "mean.h5", members)
     top, *others = ([section(run, name, limits=limits, true_scale=true_scale) for run in runs]
                     for name in field.split(","))
-    return [[headed_by_member(panel, run) for panel, run in zip(top, runs)], *others]
+    return [[sweeps.headed_by_member(panel, run) for panel, run in zip(top, runs)], *others]
 
 
 def fluxes(sweep: Sweep, field: str = "heat_flux_outer", members: Sequence[int] = ()) -> Panel:
     """The members' mean wall flux by latitude, each over its own mean."""
-    return flux_of_members(averaged_members(sweep, members), field)
+    return flux_of_members(sweeps.members_with(sweep, "mean.h5", members), field)
 
 
 def sweep_overview(sweep: Sweep) -> Rows:

@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-enum { MOST_STEPS = 1000, SEEDS = 8 };
+enum { MOST_STEPS = 1000, SEEDS = 32 };
 
 // Follows the curve, through any folds, until the parameter has the value. `nearest` gets the
 // closest that it came.
@@ -115,12 +115,14 @@ static void add_curve(Tongue *tongue, const Profile *seed) {
       return;
   for (int way = 1; way >= -1 && branch_start(&start, seed, FORCE_PHASE, way); way -= 2) {
     add(tongue, &start, false);
-    if (trace(tongue, &start))
+    if (trace(tongue, &start)) {
+      tongue->closed = true;
       return;
+    }
   }
 }
 
-// A strong force leaves a chimera at only some of its phases, so several are tried. It can also
+// A strong force leaves a chimera at only some of its phases, so many are tried. It can also
 // hold one at a lag that has no free chimera, so then the force is raised first.
 char *chimera_find_tongue(const Physics *physics, Tongue *tongue) {
   *tongue = (Tongue){.frequency_min = INFINITY, .frequency_max = -INFINITY};
@@ -131,7 +133,7 @@ char *chimera_find_tongue(const Physics *physics, Tongue *tongue) {
   if (physics->force_amplitude == 0 || (reason && !find_by_length(physics, &origin)))
     return reason;
   double strongest = 0, nearest;
-  for (int k = 0; k < SEEDS; k++) {
+  for (int k = 0; k < SEEDS && !tongue->closed; k++) {
     Profile seed = origin;
     seed.u[FORCE_PHASE] = copysign(2 * M_PI * k / SEEDS, origin.u[LAG]);
     if (!follow(&seed, AMPLITUDE, physics->force_amplitude, &nearest))
@@ -145,7 +147,7 @@ char *chimera_find_tongue(const Physics *physics, Tongue *tongue) {
   }
   return reason ? reason
                 : nacre_format("no locked chimera exists at force_amplitude %g: a force above "
-                               "about %.2g leaves none at any frequency",
+                               "about %.2g destroys the one that this ring has",
                                physics->force_amplitude, strongest);
 }
 
@@ -181,9 +183,11 @@ static char *choose(const Physics *physics, const Tongue *tongue, Chimera *chime
   }
   if (chimera->solutions)
     return NULL;
+  bool within = mark.value > tongue->frequency_min && mark.value < tongue->frequency_max;
   return nacre_format("no locked chimera exists at force_frequency %g: at this amplitude the "
-                      "tongue reaches from %.6g to %.6g",
-                      mark.value, tongue->frequency_min, tongue->frequency_max);
+                      "tongue reaches from %.6g to %.6g%s",
+                      mark.value, tongue->frequency_min, tongue->frequency_max,
+                      within ? ", but has a gap here" : "");
 }
 
 char *chimera_find(const Physics *physics, Chimera *chimera) {

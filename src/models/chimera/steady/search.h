@@ -22,6 +22,7 @@ typedef struct {
     bool joined; // To the point before it.
   } * points;
   double frequency_min, frequency_max;
+  bool closed; // One curve comes back to its start. Otherwise curves end where chimeras do.
 } Tongue;
 
 // The curves' turning points in Ω are among the points, which the caller frees.

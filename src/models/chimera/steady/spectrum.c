@@ -180,6 +180,11 @@ static double crowding(const Profile *profile, const Spectrum *spectrum, double 
   return phase;
 }
 
+// The work grows as the square of that. It is only this great on a long ring at a lag near π/2.
+static bool is_affordable(const Profile *profile, const Spectrum *spectrum, double margin) {
+  return crowding(profile, spectrum, margin) < 400;
+}
+
 static double first_margin(const Profile *profile, const Spectrum *spectrum) {
   double margin = LEAST_MARGIN;
   while (crowding(profile, spectrum, margin) > 30 && margin < 0.01)
@@ -203,7 +208,8 @@ bool spectrum_find(const Profile *profile, Spectrum *spectrum) {
   double margin = 4 * first_margin(profile, spectrum);
   while (margin > LEAST_MARGIN && !spectrum->count) {
     margin /= 4;
-    if (!find_both_parities(&search, growing_box(spectrum, margin), spectrum))
+    if (!is_affordable(profile, spectrum, margin) ||
+        !find_both_parities(&search, growing_box(spectrum, margin), spectrum))
       return false;
   }
   double end = -spectrum->fastest_decay - 2 * margin, top = spectrum->fastest_drift + REACH;
@@ -225,6 +231,8 @@ double spectrum_is_stable(const Profile *profile) {
   double margin = 4 * first_margin(profile, &spectrum), count = 0;
   while (margin > LEAST_MARGIN && count == 0) {
     margin /= 4;
+    if (!is_affordable(profile, &spectrum, margin))
+      return NAN;
     for (search.parity = EVEN; search.parity <= ODD && count == 0; search.parity++)
       count = creal(wind_around(&search, growing_box(&spectrum, margin)).count);
   }

@@ -21,7 +21,7 @@ typedef struct {
 
 void chimera_plan_tongue(NacrePlan *plan) {
   const char *names[] = {"frequency_min",        "frequency_max",  "width", "stable_frequency_min",
-                         "stable_frequency_max", "free_frequency", "folds"};
+                         "stable_frequency_max", "free_frequency", "folds", "closed"};
   for (size_t k = 0; k < NACRE_COUNT(names); k++)
     nacre_plan_result(plan, names[k]);
 }
@@ -100,6 +100,7 @@ static void report(NacreRun *run, const Physics *physics, const Tongue *tongue,
   nacre_values_set(&run->results, "stable_frequency_max", highest);
   nacre_values_set(&run->results, "free_frequency", reason ? NAN : unforced.u[FREQUENCY]);
   nacre_values_set(&run->results, "folds", folds);
+  nacre_values_set(&run->results, "closed", tongue->closed);
   free(reason);
   if (isnan(lowest))
     nacre_run_log(run, "every locked chimera at this amplitude is unstable");
