@@ -24,6 +24,7 @@ typedef double Real;
 #define NACRE_INLINE static inline __attribute__((always_inline))
 
 typedef Real Vector __attribute__((vector_size(NACRE_VECTOR_BYTES), may_alias));
+typedef Vector Unaligned __attribute__((aligned(sizeof(Real))));
 typedef Real Complex __attribute__((vector_size(2 * sizeof(Real)), may_alias));
 
 enum { LANES = NACRE_VECTOR_BYTES / sizeof(Real) };
