@@ -64,3 +64,37 @@ double *nacre_lattice_create_field(const NacreLattice *lattice) {
 void nacre_lattice_destroy_field(const NacreLattice *lattice, double *field) {
   free(field - lattice->storage.origin);
 }
+
+// The rows of `own` that `other` also has, once its rows are renumbered by `shift`.
+static void overlap(const NacreBox *own, NacreBox other, int64_t shift, int *start, int *count) {
+  int64_t first = other.start[0] + shift - own->start[0];
+  *start = nacre_int(clamp(first, 0, own->count[0]));
+  *count = nacre_int(clamp(first + other.count[0], 0, own->count[0])) - *start;
+}
+
+void nacre_lattice_copy_rows(const NacreLattice *from, const double *from_field, int64_t shift,
+                             const NacreLattice *to, double *to_field) {
+  int ranks = from->partition.ranks;
+  struct {
+    int *starts, *counts;
+  } sent = {nacre_alloc(ranks, sizeof(int)), nacre_alloc(ranks, sizeof(int))},
+    received = {nacre_alloc(ranks, sizeof(int)), nacre_alloc(ranks, sizeof(int))};
+  for (int rank = 0; rank < ranks; rank++) {
+    overlap(&from->box, nacre_partition_box(&to->partition, rank), shift, &sent.starts[rank],
+            &sent.counts[rank]);
+    overlap(&to->box, nacre_partition_box(&from->partition, rank), -shift, &received.starts[rank],
+            &received.counts[rank]);
+  }
+  MPI_Datatype points, row;
+  MPI_Type_contiguous(nacre_int(from->box.count[1]), MPI_DOUBLE, &points);
+  MPI_Type_create_resized(points, 0, from->storage.stride * (MPI_Aint)sizeof(double), &row);
+  MPI_Type_commit(&row);
+  MPI_Alltoallv(from_field, sent.counts, sent.starts, row, to_field, received.counts,
+                received.starts, row, from->comm);
+  MPI_Type_free(&row);
+  MPI_Type_free(&points);
+  free(sent.starts);
+  free(sent.counts);
+  free(received.starts);
+  free(received.counts);
+}

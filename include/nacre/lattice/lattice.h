@@ -48,6 +48,11 @@ void nacre_lattice_destroy_field(const NacreLattice *lattice, double *field);
 void nacre_lattice_begin_exchange(const NacreLattice *lattice, double *field);
 void nacre_lattice_end_exchange(const NacreLattice *lattice, double *field);
 
+// Collective. Between two lattices on the same ranks, with whole rows of the same length: sets each
+// row i of `to` that can be set to row i + shift of `from`. So a window can move, grow or shrink.
+void nacre_lattice_copy_rows(const NacreLattice *from, const double *from_field, int64_t shift,
+                             const NacreLattice *to, double *to_field);
+
 // This rank's part as an array, with the sizes of `axes` filled in. It borrows the lattice's box.
 // As it stands it suits dense data: nacre_file_write, nacre_file_read and nacre_run_average.
 NacreArray nacre_lattice_array(const NacreLattice *lattice, const char *name, const char *long_name,

@@ -1,0 +1,292 @@
+#include "models/front/evolve.h"
+
+#include "models/front/fields.h"
+#include "models/front/mode.h"
+#include "models/front/passages.h"
+#include "models/front/start.h"
+#include "models/front/survey.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+// A stable step carries the front under two rows, so it cannot cross the margin between surveys.
+enum { SURVEY_EVERY = 10, MARGIN = 24, SLACK = 24, ROWS_PER_RANK = 8 };
+static const double SLACK_SHARE = 0.02; // Of the window, so that a long one seldom moves.
+static const double MOST_OVERSHOOT = 0.2;
+// What the default grid and step, and the deepest tail, may add to a speed's relative error.
+static const double SCHEME_ERROR = 3e-5;
+
+typedef struct {
+  NacreRun *run;
+  Flow flow;
+  Scales scales;
+  Medium medium;
+  Stencil *stencil;
+  Window window;
+  Passages passages;
+  double start_depth, start_mass;
+  Survey survey;
+  int64_t surveyed_step;
+  bool blown_up;
+  int stencil_stage, window_stage;
+} Front;
+
+// It does not depend on the ranks, yet has rows for them all.
+static int64_t fewest_rows(int64_t columns) {
+  return columns > 2L * (MARGIN + SLACK) ? columns : 2L * (MARGIN + SLACK);
+}
+
+static double end_time(const NacreCase *c, double dt) {
+  double end = nacre_case_has(c, "time.end") ? nacre_case_real(c, "time.end") : INFINITY;
+  if (nacre_case_has(c, "time.dt"))
+    dt = nacre_case_real(c, "time.dt");
+  if (nacre_case_has(c, "time.steps"))
+    end = fmin(end, dt * (double)nacre_case_integer(c, "time.steps"));
+  return end;
+}
+
+void front_evolve_plan(NacreCase *c, const Flow *flow, const Scales *scales, int ranks,
+                       NacrePlan *plan) {
+  int64_t columns = nacre_case_integer(c, "grid.points_per_unit");
+  double period_rows = (double)nacre_case_integer(c, "grid.points_per_period");
+  double dx = flow->period / period_rows;
+  Start start = front_start(c);
+  double end = end_time(
+      c, fmin(front_accurate_step(scales), flow->peclet * scales->least_density * dx * dx));
+  double depth = front_depth(scales, front_start_depth(scales, start.width), end);
+  double length = front_window_length(flow, scales, depth, end) + front_start_reach(start, depth);
+  if (start.length > 0)
+    length = 2 * (length + scales->speed * fmin(end, 1e100));
+  ranks = (int)fmin(ranks, (double)fewest_rows(columns) / ROWS_PER_RANK);
+  nacre_plan_use_ranks(plan, ranks);
+  // While the window moves there are two, of two fields each.
+  double own_rows = length / dx / ranks + 4 * STEP_REACH + (double)fewest_rows(columns) / ranks;
+  nacre_plan_memory(plan, 4 * sizeof(double) * own_rows * ((double)columns + 24) +
+                              front_stencil_bytes(front_flow_is_parallel(flow) ? 1 : period_rows,
+                                                  (double)columns));
+  nacre_plan_note(plan, "window: up to about %.3g units long", length);
+  nacre_plan_series(plan, "burning_rate", "integral of Da rho^2 theta (1 - theta)", "1");
+  nacre_plan_series(plan, "burnt_mass", "mass burnt since the start", "1");
+  nacre_plan_series(plan, "front_thickness", "integral of 4 theta (1 - theta)", "1");
+  nacre_plan_series(plan, "front_extent", "from the last theta under 0.99 to the tip at 0.01", "1");
+  nacre_plan_series(plan, "position", "of a step with the same mass", "1");
+  nacre_plan_series(plan, "window_length", "length of the computed stretch", "1");
+  nacre_plan_series(plan, "overshoot", "how far theta leaves 0 to 1", "1");
+  nacre_plan_result(plan, "speed speed_error");
+}
+
+// A start with a shallower tail than the front's own outruns it. Its front at time t has then grown
+// from the depth (μ − k μ′) t of that tail, and doubles must hold that.
+static void require_deep_enough(Front *front) {
+  NacreCase *c = front->run->input;
+  const Scales *scales = &front->scales;
+  double decay = 2 / front_start(c).width, usable = 0.75 * DEEPEST;
+  double end = end_time(c, fmin(front_accurate_step(scales), front_stencil_limit(front->stencil)));
+  if (decay >= scales->decay || scales->rate * end < usable)
+    return;
+  Mode *mode = front_mode_create(MPI_COMM_SELF, NULL, &front->flow,
+                                 (int64_t)front_rows(&front->flow, scales, 2 * scales->coarse),
+                                 (int64_t)(2 * scales->coarse), NULL);
+  double growth = front_mode_growth(mode, decay);
+  double sinking = growth - 100 * (front_mode_growth(mode, 1.01 * decay) - growth);
+  front_mode_destroy(mode);
+  if (!(sinking * end < usable))
+    nacre_case_refuse(c, "initial.width",
+                      "is so wide that the start's own tail sets the speed, and doubles hold that "
+                      "tail only until time %.3g: end by then, or give a width under %.3g",
+                      usable / (isnan(sinking) ? scales->rate : sinking), 2 / scales->decay);
+}
+
+void *front_create(NacreRun *run) {
+  Front *front = nacre_alloc(1, sizeof *front);
+  *front = (Front){run, front_flow(run->input), .surveyed_step = -1};
+  front->scales = front_scales(&front->flow);
+  front->medium =
+      front_medium(&front->flow, nacre_case_integer(run->input, "grid.points_per_period"),
+                   nacre_case_integer(run->input, "grid.points_per_unit"));
+  front->stencil = front_stencil_create(&front->flow, &front->medium);
+  front->stencil_stage = nacre_timers_stage(run->timers, "stencil");
+  front->window_stage = nacre_timers_stage(run->timers, "window");
+  require_deep_enough(front);
+  return front;
+}
+
+void front_destroy(void *self) {
+  Front *front = self;
+  if (front->window.lattice)
+    front_window_clear(&front->window);
+  front_passages_clear(&front->passages);
+  front_stencil_destroy(front->stencil);
+  front_medium_clear(&front->medium);
+  front_flow_clear(&front->flow);
+  free(front);
+}
+
+static const Survey *survey(Front *front, int64_t step, double time) {
+  if (front->surveyed_step != step)
+    front->survey = front_survey(&front->window, &front->flow, &front->medium,
+                                 front_depth(&front->scales, front->start_depth, time));
+  front->surveyed_step = step;
+  return &front->survey;
+}
+
+// The rows of a window with room around the rows `first` up to `end`. Its rear needs no slack,
+// unless a second front runs that way.
+static void frame(const Front *front, bool two_fronts, int64_t *first, int64_t *end) {
+  int64_t slack = SLACK + (int64_t)(SLACK_SHARE * (double)(*end - *first));
+  *first -= MARGIN + (two_fronts ? slack : SLACK);
+  *end += MARGIN + slack;
+  if (*end < *first + fewest_rows(front->medium.columns))
+    *end = *first + fewest_rows(front->medium.columns);
+}
+
+static void open_window(Front *front, double left, double right, double behind) {
+  int64_t first = (int64_t)floor(left / front->medium.dx),
+          end = (int64_t)ceil(right / front->medium.dx);
+  frame(front, !behind, &first, &end);
+  front->window = front_window(front->run->comm, first, end, front->medium.columns, behind);
+}
+
+static void begin_afresh(Front *front) {
+  Start start = front_start(front->run->input);
+  front->start_depth = front_start_depth(&front->scales, start.width);
+  double reach = front_start_reach(start, front->start_depth);
+  double rear =
+      start.length > 0 ? reach : front_start_reach(start, front_start_depth(&front->scales, 0));
+  open_window(front, -rear, reach, start.length == 0);
+  front_start_fill(start, &front->medium, &front->window);
+}
+
+static void begin_from(Front *front, NacreFile *from) {
+  int64_t shape[NACRE_MAX_DIMENSIONS] = {0};
+  nacre_file_shape(from, "theta", shape);
+  double dx = nacre_file_number(from, "dx"), first = nacre_file_number(from, "first_row");
+  front->start_depth = front_depth(&front->scales, nacre_file_number(from, "start_depth"),
+                                   nacre_file_number(from, "time"));
+  open_window(front, first * dx, (first + (double)shape[0]) * dx,
+              nacre_file_number(from, "theta_behind"));
+  front_start_fill_from(from, &front->medium, &front->window);
+}
+
+void front_begin(void *self, NacreFile *from, const NacreCase *from_case) {
+  (void)from_case;
+  Front *front = self;
+  if (from)
+    begin_from(front, from);
+  else
+    begin_afresh(front);
+  const Survey *now = survey(front, 0, 0);
+  front->start_mass = now->mass;
+  front->passages = front_passages(&front->flow, (Sighting){0, now->position, now->velocity});
+}
+
+static void write_theta(const Front *front, NacreFile *file) {
+  front_write_field(file, "theta", "mass fraction of the products", &front->medium,
+                    front->window.lattice, front->window.first, front->window.theta);
+}
+
+void front_save(void *self, NacreFile *checkpoint) {
+  const Front *front = self;
+  write_theta(front, checkpoint);
+  nacre_file_set_number(checkpoint, "dx", front->medium.dx);
+  nacre_file_set_number(checkpoint, "first_row", (double)front->window.first);
+  nacre_file_set_number(checkpoint, "theta_behind", front->window.behind);
+  nacre_file_set_number(checkpoint, "start_depth", front->start_depth);
+  nacre_file_set_number(checkpoint, "start_mass", front->start_mass);
+  nacre_file_set_number(checkpoint, "flow_checksum", front_flow_checksum(&front->flow));
+  front_passages_save(&front->passages, checkpoint);
+}
+
+void front_load(void *self, NacreFile *checkpoint) {
+  Front *front = self;
+  if (nacre_file_number(checkpoint, "flow_checksum") != front_flow_checksum(&front->flow))
+    nacre_case_refuse(front->run->input, "physics.flow_file",
+                      "has changed since this run began: put it back, or give -o a new folder");
+  NacreArray array = {"theta", .dimensions = 2};
+  int64_t shape[NACRE_MAX_DIMENSIONS] = {0};
+  nacre_file_shape(checkpoint, array.name, shape);
+  int64_t first = (int64_t)nacre_file_number(checkpoint, "first_row");
+  front->window = front_window(front->run->comm, first, first + shape[0], front->medium.columns,
+                               nacre_file_number(checkpoint, "theta_behind"));
+  nacre_lattice_read(front->window.lattice, checkpoint, &array, front->window.theta);
+  front->start_depth = nacre_file_number(checkpoint, "start_depth");
+  front->start_mass = nacre_file_number(checkpoint, "start_mass");
+  front->passages = front_passages_load(checkpoint);
+}
+
+double front_step_limit(void *self) {
+  const Front *front = self;
+  return front->blown_up ? NAN : front_stencil_limit(front->stencil);
+}
+
+static bool is_sound(const Survey *now) {
+  return now->overshoot < MOST_OVERSHOOT && isfinite(now->mass);
+}
+
+// Moves the window when the tail nears either end, or the burnt rear has grown long.
+static void follow(Front *front, const Survey *now) {
+  Window *window = &front->window;
+  int64_t first = now->first, end = now->end;
+  frame(front, !window->behind, &first, &end);
+  bool cramped = now->first - window->first < MARGIN || window->end - now->end < MARGIN;
+  if (!cramped && window->end - window->first < (end - first) * 9 / 8)
+    return;
+  front_window_move(window, first, end);
+  front->surveyed_step = -1;
+}
+
+void front_step(void *self, double time, double dt) {
+  Front *front = self;
+  NacreRun *run = front->run;
+  nacre_timers_begin(run->timers, front->stencil_stage);
+  front_window_step(&front->window, front->stencil, dt);
+  nacre_timers_end(run->timers, front->stencil_stage);
+  // A pulsing front is watched at every step about a mark, to time its passage well.
+  bool near = !front_flow_is_parallel(&front->flow) &&
+              front_passage_is_near(&front->passages, time + 2 * dt);
+  if ((run->step + 1) % SURVEY_EVERY && !near)
+    return;
+  nacre_timers_begin(run->timers, front->window_stage);
+  const Survey *now = survey(front, run->step + 1, time + dt);
+  front->blown_up = !is_sound(now);
+  if (!front->blown_up) {
+    front_passages_follow(&front->passages, (Sighting){time + dt, now->position, now->velocity});
+    follow(front, now);
+  }
+  nacre_timers_end(run->timers, front->window_stage);
+}
+
+void front_diagnose(void *self, NacreValues *values, double *const *fields) {
+  (void)fields;
+  Front *front = self;
+  const Survey *now = survey(front, front->run->step, front->run->time);
+  nacre_values_set(values, "burning_rate", is_sound(now) ? now->burning_rate : NAN);
+  nacre_values_set(values, "burnt_mass", now->mass - front->start_mass);
+  nacre_values_set(values, "front_thickness", now->thickness);
+  nacre_values_set(values, "front_extent", now->extent);
+  nacre_values_set(values, "position", now->position);
+  nacre_values_set(values, "window_length",
+                   (double)(front->window.end - front->window.first) * front->medium.dx);
+  nacre_values_set(values, "overshoot", now->overshoot);
+}
+
+void front_snapshot(void *self, NacreFile *file) {
+  write_theta(self, file);
+  front_write_flow(file, &((Front *)self)->medium);
+}
+
+void front_finish(void *self, const double *const *means, NacreFile *file) {
+  (void)means, (void)file;
+  Front *front = self;
+  Asymptote asymptote = front_asymptote(&front->passages);
+  nacre_values_set(&front->run->results, "speed", asymptote.speed);
+  nacre_values_set(&front->run->results, "speed_error",
+                   asymptote.error + SCHEME_ERROR * asymptote.speed);
+  if (isnan(asymptote.speed))
+    nacre_run_log(front->run, "the run is too short to give an asymptotic speed");
+}
+
+const char *front_blow_up_cause(void *self) {
+  (void)self;
+  return "the grid is too coarse for the front: raise grid.points_per_unit";
+}

@@ -1,0 +1,108 @@
+#include "models/front/passages.h"
+
+#include <math.h>
+#include <petscsys.h>
+#include <stdlib.h>
+
+#include <petscblaslapack.h> // It needs petscsys.h first.
+
+static const double LEAST_SPACING = 0.125;
+enum { MOST_TERMS = 5, FEWEST_TERMS = 3, HALVINGS = 50 };
+
+Passages front_passages(const Flow *flow, Sighting first) {
+  // A cellular flow repeats after half a period, shifted in y.
+  double period = front_flow_is_parallel(flow) ? LEAST_SPACING
+                  : flow->kind == CELLULAR     ? flow->period / 2
+                                               : flow->period;
+  double spacing = period * ceil(LEAST_SPACING / period);
+  return (Passages){spacing, .next_mark = round(first.position / spacing) + 1, first};
+}
+
+void front_passages_clear(Passages *passages) {
+  free(passages->times);
+}
+
+bool front_passage_is_near(const Passages *passages, double time) {
+  const Sighting *last = &passages->last;
+  return last->position + 1.5 * last->velocity * (time - last->time) >=
+         passages->next_mark * passages->spacing;
+}
+
+// On Hermite's cubic between two sightings.
+static double time_at(double position, Sighting a, Sighting b) {
+  double span = b.time - a.time, rise = b.position - a.position, low = 0, high = 1;
+  for (int k = 0; k < HALVINGS; k++) {
+    double s = (low + high) / 2;
+    double bulge = (1 - s) * (span * a.velocity - rise) - s * (span * b.velocity - rise);
+    *(a.position + s * (rise + (1 - s) * bulge) < position ? &low : &high) = s;
+  }
+  return a.time + low * span;
+}
+
+void front_passages_follow(Passages *passages, Sighting now) {
+  while (passages->next_mark * passages->spacing <= now.position) {
+    double *times = realloc(passages->times, (passages->count + 1) * sizeof *times);
+    if (!times)
+      nacre_abort("out of memory");
+    times[passages->count++] =
+        time_at(passages->next_mark++ * passages->spacing, passages->last, now);
+    passages->times = times;
+  }
+  passages->last = now;
+}
+
+void front_passages_save(const Passages *passages, NacreFile *checkpoint) {
+  NacreArray array = {
+      "passage_time", "when the front passed a mark", "1", 1, {{"mark", passages->count}}};
+  if (passages->count)
+    nacre_file_write_whole(checkpoint, &array, passages->times);
+  nacre_file_set_number(checkpoint, "mark_spacing", passages->spacing);
+  nacre_file_set_number(checkpoint, "next_mark", passages->next_mark);
+  nacre_file_set_number(checkpoint, "sighting_time", passages->last.time);
+  nacre_file_set_number(checkpoint, "sighting_position", passages->last.position);
+  nacre_file_set_number(checkpoint, "sighting_velocity", passages->last.velocity);
+}
+
+Passages front_passages_load(NacreFile *checkpoint) {
+  int64_t shape[NACRE_MAX_DIMENSIONS] = {0};
+  bool any = nacre_file_shape(checkpoint, "passage_time", shape) == 1;
+  return (Passages){nacre_file_number(checkpoint, "mark_spacing"),
+                    shape[0],
+                    any ? nacre_file_read_whole(checkpoint, "passage_time") : NULL,
+                    nacre_file_number(checkpoint, "next_mark"),
+                    {nacre_file_number(checkpoint, "sighting_time"),
+                     nacre_file_number(checkpoint, "sighting_position"),
+                     nacre_file_number(checkpoint, "sighting_velocity")}};
+}
+
+// Fits the first `terms` of x = c t + a + l ln t + b / √t + d / t to marks `first` up to `end`.
+static double fit_speed(const Passages *passages, int64_t first, int64_t end, int terms) {
+  PetscBLASInt rows = nacre_int(end - first), columns = terms, one = 1, size = 64 * MOST_TERMS,
+               info;
+  double *matrix = nacre_alloc((size_t)rows * terms, sizeof *matrix), work[64 * MOST_TERMS];
+  double *positions = nacre_alloc(rows, sizeof *positions), latest = passages->times[end - 1];
+  for (int64_t i = 0; i < rows; i++) {
+    double t = passages->times[first + i] / latest;
+    double basis[MOST_TERMS] = {t, 1, log(t), 1 / sqrt(t), 1 / t};
+    for (int64_t k = 0; k < terms; k++)
+      matrix[k * rows + i] = basis[k];
+    positions[i] = (double)i * passages->spacing;
+  }
+  LAPACKgels_("N", &rows, &columns, &one, matrix, &rows, positions, &rows, work, &size, &info);
+  double speed = info ? NAN : positions[0] / latest;
+  free(matrix);
+  free(positions);
+  return speed;
+}
+
+// The error is how far the speed moves with a term fewer, or with earlier marks.
+Asymptote front_asymptote(const Passages *passages) {
+  int64_t end = passages->count, first = end / 3, earlier = end / 4;
+  int terms = end - first - 1 < MOST_TERMS ? (int)(end - first - 1) : MOST_TERMS;
+  if (terms < FEWEST_TERMS)
+    return (Asymptote){NAN, NAN};
+  double speed = fit_speed(passages, first, end, terms);
+  double simpler = fit_speed(passages, first, end, terms - 1);
+  double younger = fit_speed(passages, earlier * 3 / 4, end - earlier, terms);
+  return (Asymptote){speed, fmax(fabs(speed - simpler), 2 * fabs(speed - younger))};
+}

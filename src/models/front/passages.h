@@ -1,0 +1,35 @@
+// When the front passes evenly spaced marks, and the asymptotic speed that follows. The marks lie
+// whole periods apart, so the front's pulsing leaves no trace in these times.
+#pragma once
+
+#include "models/front/flow.h"
+
+typedef struct {
+  double time, position, velocity;
+} Sighting;
+
+typedef struct {
+  double spacing;
+  int64_t count;
+  double *times;
+  double next_mark; // In spacings from x = 0.
+  Sighting last;
+} Passages;
+
+Passages front_passages(const Flow *flow, Sighting first);
+void front_passages_clear(Passages *passages);
+
+// Whether the front may reach the next mark by `time`.
+bool front_passage_is_near(const Passages *passages, double time);
+void front_passages_follow(Passages *passages, Sighting now);
+
+// Collective.
+void front_passages_save(const Passages *passages, NacreFile *checkpoint);
+Passages front_passages_load(NacreFile *checkpoint);
+
+// Both are NAN until the front has passed enough marks.
+typedef struct {
+  double speed, error;
+} Asymptote;
+
+Asymptote front_asymptote(const Passages *passages);

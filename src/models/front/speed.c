@@ -1,0 +1,150 @@
+#include "models/front/speed.h"
+
+#include "models/front/mode.h"
+
+#include <math.h>
+
+static const double PROBE = 0.02;   // In ln k.
+static const double DRIFTED = 3e-4; // A finer grid that moves the speed so much may move k too.
+static const double REFINEMENT = 1.5;
+enum { MOST_MOVES = 40, ROWS_PER_RANK = 48 };
+
+typedef struct {
+  double speed, error, decay, columns;
+} Answer;
+
+static bool grid_is_given(const NacreCase *c) {
+  return nacre_case_has(c, "grid.points_per_unit");
+}
+
+// A given grid gets its error from one coarser grid.
+static double first_columns(const NacreCase *c, const Scales *scales) {
+  return grid_is_given(c)
+             ? 4 * ceil((double)nacre_case_integer(c, "grid.points_per_unit") / (4 * REFINEMENT))
+             : scales->coarse;
+}
+
+static double last_columns(const NacreCase *c, const Flow *flow, const Scales *scales) {
+  if (grid_is_given(c))
+    return (double)nacre_case_integer(c, "grid.points_per_unit");
+  return 8 * ceil(fmax(6 * scales->coarse, 1024 / sqrt(fmax(1, flow->period))) / 8);
+}
+
+static double mode_rows(const Flow *flow, const Scales *scales, double columns) {
+  return front_flow_is_parallel(flow) ? 1 : front_rows(flow, scales, columns);
+}
+
+void front_speed_plan(NacreCase *c, const Flow *flow, const Scales *scales, int ranks,
+                      NacrePlan *plan) {
+  double first = first_columns(c, scales), last = last_columns(c, flow, scales);
+  ranks = (int)fmin(ranks, ceil(mode_rows(flow, scales, first) / ROWS_PER_RANK));
+  nacre_plan_use_ranks(plan, ranks);
+  nacre_plan_memory(plan, 1.5 * front_mode_bytes(mode_rows(flow, scales, last), last, ranks));
+  nacre_plan_note(plan, "points per unit: %.0f, refined to at most %.0f", first, last);
+  nacre_plan_result(plan, "speed speed_error decay_rate growth_rate points_per_unit");
+  if (nacre_case_boolean(c, "speed.gain"))
+    nacre_plan_result(plan, "incompressible_speed gain gain_error");
+}
+
+// Newton's method on ln k, by parabolas. Returns the least speed, or NAN.
+static double minimise(Mode *mode, double *decay) {
+  double at = log(*decay);
+  for (int moves = 0; moves < MOST_MOVES; moves++) {
+    double speeds[3];
+    for (int k = 0; k < 3; k++) {
+      double trial = exp(at + (k - 1) * PROBE);
+      speeds[k] = front_mode_growth(mode, trial) / trial;
+      if (isnan(speeds[k]))
+        return NAN;
+    }
+    double slope = (speeds[2] - speeds[0]) / (2 * PROBE);
+    double curvature = (speeds[2] - 2 * speeds[1] + speeds[0]) / (PROBE * PROBE);
+    double move = -slope / fmax(curvature, fabs(slope));
+    at += move;
+    if (fabs(move) < PROBE) {
+      *decay = exp(at);
+      return speeds[1] + slope * move / 2;
+    }
+  }
+  return NAN;
+}
+
+// Refines the grid until two in turn agree. Returns the last mode.
+static Mode *find_speed(NacreRun *run, const Flow *flow, const Scales *scales, Answer *answer) {
+  const NacreCase *c = run->input;
+  double last = last_columns(c, flow, scales);
+  double tolerance = grid_is_given(c) ? 0 : nacre_case_real(c, "speed.tolerance");
+  double still = 2 * scales->rate / scales->decay;
+  *answer = (Answer){NAN, NAN, 2 * scales->rate / (still + scales->most_speed / 2)};
+  Mode *mode = NULL;
+  for (double columns = first_columns(c, scales);;
+       columns = grid_is_given(c) ? last : fmin(last, 8 * ceil(REFINEMENT * columns / 8))) {
+    Mode *coarser = mode;
+    double before = answer->speed;
+    mode = front_mode_create(run->comm, run, flow, (int64_t)front_rows(flow, scales, columns),
+                             (int64_t)columns, isnan(before) ? NULL : coarser);
+    front_mode_destroy(coarser);
+    answer->speed = isnan(before) ? NAN : front_mode_growth(mode, answer->decay) / answer->decay;
+    if (!(fabs(answer->speed - before) < DRIFTED * before))
+      answer->speed = minimise(mode, &answer->decay);
+    // At third order, the slowest that a kink allows, 0.42 of the change is still to come.
+    answer->error = fabs(answer->speed - before) / 2;
+    answer->columns = columns;
+    if (nacre_run_stopping(run))
+      return mode;
+    if (isnan(answer->speed))
+      nacre_run_log(run, "%.0f points per unit: too coarse", columns);
+    else
+      nacre_run_log(run, "%.0f points per unit: speed %.9g", columns, answer->speed);
+    if (answer->error <= tolerance * answer->speed || columns == last)
+      break;
+  }
+  if (isnan(answer->speed))
+    nacre_run_fail(run,
+                   "no positive mode was found with %.0f points per unit: give a larger "
+                   "grid.points_per_unit",
+                   last);
+  else if (!grid_is_given(c) && !(answer->error <= tolerance * answer->speed))
+    nacre_run_fail(run,
+                   "the speed has not settled at %.0f points per unit: raise speed.tolerance, "
+                   "or give a larger grid.points_per_unit",
+                   last);
+  return mode;
+}
+
+static void report(NacreRun *run, Mode *mode, Answer answer) {
+  nacre_values_set(&run->results, "speed", answer.speed);
+  nacre_values_set(&run->results, "speed_error", answer.error);
+  nacre_values_set(&run->results, "decay_rate", answer.decay);
+  nacre_values_set(&run->results, "growth_rate", answer.speed * answer.decay);
+  nacre_values_set(&run->results, "points_per_unit", answer.columns);
+  NacreFile *file = nacre_run_create_file(run, "mode.h5");
+  front_mode_write(mode, file);
+  nacre_run_publish_with_view(run, file);
+}
+
+// The same mass flux at the mean density. It keeps the compressible flow's grids.
+static void report_gain(NacreRun *run, Flow flow, const Scales *scales, Answer answer) {
+  Answer plain = answer;
+  if (flow.compressibility != 0) {
+    flow.compressibility = 0;
+    front_mode_destroy(find_speed(run, &flow, scales, &plain));
+  }
+  nacre_values_set(&run->results, "incompressible_speed", plain.speed);
+  nacre_values_set(&run->results, "gain", 100 * (answer.speed / plain.speed - 1));
+  nacre_values_set(&run->results, "gain_error", 100 * (answer.error + plain.error) / plain.speed);
+}
+
+void front_speed_compute(NacreRun *run) {
+  Flow flow = front_flow(run->input);
+  Scales scales = front_scales(&flow);
+  Answer answer;
+  Mode *mode = find_speed(run, &flow, &scales, &answer);
+  bool found = !nacre_run_stopping(run) && !isnan(answer.speed);
+  if (found)
+    report(run, mode, answer);
+  front_mode_destroy(mode);
+  if (found && nacre_case_boolean(run->input, "speed.gain"))
+    report_gain(run, flow, &scales, answer);
+  front_flow_clear(&flow);
+}

@@ -1,0 +1,19 @@
+// θ at time 0.
+#pragma once
+
+#include "models/front/window.h"
+
+// A step, or a strip about x = 0 if `length` is not 0. Its edges are sharp if `width` is 0.
+typedef struct {
+  double width, length;
+} Start;
+
+Start front_start(const NacreCase *c);
+
+// How far from x = 0 the start is more than exp(−depth) from its limits.
+double front_start_reach(Start start, double depth);
+
+void front_start_fill(Start start, const Medium *medium, Window *window);
+
+// Collective. Interpolates the θ of another run's checkpoint, whatever its grid.
+void front_start_fill_from(NacreFile *from, const Medium *medium, Window *window);

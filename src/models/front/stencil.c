@@ -1,0 +1,211 @@
+// The four stages of a step cross the rows together, each one block of rows behind the last. So a
+// step reads and writes the field once, and the stages between live in small rings, in cache.
+#include "models/front/stencil.h"
+
+#include "nacre/vector.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#ifdef __SSE2__
+#include <xmmintrin.h>
+#endif
+
+enum { BLOCK = REACH, RING = 4, STAGES = 4 };
+
+// D / dx², u / dx, v / dy and r, for a vector of points.
+typedef struct {
+  Vector diffusion, along, across, growth;
+} Coefficients;
+
+struct Stencil {
+  const Flow *flow;
+  const Medium *medium;
+  int64_t vectors;            // In a row.
+  Coefficients *coefficients; // For a period, and OVERSHOOT rows of the next.
+  double saturation, limit;
+  NacreLattice *ring_lattice;
+  double *rings;
+};
+
+// A block's rows, and the blocks that they need.
+typedef struct {
+  const double *source[3];          // The last stage: behind, here and ahead.
+  const double *start, *earlier[2]; // The field, and for the last stage the first two.
+  const Coefficients *coefficients;
+  double *target;
+} Block;
+
+NacreLatticeShape front_stencil_shape(int64_t rows, int64_t columns, bool periodic) {
+  return (NacreLatticeShape){{rows, columns}, {STEP_REACH, REACH}, {periodic}, {1, columns}};
+}
+
+double front_stencil_bytes(double rows, double columns) {
+  double lines = 8 * (rows + OVERSHOOT) + (STAGES - 1) * RING * BLOCK + 2 * STEP_REACH;
+  return sizeof(double) * lines * (columns + 24);
+}
+
+static Linearised set_coefficients(Stencil *stencil, double decay, double shift) {
+  const Medium *m = stencil->medium;
+  double most_slope = 1.7306, most_curvature = 6.5016, worst = 0; // Of the differences' symbols.
+  Linearised sizes = {0};
+  for (int64_t i = 0; i < m->rows + OVERSHOOT; i++)
+    for (int64_t j = 0, k = i % m->rows * m->columns; j < m->columns; j++, k++) {
+      double density = m->density[k], diffusivity = 1 / (stencil->flow->peclet * density);
+      double u = m->flux_x[k] / density, across = m->flux_y[k] / density / m->dy;
+      double along = (u + 2 * decay * diffusivity) / m->dx;
+      double growth =
+          stencil->flow->damkohler * density + decay * (u + decay * diffusivity) - shift;
+      Coefficients *c = &stencil->coefficients[i * stencil->vectors + j / LANES];
+      c->diffusion[j % LANES] = diffusivity / (m->dx * m->dx);
+      c->along[j % LANES] = along;
+      c->across[j % LANES] = across;
+      c->growth[j % LANES] = growth;
+      double damping =
+          most_curvature * diffusivity * (1 / (m->dx * m->dx) + 1 / (m->dy * m->dy)) + fabs(growth);
+      double turning = most_slope * (fabs(along) + fabs(across));
+      worst = fmax(worst, damping * damping + turning * turning);
+      sizes.most_growth = fmax(sizes.most_growth, fabs(growth));
+      sizes.most_speed = fmax(sizes.most_speed, fabs(along) * m->dx);
+    }
+  stencil->limit = 2.78 / sqrt(worst);
+  return sizes;
+}
+
+Stencil *front_stencil_create(const Flow *flow, const Medium *medium) {
+  Stencil *stencil = nacre_alloc(1, sizeof *stencil);
+  *stencil = (Stencil){flow, medium, (medium->columns + LANES - 1) / LANES, .saturation = 1};
+  stencil->coefficients =
+      nacre_alloc((medium->rows + OVERSHOOT) * stencil->vectors, sizeof(Coefficients));
+  set_coefficients(stencil, 0, 0);
+  NacreLatticeShape rings = front_stencil_shape((STAGES - 1L) * RING * BLOCK, medium->columns, 0);
+  stencil->ring_lattice = nacre_lattice_create(MPI_COMM_SELF, &rings);
+  stencil->rings = nacre_lattice_create_field(stencil->ring_lattice);
+  return stencil;
+}
+
+void front_stencil_destroy(Stencil *stencil) {
+  nacre_lattice_destroy_field(stencil->ring_lattice, stencil->rings);
+  nacre_lattice_destroy(stencil->ring_lattice);
+  free(stencil->coefficients);
+  free(stencil);
+}
+
+Linearised front_stencil_linearise(Stencil *stencil, double decay, double shift) {
+  stencil->saturation = 0;
+  return set_coefficients(stencil, decay, shift);
+}
+
+double front_stencil_limit(const Stencil *stencil) {
+  return stencil->limit;
+}
+
+// ∂θ/∂t at `here`, which `column` also points to among its neighbours along x.
+NACRE_INLINE Vector tendency(const Vector *column, const double *here, const Coefficients *c,
+                             double aspect, double saturation, bool parallel) {
+  Vector theta = *column, laplacian = CURVATURE[0] * (1 + aspect) * theta, along = {0},
+         across = {0};
+#pragma GCC unroll 4
+  for (int d = 1; d <= REACH; d++) {
+    Vector above = *(const Unaligned *)(here + d), below = *(const Unaligned *)(here - d);
+    laplacian += CURVATURE[d] * (column[d] + column[-d] + aspect * (above + below));
+    along =
+        d > 1 ? along + SLOPE[d] * (column[d] - column[-d]) : SLOPE[1] * (column[1] - column[-1]);
+    across = d > 1 ? across + SLOPE[d] * (above - below) : SLOPE[1] * (above - below);
+  }
+  Vector rate = c->growth * (theta * (1 - saturation * theta));
+  rate -= c->along * along;
+  if (!parallel)
+    rate -= c->across * across;
+  return rate + c->diffusion * laplacian;
+}
+
+NACRE_INLINE void advance(const Stencil *stencil, Block b, double dt, bool last, bool parallel) {
+  const Medium *m = stencil->medium;
+  const int64_t stride = stencil->ring_lattice->storage.stride, vectors = stencil->vectors;
+  const double aspect = m->dx * m->dx / (m->dy * m->dy), saturation = stencil->saturation;
+  for (int64_t v = 0; v < vectors; v++) {
+    Vector column[3 * BLOCK];
+#pragma GCC unroll 12
+    for (int i = 0; i < 3 * BLOCK; i++)
+      column[i] = *(const Vector *)(b.source[i / BLOCK] + i % BLOCK * stride + v * LANES);
+#pragma GCC unroll 4
+    for (int i = 0; i < BLOCK; i++) {
+      int64_t at = i * stride + v * LANES;
+      Vector rate = tendency(column + BLOCK + i, b.source[1] + at, &b.coefficients[i * vectors + v],
+                             aspect, saturation, parallel);
+      Vector base = *(const Vector *)(b.start + at);
+      // The classical sum of four slopes, with the first three recovered from their stages.
+      if (last)
+        base = (*(const Vector *)(b.earlier[0] + at) - base + column[BLOCK + i] +
+                2 * *(const Vector *)(b.earlier[1] + at)) *
+               (1.0 / 3);
+      *(Vector *)(b.target + at) = base + dt * rate;
+    }
+  }
+}
+
+static void advance_block(const Stencil *stencil, const Block *b, double dt, bool last) {
+  bool parallel = stencil->flow->kind == SHEAR;
+  if (last)
+    parallel ? advance(stencil, *b, dt, true, true) : advance(stencil, *b, dt, true, false);
+  else
+    parallel ? advance(stencil, *b, dt, false, true) : advance(stencil, *b, dt, false, false);
+}
+
+static void wrap_block(double *row, int64_t columns, int64_t stride) {
+  for (int i = 0; i < BLOCK; i++, row += stride) {
+    memcpy(row - REACH, row + columns - REACH, REACH * sizeof *row);
+    memcpy(row + columns, row, REACH * sizeof *row);
+  }
+}
+
+// Where a block is after `stage` stages.
+static double *find_block(const Stencil *stencil, double *field, int stage, int64_t block) {
+  int64_t length = BLOCK * stencil->ring_lattice->storage.stride;
+  return stage ? stencil->rings + ((stage - 1L) * RING + (block + RING) % RING) * length
+               : field + block * length;
+}
+
+static void sweep(const Stencil *stencil, NacreRegion region, int64_t first_row, double *field,
+                  double *next, double dt) {
+  const double fractions[STAGES] = {0.5, 0.5, 1, 1.0 / 6};
+  const int64_t stride = stencil->ring_lattice->storage.stride, columns = stencil->medium->columns;
+  const int64_t blocks = (region.end[0] - region.first[0] + OVERSHOOT) / BLOCK;
+  field += region.first[0] * stride;
+  next += region.first[0] * stride;
+  for (int64_t lead = -STAGES; blocks && lead < blocks + STAGES - 1; lead++) {
+    wrap_block(find_block(stencil, field, 0, lead + 1), columns, stride);
+    for (int stage = 0; stage < STAGES && lead - 2L * stage > -STAGES; stage++) {
+      int64_t block = lead - stage, row = first_row + region.first[0] + block * BLOCK;
+      bool last = stage == STAGES - 1;
+      Block b = {{find_block(stencil, field, stage, block - 1),
+                  find_block(stencil, field, stage, block),
+                  find_block(stencil, field, stage, block + 1)},
+                 find_block(stencil, field, 0, block),
+                 {find_block(stencil, field, 1, block), find_block(stencil, field, 2, block)},
+                 stencil->coefficients + front_wrap(row, stencil->medium->rows) * stencil->vectors,
+                 find_block(stencil, next, last ? 0 : stage + 1, block)};
+      advance_block(stencil, &b, fractions[stage] * dt, last);
+      if (!last)
+        wrap_block(b.target, columns, stride);
+    }
+  }
+}
+
+void front_stencil_step(const Stencil *stencil, const NacreLattice *lattice, int64_t first_row,
+                        double *field, double *next, double dt) {
+#ifdef __SSE2__ // Numbers under 1e-308 are slow here, and lie beyond the deepest tail that is kept.
+  unsigned mode = _MM_GET_FLUSH_ZERO_MODE();
+  _MM_SET_FLUSH_ZERO_MODE(_MM_FLUSH_ZERO_ON);
+#endif
+  first_row += lattice->box.start[0];
+  nacre_lattice_begin_exchange(lattice, field);
+  sweep(stencil, lattice->interior, first_row, field, next, dt);
+  nacre_lattice_end_exchange(lattice, field);
+  for (int k = 0; k < lattice->rim_count; k++)
+    sweep(stencil, lattice->rim[k], first_row, field, next, dt);
+#ifdef __SSE2__
+  _MM_SET_FLUSH_ZERO_MODE(mode);
+#endif
+}
