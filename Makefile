@@ -1,6 +1,7 @@
 # `make` builds build/nacre and installs nothing; `make help` lists the rest.
 
 VERSION := 0.1.0
+RELEASE := nacre-$(VERSION)
 
 BUILD   ?= build
 PREFIX  ?= /usr/local
@@ -55,7 +56,7 @@ SOLVERS := $(call objects,$(filter-out src/core/% src/cli/%,$(SOURCES)))
 UNITS   := $(patsubst %.c,$(BUILD)/%,$(wildcard test/*/test_*.c))
 PLAIN   := $(patsubst %.c,$(BUILD)/%,$(wildcard test/bench/plain_*.c))
 
-.PHONY: all help setup demo test unit verify sanitize fuzz bench lint tidy format install clean FORCE
+.PHONY: all help setup demo test unit verify sanitize fuzz bench lint tidy format install dist clean FORCE
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -70,7 +71,8 @@ help:
 	@echo 'make fuzz      fuzz the case reader for FUZZ_SECONDS'
 	@echo 'make bench     time each model beside its peers; BENCH_ARGS=MODEL picks one'
 	@echo 'make lint      formatter and linters; `make format` reformats'
-	@echo 'make install   copy the programs, cases and job scripts under PREFIX'
+	@echo 'make install   copy the programs, cases, job scripts and manual under PREFIX'
+	@echo 'make dist      pack the source as $(RELEASE).tar.gz'
 
 $(BUILD)/nacre: $(CLI) $(BUILD)/src/cli/models.o $(SOLVERS) $(CORE)
 	$(LINK)
@@ -101,7 +103,8 @@ $(BUILD)/%.single.o: %.c $(BUILD)/flags
 
 # A stamp file changes only when its text does, so new flags or a new commit rebuild what they must.
 stamp = mkdir -p $(@D) && echo '$1' | cmp -s - $@ || echo '$1' > $@
-COMMIT = $(shell git describe --always --dirty 2>/dev/null || echo unknown)
+# A tarball has no repository, and names its commit in a file.
+COMMIT = $(shell cat .commit 2>/dev/null || git describe --always --dirty 2>/dev/null || echo unknown)
 
 $(BUILD)/flags: FORCE
 	@pkg-config --print-errors --exists $(PACKAGES) || \
@@ -195,11 +198,23 @@ tidy/%: FORCE
 	@clang-tidy --quiet $* -- $(LANGUAGE) $(WARNINGS) -march=$(ARCH) -DNACRE_VERSION='""' -DNACRE_COMMIT='""' \
 	  $(MODELS) $(patsubst -I%,-isystem %,$(shell $(CC) --showme:compile))
 
+SHARED  = README.md CHANGELOG.md LICENSE doc input jobscripts postprocess
+PACK    = tar --exclude=__pycache__ --exclude=.mypy_cache --owner=0 --group=0 --mode=go=rX
+# The shell leaves the ~ in PREFIX=~/nacre alone, unless it is bash.
+TARGET  = $(DESTDIR)$(patsubst ~%,$(HOME)%,$(PREFIX))
+
 install: all
-	install -D $(BUILD)/nacre '$(DESTDIR)$(PREFIX)/bin/nacre'
-	mkdir -p '$(DESTDIR)$(PREFIX)/share/nacre'
-	cp -R input jobscripts doc postprocess '$(DESTDIR)$(PREFIX)/share/nacre'
-	ln -sf ../share/nacre/postprocess/nacre-plot '$(DESTDIR)$(PREFIX)/bin/nacre-plot'
+	install -D $(BUILD)/nacre '$(TARGET)/bin/nacre'
+	install -d '$(TARGET)/share/nacre'
+	rm -rf '$(TARGET)/share/nacre/postprocess'
+	$(PACK) -c $(SHARED) | tar -x -C '$(TARGET)/share/nacre'
+	ln -sf ../share/nacre/postprocess/nacre-plot '$(TARGET)/bin/nacre-plot'
+
+dist:
+	@mkdir -p $(BUILD)/dist && echo $(COMMIT) > $(BUILD)/dist/.commit
+	$(PACK) -czf $(RELEASE).tar.gz --transform 's,^,$(RELEASE)/,S' $(SHARED) Makefile include src test \
+	  scripts environment.yml pyproject.toml .ci .clang-format .clang-tidy .flake8 .gitignore \
+	  -C $(BUILD)/dist .commit
 
 clean:
 	rm -rf $(BUILD)
