@@ -67,9 +67,10 @@ int nacre_case_choice(const NacreCase *c, const char *key, ...) NACRE_PRINTF(2);
 // The length of a list, and 0 if it has no value.
 int nacre_case_length(const NacreCase *c, const char *key, ...) NACRE_PRINTF(2);
 
-// Gives `key` (a plain name, not a format) a default, unless it has a value already. The value is
-// written as a user would type it, so print reals with "%.17g". It lands in case.yaml, which the
-// model's check must accept in turn: derive only what does not conflict with the keys given.
+// Gives `key` (a plain name, not a format) a default, unless it has a value other than its table's
+// fallback. The value is written as a user would type it, so print reals with "%.17g". It lands in
+// case.yaml, which the model's check must accept in turn: derive only what does not conflict with
+// the keys given.
 void nacre_case_derive(NacreCase *c, const char *key, const char *format, ...) NACRE_PRINTF(3);
 
 // Refuses the case as bad input. The message reads "FILE:LINE: KEY = VALUE: " and then the text,

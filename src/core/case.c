@@ -98,7 +98,11 @@ int nacre_case_length(const NacreCase *c, const char *key, ...) {
 
 void nacre_case_derive(NacreCase *c, const char *key, const char *format, ...) {
   const NacreKey *declaration = declared(c, key);
-  if (nacre_case_entry(c, key) || !nacre_key_applies(declaration, c->task))
+  NacreEntry *present = (NacreEntry *)nacre_case_entry(c, key);
+  if (present && declaration->fallback && !nacre_case_given(c, "%s", key)) {
+    nacre_entry_clear(present);
+    *present = c->entries[--c->count];
+  } else if (present || !nacre_key_applies(declaration, c->task))
     return;
   NACRE_SCOPED char *text = NACRE_FORMAT_ARGUMENTS(format);
   NACRE_SCOPED char *origin = nacre_format("%s (by default)", c->source);
