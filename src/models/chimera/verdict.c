@@ -16,6 +16,7 @@ static const struct {
 };
 
 enum { FEWEST_PULSES = 100 };
+static const double REGULAR = 0.9; // The periodicity of a rhythm.
 
 // What the ring's mean z did over the window.
 typedef struct {
@@ -93,20 +94,40 @@ static double chance_order(const Ring *ring, const Survey *survey) {
   return fmin(fmax(3 * sqrt(variance), 0.05), 0.5);
 }
 
-// The order of a steady chimera of N oscillators wavers by 0.2/√N to 0.4/√N. Slips near the edge of
-// the tongue come at irregular times too, but the coherent part outlasts them.
-static Verdict judge(const Ring *ring, const Motion *motion, const Averaged *averaged,
-                     bool forced) {
-  const Physics *physics = &ring->physics;
+// The order of a steady chimera of N oscillators wavers by up to 0.4/√N, and so does that of a field
+// once its drifting part has sheared down to the grid. But a field shows much finer rhythms.
+static bool is_steady(const Ring *ring, const Motion *motion) {
   double points = (double)ring->layout.points;
-  bool steady = motion->modulation < fmax(1e-3, ring->is_field ? 4 / points : 1 / sqrt(points));
-  bool held = motion->slip < M_PI &&
-              fabs(motion->frequency - physics->force_frequency) < 0.05 * physics->force_amplitude;
-  if (!steady && motion->periodicity < 0.8 && averaged->highest_order < 0.999)
-    return TURBULENT;
+  bool fine = ring->is_field && motion->periodicity > REGULAR;
+  return motion->modulation < fmax(1e-3, fine ? 4 / points : 1 / sqrt(points));
+}
+
+// Noise lowers the periodicity. Slips near the edge of the tongue come at irregular times too, but
+// the coherent part outlasts them.
+static bool is_turbulent(const Ring *ring, const Motion *motion, const Averaged *averaged) {
+  double noise = 0.16 / (double)ring->layout.points / pow(motion->modulation, 2);
+  return motion->periodicity < REGULAR * (1 - noise) && averaged->highest_order < 0.999;
+}
+
+static bool keeps_pace(const Physics *physics, const Motion *motion) {
+  return motion->slip < M_PI &&
+         fabs(motion->frequency - physics->force_frequency) < 0.05 * physics->force_amplitude;
+}
+
+// A pattern counts as steady if it has become so by the window's late half, or is ringing down.
+static Verdict judge(const Ring *ring, const Motion *whole, const Motion *late,
+                     const Averaged *averaged, bool forced) {
+  bool steady = is_steady(ring, whole), held = keeps_pace(&ring->physics, whole);
+  bool settles = is_steady(ring, late) ||
+                 (late->periodicity > REGULAR && late->modulation < 0.5 * whole->modulation);
+  if (!steady && is_turbulent(ring, whole, averaged)) {
+    if (!settles)
+      return TURBULENT;
+    held = keeps_pace(&ring->physics, late);
+  }
   if (forced && !held)
     return UNLOCKED;
-  return !steady ? BREATHING : forced ? LOCKED : UNLOCKED;
+  return !steady && !settles ? BREATHING : forced ? LOCKED : UNLOCKED;
 }
 
 void chimera_give_verdict(NacreRun *run, Ring *ring, const Survey *survey, const History *history,
@@ -123,7 +144,8 @@ void chimera_give_verdict(NacreRun *run, Ring *ring, const Survey *survey, const
     return;
   }
   Motion motion = motion_of(history, count, physics->force_frequency);
-  Verdict verdict = judge(ring, &motion, averaged, forced);
+  Motion late = motion_of(history, count / 2, physics->force_frequency);
+  Verdict verdict = judge(ring, &motion, &late, averaged, forced);
   if (is_rigid(ring, run->time))
     verdict = survey->least_order > 0.9 ? SYNCHRONOUS : INCOHERENT;
   else if (averaged->highest_order < chance_order(ring, survey))

@@ -86,7 +86,7 @@ def branch(run: Run) -> Panel:
 def stable_ranges(run: Run) -> list[tuple[float, float]]:
     ranges: list[tuple[float, float]] = []
     for low, high in sorted((x.min(), x.max()) for x, _, stable in pieces(run) if stable):
-        if ranges and low <= ranges[-1][1]:
+        if ranges and low <= ranges[-1][1] + 1e-7:  # A closed curve ends near its start.
             start, end = ranges.pop()
             low, high = start, max(end, high)
         ranges.append((low, high))
