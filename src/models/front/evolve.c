@@ -85,7 +85,7 @@ static void require_deep_enough(Front *front) {
   if (decay >= scales->decay || scales->rate * end < usable)
     return;
   Mode *mode = front_mode_create(MPI_COMM_SELF, NULL, &front->flow,
-                                 (int64_t)front_rows(&front->flow, scales, 2 * scales->coarse),
+                                 (int64_t)front_mode_rows(&front->flow, scales, 2 * scales->coarse),
                                  (int64_t)(2 * scales->coarse), NULL);
   double growth = front_mode_growth(mode, decay);
   double sinking = growth - 100 * (front_mode_growth(mode, 1.01 * decay) - growth);

@@ -9,9 +9,10 @@
 #include <math.h>
 #include <slepceps.h>
 #include <stdlib.h>
+#include <string.h>
 
-enum { BASIS = 20, MOST_RESTARTS = 200, MOST_PASSES = 30, FEWEST_STEPS = 30 };
-static const double TOLERANCE = 1e-9;
+enum { BASIS = 20, MOST_RESTARTS = 200, MOST_DOUBTS = 2, MOST_PASSES = 30, FEWEST_STEPS = 30 };
+static const double TOLERANCE = 1e-8;
 static const double TRAVEL = 0.2;     // Of a period, in one product.
 static const double SAFETY = 0.85;    // Keeps the stiffest modes well below the principal one.
 static const double BALANCED = 0.01;  // The least ratio between the rows of a trusted eigenvector.
@@ -24,8 +25,9 @@ struct Mode {
   Stencil *stencil;
   NacreLattice *lattice;
   double *field, *next;
-  // φ can span hundreds of decades along x, so SLEPc sees each row over exp(its scale).
-  double *scales;
+  Gauge *gauge;
+  // What the gauge leaves can still span decades, so SLEPc sees each row over exp(its scale).
+  double *scales, *trusted_scales;
   double dt, speed; // The latest μ / k, or 0.
   int64_t steps;
   bool stopping;
@@ -80,8 +82,9 @@ static void inherit(Mode *mode, const Mode *coarser) {
   int64_t rows = coarser->medium.rows;
   for (int64_t i = 0; i < mode->medium.rows; i++) {
     double below, share = modf((double)(i * rows) / (double)mode->medium.rows, &below);
-    mode->scales[i] = (1 - share) * coarser->scales[(int64_t)below] +
-                      share * coarser->scales[((int64_t)below + 1) % rows];
+    mode->scales[i] = mode->trusted_scales[i] =
+        (1 - share) * coarser->trusted_scales[(int64_t)below] +
+        share * coarser->trusted_scales[((int64_t)below + 1) % rows];
   }
   mode->speed = coarser->speed;
 }
@@ -96,6 +99,7 @@ Mode *front_mode_create(MPI_Comm comm, NacreRun *run, const Flow *flow, int64_t 
   mode->field = nacre_lattice_create_field(mode->lattice);
   mode->next = nacre_lattice_create_field(mode->lattice);
   mode->scales = nacre_alloc(mode->medium.rows, sizeof(double));
+  mode->trusted_scales = nacre_alloc(mode->medium.rows, sizeof(double));
   if (coarser)
     inherit(mode, coarser);
   PetscInt size = nacre_int(mode->lattice->box.count[0] * columns);
@@ -124,7 +128,9 @@ void front_mode_destroy(Mode *mode) {
   nacre_lattice_destroy(mode->lattice);
   front_stencil_destroy(mode->stencil);
   front_medium_clear(&mode->medium);
+  free(mode->gauge);
   free(mode->scales);
+  free(mode->trusted_scales);
   free(mode);
 }
 
@@ -144,7 +150,8 @@ static double invert_step(double factor) {
 }
 
 // Moves the size of each row from the eigenvector into the scales. Returns the least of those
-// sizes over the largest, and sets `lowest` to the least value of the positive-going vector.
+// sizes over the largest, and sets `lowest` to how far below 0 the vector reaches, with any
+// imaginary part counted against it.
 static double rebalance(Mode *mode, double *lowest) {
   const NacreBox *box = &mode->lattice->box;
   int64_t rows = mode->medium.rows, columns = mode->medium.columns;
@@ -159,7 +166,7 @@ static double rebalance(Mode *mode, double *lowest) {
     for (int64_t k = i * columns; k < (i + 1) * columns; k++)
       *size = fmax(*size, fabs(values[k]) + fabs(imaginary[k]));
     for (int64_t k = i * columns; k < (i + 1) * columns; k++)
-      values[k] /= copysign(*size, sum);
+      values[k] = values[k] / copysign(*size, sum) - fabs(imaginary[k]) / *size;
   }
   VecRestoreArrayRead(mode->imaginary, &imaginary);
   VecRestoreArray(mode->vector, &values);
@@ -178,14 +185,14 @@ static double rebalance(Mode *mode, double *lowest) {
   return least / most;
 }
 
-// The eigenvalue of A − shift, roughly or in full.
-static double solve(Mode *mode, double decay, double shift, double tolerance) {
-  Linearised linear = front_stencil_linearise(mode->stencil, decay, shift);
+// The eigenvalue of A − shift.
+static double solve(Mode *mode, double shift) {
+  Linearised linear = front_stencil_linearise(mode->stencil, mode->gauge, shift);
   mode->dt = fmin(SAFETY * front_stencil_limit(mode->stencil), 0.5 / linear.most_growth);
   double span =
       fmin(TRAVEL * fmax(1, mode->flow->period) / linear.most_speed, 100 / linear.most_growth);
   mode->steps = (int64_t)fmax(FEWEST_STEPS, span / mode->dt);
-  EPSSetTolerances(mode->solver, fmax(1e-14, tolerance * fmin(1, shift * span)), MOST_RESTARTS);
+  EPSSetTolerances(mode->solver, fmax(1e-14, TOLERANCE * fmin(1, shift * span)), MOST_RESTARTS);
   EPSSetInitialSpace(mode->solver, 1, &mode->vector);
   EPSSolve(mode->solver);
   PetscInt converged;
@@ -199,26 +206,36 @@ static double solve(Mode *mode, double decay, double shift, double tolerance) {
 
 double front_mode_growth(Mode *mode, double decay) {
   const Flow *flow = mode->flow;
+  free(mode->gauge);
+  mode->gauge = front_gauge(flow, &mode->medium, decay);
   double density = mode->medium.mean_density;
   double growth = mode->speed > 0
                       ? mode->speed * decay
                       : flow->damkohler * density + decay * decay / (flow->peclet * density);
-  for (int pass = 0; pass < MOST_PASSES && growth > 0; pass++) {
-    double change = solve(mode, decay, growth, TOLERANCE), lowest;
+  for (int pass = 0, doubts = 0; pass < MOST_PASSES && growth > 0; pass++) {
+    double change = solve(mode, growth), lowest;
     if (isnan(change))
       break;
     growth += change;
-    if (rebalance(mode, &lowest) < BALANCED || fabs(change) * mode->dt > 0.05)
-      continue;
-    if (lowest < NEGATIVE)
+    bool settled = rebalance(mode, &lowest) > BALANCED && fabs(change) * mode->dt < 0.05;
+    bool positive = lowest > NEGATIVE;
+    if (settled && positive) {
+      mode->speed = growth / decay;
+      memcpy(mode->trusted_scales, mode->scales, mode->medium.rows * sizeof(double));
+      return growth;
+    }
+    if (!positive && ++doubts > MOST_DOUBTS)
       break;
-    mode->speed = growth / decay;
-    return growth;
   }
   return NAN;
 }
 
 void front_mode_write(Mode *mode, NacreFile *file) {
+  double top = -INFINITY;
+  for (int64_t i = 0; i < mode->medium.rows; i++)
+    top = fmax(top, mode->scales[i] += mode->gauge[i].exponent);
+  for (int64_t i = 0; i < mode->medium.rows; i++)
+    mode->scales[i] -= top;
   to_field(mode, mode->vector);
   front_write_field(file, "mode", "periodic factor of the tail", &mode->medium, mode->lattice, 0,
                     mode->field);

@@ -17,5 +17,5 @@ double front_mode_bytes(double rows, double columns, int ranks);
 // Collective. μ, or NAN if the grid is too coarse to have a positive mode or the run must stop.
 double front_mode_growth(Mode *mode, double decay);
 
-// Collective. Writes the latest φ, with a maximum of 1, and the flow.
+// Collective. The last call on a mode: writes the latest φ, with a maximum of 1, and the flow.
 void front_mode_write(Mode *mode, NacreFile *file);

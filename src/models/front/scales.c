@@ -48,16 +48,26 @@ Scales front_scales(const Flow *flow) {
   double for_reaction = REACTION_POINTS * steepness * s.most_density;
   s.fewest = ceil(fmax(for_flow, for_reaction) / 2);
   s.usual = 8 * ceil(s.fewest / 4);
-  s.coarse = 8 * ceil(fmax(for_flow / 2, for_reaction / 8) / 8);
+  // A shear flow's mode is a ridge along the fastest stream, and nearly uniform in its gauge.
+  double ridge = pow(flow->peclet * s.decay, 0.25);
+  s.coarse = 8 * ceil(fmax(for_flow / 2, flow->kind == SHEAR ? 4 * ridge : for_reaction / 5) / 8);
   s.period_rows = front_flow_is_parallel(flow)
                       ? 1
                       : fmax(FEWEST_POINTS, 2 * HARMONIC_POINTS * (double)highest[0]);
+  s.coarse_rows =
+      fmax(s.period_rows, flow->period * (flow->kind == SHEAR ? 1.5 * ridge : s.coarse));
   return s;
 }
 
 double front_rows(const Flow *flow, const Scales *scales, double columns) {
   double rows = columns * fmax(flow->period, scales->period_rows / scales->usual);
   return fmax(ceil(scales->period_rows / 2), ceil(rows * (1 - 1e-12)));
+}
+
+double front_mode_rows(const Flow *flow, const Scales *scales, double columns) {
+  return front_flow_is_parallel(flow)
+             ? 1
+             : ceil(scales->coarse_rows * columns / scales->coarse * (1 - 1e-12));
 }
 
 // The tail grows at up to 2 r + k u, and RK4's relative error in a rate μ is (μ dt)⁴ / 120.

@@ -13,13 +13,17 @@ typedef struct {
   double speed; // No front from a steep start is faster.
   // Points per unit length: the fewest that are safe, the default, and the first for an eigenvalue.
   double fewest, usual, coarse;
-  double period_rows; // The fewest rows that hold one period of the flow.
+  double period_rows; // Rows that hold one period of the flow well.
+  double coarse_rows; // In a period, on the first grid for an eigenvalue.
 } Scales;
 
 Scales front_scales(const Flow *flow);
 
 // Rows in a period, when y has `columns` points. The grid is square, unless the period is short.
 double front_rows(const Flow *flow, const Scales *scales, double columns);
+
+// The same for a mode, which has no front to resolve along x.
+double front_mode_rows(const Flow *flow, const Scales *scales, double columns);
 
 // A step that follows the growth of the tail to about 1e-5.
 double front_accurate_step(const Scales *scales);

@@ -30,16 +30,12 @@ static double last_columns(const NacreCase *c, const Flow *flow, const Scales *s
   return 8 * ceil(fmax(6 * scales->coarse, 1024 / sqrt(fmax(1, flow->period))) / 8);
 }
 
-static double mode_rows(const Flow *flow, const Scales *scales, double columns) {
-  return front_flow_is_parallel(flow) ? 1 : front_rows(flow, scales, columns);
-}
-
 void front_speed_plan(NacreCase *c, const Flow *flow, const Scales *scales, int ranks,
                       NacrePlan *plan) {
   double first = first_columns(c, scales), last = last_columns(c, flow, scales);
-  ranks = (int)fmin(ranks, ceil(mode_rows(flow, scales, first) / ROWS_PER_RANK));
+  ranks = (int)fmin(ranks, ceil(front_mode_rows(flow, scales, first) / ROWS_PER_RANK));
   nacre_plan_use_ranks(plan, ranks);
-  nacre_plan_memory(plan, 1.5 * front_mode_bytes(mode_rows(flow, scales, last), last, ranks));
+  nacre_plan_memory(plan, 1.5 * front_mode_bytes(front_mode_rows(flow, scales, last), last, ranks));
   nacre_plan_note(plan, "points per unit: %.0f, refined to at most %.0f", first, last);
   nacre_plan_result(plan, "speed speed_error decay_rate growth_rate points_per_unit");
   if (nacre_case_boolean(c, "speed.gain"))
@@ -48,11 +44,11 @@ void front_speed_plan(NacreCase *c, const Flow *flow, const Scales *scales, int 
 
 // Newton's method on ln k, by parabolas. Returns the least speed, or NAN.
 static double minimise(Mode *mode, double *decay) {
-  double at = log(*decay);
+
   for (int moves = 0; moves < MOST_MOVES; moves++) {
     double speeds[3];
     for (int k = 0; k < 3; k++) {
-      double trial = exp(at + (k - 1) * PROBE);
+      double trial = *decay * exp((k - 1) * PROBE);
       speeds[k] = front_mode_growth(mode, trial) / trial;
       if (isnan(speeds[k]))
         return NAN;
@@ -60,11 +56,9 @@ static double minimise(Mode *mode, double *decay) {
     double slope = (speeds[2] - speeds[0]) / (2 * PROBE);
     double curvature = (speeds[2] - 2 * speeds[1] + speeds[0]) / (PROBE * PROBE);
     double move = -slope / fmax(curvature, fabs(slope));
-    at += move;
-    if (fabs(move) < PROBE) {
-      *decay = exp(at);
+    *decay *= exp(move);
+    if (fabs(move) < PROBE)
       return speeds[1] + slope * move / 2;
-    }
   }
   return NAN;
 }
@@ -74,15 +68,18 @@ static Mode *find_speed(NacreRun *run, const Flow *flow, const Scales *scales, A
   const NacreCase *c = run->input;
   double last = last_columns(c, flow, scales);
   double tolerance = grid_is_given(c) ? 0 : nacre_case_real(c, "speed.tolerance");
-  double still = 2 * scales->rate / scales->decay;
-  *answer = (Answer){NAN, NAN, 2 * scales->rate / (still + scales->most_speed / 2)};
+  // A coarse grid fails at too large a k in cells, and at too small a one in a shear flow.
+  // A shear flow hardly lengthens a tail that is short beside the channel.
+  double stirred = 1 / (1 / scales->decay + scales->most_speed / (4 * scales->rate));
+  *answer =
+      (Answer){NAN, NAN, flow->kind == SHEAR && scales->decay > 2 * M_PI ? scales->decay : stirred};
   Mode *mode = NULL;
   for (double columns = first_columns(c, scales);;
        columns = grid_is_given(c) ? last : fmin(last, 8 * ceil(REFINEMENT * columns / 8))) {
     Mode *coarser = mode;
     double before = answer->speed;
-    mode = front_mode_create(run->comm, run, flow, (int64_t)front_rows(flow, scales, columns),
-                             (int64_t)columns, isnan(before) ? NULL : coarser);
+    mode = front_mode_create(run->comm, run, flow, (int64_t)front_mode_rows(flow, scales, columns),
+                             (int64_t)columns, coarser);
     front_mode_destroy(coarser);
     answer->speed = isnan(before) ? NAN : front_mode_growth(mode, answer->decay) / answer->decay;
     if (!(fabs(answer->speed - before) < DRIFTED * before))

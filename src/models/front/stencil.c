@@ -45,7 +45,7 @@ double front_stencil_bytes(double rows, double columns) {
   return sizeof(double) * lines * (columns + 24);
 }
 
-static Linearised set_coefficients(Stencil *stencil, double decay, double shift) {
+static Linearised set_coefficients(Stencil *stencil, const Gauge *gauge, double shift) {
   const Medium *m = stencil->medium;
   double most_slope = 1.7306, most_curvature = 6.5016, worst = 0; // Of the differences' symbols.
   Linearised sizes = {0};
@@ -53,9 +53,10 @@ static Linearised set_coefficients(Stencil *stencil, double decay, double shift)
     for (int64_t j = 0, k = i % m->rows * m->columns; j < m->columns; j++, k++) {
       double density = m->density[k], diffusivity = 1 / (stencil->flow->peclet * density);
       double u = m->flux_x[k] / density, across = m->flux_y[k] / density / m->dy;
-      double along = (u + 2 * decay * diffusivity) / m->dx;
-      double growth =
-          stencil->flow->damkohler * density + decay * (u + decay * diffusivity) - shift;
+      Gauge g = gauge ? gauge[i % m->rows] : (Gauge){0};
+      double along = (u + 2 * g.decay * diffusivity) / m->dx;
+      double growth = stencil->flow->damkohler * density + g.decay * u +
+                      (g.decay * g.decay - g.slope) * diffusivity - shift;
       Coefficients *c = &stencil->coefficients[i * stencil->vectors + j / LANES];
       c->diffusion[j % LANES] = diffusivity / (m->dx * m->dx);
       c->along[j % LANES] = along;
@@ -66,7 +67,7 @@ static Linearised set_coefficients(Stencil *stencil, double decay, double shift)
       double turning = most_slope * (fabs(along) + fabs(across));
       worst = fmax(worst, damping * damping + turning * turning);
       sizes.most_growth = fmax(sizes.most_growth, fabs(growth));
-      sizes.most_speed = fmax(sizes.most_speed, fabs(along) * m->dx);
+      sizes.most_speed = fmax(sizes.most_speed, fabs(along) * m->dx * density / m->mean_density);
     }
   stencil->limit = 2.78 / sqrt(worst);
   return sizes;
@@ -77,7 +78,7 @@ Stencil *front_stencil_create(const Flow *flow, const Medium *medium) {
   *stencil = (Stencil){flow, medium, (medium->columns + LANES - 1) / LANES, .saturation = 1};
   stencil->coefficients =
       nacre_alloc((medium->rows + OVERSHOOT) * stencil->vectors, sizeof(Coefficients));
-  set_coefficients(stencil, 0, 0);
+  set_coefficients(stencil, NULL, 0);
   NacreLatticeShape rings = front_stencil_shape((STAGES - 1L) * RING * BLOCK, medium->columns, 0);
   stencil->ring_lattice = nacre_lattice_create(MPI_COMM_SELF, &rings);
   stencil->rings = nacre_lattice_create_field(stencil->ring_lattice);
@@ -91,9 +92,9 @@ void front_stencil_destroy(Stencil *stencil) {
   free(stencil);
 }
 
-Linearised front_stencil_linearise(Stencil *stencil, double decay, double shift) {
+Linearised front_stencil_linearise(Stencil *stencil, const Gauge *gauge, double shift) {
   stencil->saturation = 0;
-  return set_coefficients(stencil, decay, shift);
+  return set_coefficients(stencil, gauge, shift);
 }
 
 double front_stencil_limit(const Stencil *stencil) {

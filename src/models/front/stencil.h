@@ -1,7 +1,7 @@
 // Runge–Kutta steps of ∂θ/∂t = D ∇²θ − u·∇θ + r θ (1 − s θ), by eighth-order differences.
 #pragma once
 
-#include "models/front/flow.h"
+#include "models/front/gauge.h"
 #include "nacre/lattice/lattice.h"
 
 enum {
@@ -26,13 +26,13 @@ double front_stencil_bytes(double rows, double columns);
 Stencil *front_stencil_create(const Flow *flow, const Medium *medium);
 void front_stencil_destroy(Stencil *stencil);
 
-// The largest magnitudes of r and of u's x component.
+// The largest magnitudes of r and of the flux along x over the mean density.
 typedef struct {
   double most_growth, most_speed;
 } Linearised;
 
-// Changes to the equation for φ, where θ = φ exp(shift t − decay x) is small.
-Linearised front_stencil_linearise(Stencil *stencil, double decay, double shift);
+// Changes to the equation for φ, where θ = φ exp(shift t − ∫κ dx) is small.
+Linearised front_stencil_linearise(Stencil *stencil, const Gauge *gauge, double shift);
 
 // The largest stable step.
 double front_stencil_limit(const Stencil *stencil);
