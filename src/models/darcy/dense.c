@@ -1,0 +1,52 @@
+#include "models/darcy/dense.h"
+
+#include "nacre/vector.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+// The last arguments are the lengths of the strings, which Fortran expects.
+void dgemm_(const char *, const char *, const int *m, const int *n, const int *k, const double *,
+            const double *a, const int *, const double *b, const int *, const double *, double *c,
+            const int *, size_t, size_t);
+void dsyevd_(const char *, const char *, const int *n, double *a, const int *, double *values,
+             double *work, const int *, int *integer_work, const int *, int *info, size_t, size_t);
+
+// BLAS's overheads would dominate at the sizes of one proposal.
+void darcy_combine(int64_t count, const double *weights, int64_t stride, int64_t length,
+                   const double *rows, double *sum) {
+  typedef double Loose __attribute__((vector_size(sizeof(Vector)), aligned(8), may_alias));
+  enum { AT_ONCE = 4, SPAN = AT_ONCE * LANES };
+  int64_t done = 0;
+  for (; done + SPAN <= length; done += SPAN) {
+    Vector parts[AT_ONCE] = {0};
+    for (int64_t k = 0; k < count; k++)
+      for (int v = 0; v < AT_ONCE; v++)
+        parts[v] += weights[k * stride] * ((const Loose *)(rows + k * length + done))[v];
+    for (int v = 0; v < AT_ONCE; v++)
+      ((Loose *)(sum + done))[v] = parts[v];
+  }
+  memset(sum + done, 0, (length - done) * sizeof *sum);
+  for (int64_t k = 0; k < count && done < length; k++)
+    add_scaled(length - done, weights[k * stride], rows + k * length + done, sum + done);
+}
+
+// BLAS reads every matrix as its transpose, and so is asked for bᵀ aᵀ.
+void darcy_multiply(double factor, Matrix a, Matrix b, double kept, double *product) {
+  int rows = nacre_int(a.rows), columns = nacre_int(b.columns), inner = nacre_int(a.columns);
+  int a_stride = nacre_int(a.stride), b_stride = nacre_int(b.stride);
+  dgemm_(b.transposed ? "T" : "N", a.transposed ? "T" : "N", &columns, &rows, &inner, &factor,
+         b.entry, &b_stride, a.entry, &a_stride, &kept, product, &columns, 1, 1);
+}
+
+void darcy_eigen(int size, double *matrix, double *values) {
+  int reals = nacre_int(1 + 6 * size + 2 * (int64_t)size * size), integers = 3 + 5 * size, info;
+  double *work = nacre_alloc(reals, sizeof *work);
+  int *integer_work = nacre_alloc(integers, sizeof *integer_work);
+  dsyevd_("V", "L", &size, matrix, &size, values, work, &reals, integer_work, &integers, &info, 1,
+          1);
+  if (info)
+    nacre_abort("LAPACK found no eigenvalues for a symmetric matrix of size %d", size);
+  free(work);
+  free(integer_work);
+}

@@ -1,0 +1,42 @@
+// Dense algebra on matrices stored by rows.
+#pragma once
+
+#include "nacre/base.h"
+
+typedef struct {
+  int64_t rows, columns, stride;
+  double *entry;
+  bool transposed; // Then `rows` and `columns` are those of the transpose.
+} Matrix;
+
+static inline Matrix matrix_of(int64_t rows, int64_t columns, const double *entry) {
+  return (Matrix){rows, columns, columns, (double *)entry};
+}
+
+static inline Matrix transpose(Matrix m) {
+  return (Matrix){m.columns, m.rows, m.stride, m.entry, !m.transposed};
+}
+
+static inline double dot(int64_t count, const double *a, const double *b) {
+  double sum = 0;
+  for (int64_t k = 0; k < count; k++)
+    sum += a[k] * b[k];
+  return sum;
+}
+
+// sum += factor × term.
+static inline void add_scaled(int64_t count, double factor, const double *restrict term,
+                              double *restrict sum) {
+  for (int64_t k = 0; k < count; k++)
+    sum[k] += factor * term[k];
+}
+
+// sum = Σ weights[k × stride] × row k of `rows`, which has `count` rows of `length`.
+void darcy_combine(int64_t count, const double *weights, int64_t stride, int64_t length,
+                   const double *rows, double *sum);
+
+// product = factor × a b + kept × product.
+void darcy_multiply(double factor, Matrix a, Matrix b, double kept, double *product);
+
+// Replaces a symmetric matrix by its eigenvectors, one a row, with `values` rising.
+void darcy_eigen(int size, double *matrix, double *values);

@@ -1,0 +1,22 @@
+// Conjugate gradients with multigrid for a network split over ranks, through PETSc and its options.
+#pragma once
+
+#include "models/darcy/flow/network.h"
+#include "nacre/lattice/partition.h"
+
+typedef struct Multigrid Multigrid;
+
+// Every rank gets whole rows.
+NacrePartition darcy_partition(Grid grid, int ranks);
+Rows darcy_own_rows(Grid grid, MPI_Comm comm);
+
+// All are collective. The network has the rank's own rows, and must outlive the solver.
+Multigrid *darcy_multigrid_create(MPI_Comm comm, const Network *network);
+void darcy_multigrid_destroy(Multigrid *multigrid);
+
+// The pressure, ghost rows included, for the network's present conductances. It owes nothing to
+// earlier calls. Returns NULL, or why the iteration failed.
+const char *darcy_multigrid_solve(Multigrid *multigrid, const double *source, double *pressure,
+                                  int *iterations);
+
+enum { MULTIGRID_BYTES_PER_CELL = 900 };

@@ -1,0 +1,192 @@
+#include "models/darcy/flow/skyline.h"
+
+#include "models/darcy/grid.h"
+#include "nacre/vector.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define FOR_LANES(k, from) _Pragma("GCC unroll 8") for (int k = from; k < LANES; k++)
+
+// A strip is LANES rows of the factor L, one vector to a column. In place of its diagonal tile it
+// holds that tile's inverse transpose, so that no later step has to divide or substitute.
+typedef struct {
+  int64_t first;   // Its first column that is not zero.
+  Vector *columns; // Indexed as in the whole matrix, and stored from the tile that holds `first`.
+} Strip;
+
+struct Skyline {
+  int64_t size, strip_count;
+  Strip *strips;
+  Vector *storage, *vector;
+  int (*slots)[SKYLINE_ENTRIES]; // Where entries go, in doubles from the start of their strip.
+};
+
+static int64_t tile_start(int64_t column) {
+  return column / LANES * LANES;
+}
+
+Skyline *darcy_skyline_create(int64_t size, const int64_t (*columns)[SKYLINE_ENTRIES]) {
+  Skyline *s = nacre_alloc(1, sizeof *s);
+  s->size = size;
+  s->strip_count = (size + LANES - 1) / LANES;
+  s->strips = nacre_alloc(s->strip_count, sizeof *s->strips);
+  s->vector = nacre_alloc(s->strip_count, sizeof(Vector));
+  s->slots = nacre_alloc(size, sizeof *s->slots);
+  int64_t stored = 0;
+  for (int64_t i = 0; i < s->strip_count; i++) {
+    int64_t first = i * LANES, end = least((i + 1) * LANES, size);
+    for (int64_t row = i * LANES; row < end; row++)
+      for (int e = 0; e < SKYLINE_ENTRIES; e++)
+        first = least(first, columns[row][e]);
+    for (int64_t row = i * LANES; row < end; row++)
+      for (int e = 0; e < SKYLINE_ENTRIES; e++)
+        s->slots[row][e] = nacre_int((columns[row][e] - tile_start(first)) * LANES + row % LANES);
+    s->strips[i].first = first;
+    stored += (i + 1) * LANES - tile_start(first);
+  }
+  Vector *next = s->storage = nacre_alloc(stored, sizeof(Vector));
+  for (int64_t i = 0; i < s->strip_count; i++) {
+    s->strips[i].columns = next - tile_start(s->strips[i].first);
+    next = s->strips[i].columns + (i + 1) * LANES;
+  }
+  return s;
+}
+
+void darcy_skyline_destroy(Skyline *s) {
+  free(s->strips);
+  free(s->storage);
+  free(s->vector);
+  free(s->slots);
+  free(s);
+}
+
+// Rows past the matrix's end are those of the identity.
+static void load_strip(Skyline *s, int64_t i, const double (*entries)[SKYLINE_ENTRIES]) {
+  Vector *columns = s->strips[i].columns, *start = columns + tile_start(s->strips[i].first);
+  memset(start, 0, (columns + (i + 1) * LANES - start) * sizeof *start);
+  for (int64_t row = i * LANES; row < (i + 1) * LANES; row++)
+    if (row >= s->size)
+      columns[row][row % LANES] = 1;
+    else
+      for (int e = 0; e < SKYLINE_ENTRIES; e++)
+        ((double *)start)[s->slots[row][e]] = entries[row][e];
+}
+
+// The tile of `strip` at `column`, less its products with the strip `above` over earlier columns.
+NACRE_INLINE void reduce_tile(Strip strip, Strip above, int64_t column, Vector tile[LANES]) {
+  FOR_LANES(j, 0)
+  tile[j] = strip.columns[column + j];
+  for (int64_t k = most(strip.first, above.first); k < column; k++) {
+    const double *factors = (const double *)&above.columns[k];
+    FOR_LANES(j, 0)
+    tile[j] -= strip.columns[k] * factors[j];
+  }
+}
+
+// The column operations that make the tile triangular turn the identity into the inverse.
+NACRE_INLINE void invert_tile(Vector tile[LANES], Vector *out) {
+  Vector inverse[LANES] = {0};
+  FOR_LANES(k, 0)
+  inverse[k][k] = 1;
+  FOR_LANES(k, 0) {
+    double reciprocal = 1 / tile[k][k];
+    Vector scaled = tile[k] * reciprocal, scaled_inverse = inverse[k] * reciprocal;
+    FOR_LANES(j, k + 1) {
+      tile[j] -= scaled * tile[k][j];
+      inverse[j] -= scaled_inverse * tile[k][j];
+    }
+    out[k] = inverse[k] * sqrt(reciprocal);
+  }
+}
+
+void darcy_skyline_factor(Skyline *s, const double (*entries)[SKYLINE_ENTRIES]) {
+  load_strip(s, 0, entries);
+  for (int64_t i = 0; i < s->strip_count; i++) {
+    if (i + 1 < s->strip_count)
+      load_strip(s, i + 1,
+                 entries); // Early, as a vector cannot be read while its parts are stored.
+    Strip strip = s->strips[i];
+    Vector tile[LANES];
+    for (int64_t column = tile_start(strip.first); column < i * LANES; column += LANES) {
+      Strip above = s->strips[column / LANES];
+      reduce_tile(strip, above, column, tile);
+      FOR_LANES(j, 0) {
+        const double *inverse = (const double *)&above.columns[column + j];
+        Vector sum = tile[0] * inverse[0];
+        FOR_LANES(k, 1)
+        if (k <= j)
+          sum += tile[k] * inverse[k];
+        strip.columns[column + j] = sum;
+      }
+    }
+    reduce_tile(strip, strip, i * LANES, tile);
+    invert_tile(tile, strip.columns + i * LANES);
+  }
+}
+
+double *darcy_skyline_vector(Skyline *s) {
+  return (double *)s->vector;
+}
+
+// The sums of neighbouring lanes: first those of a, then those of b.
+NACRE_INLINE Vector add_pairs(Vector a, Vector b) {
+#ifdef __clang__
+  Vector sums = a;
+  for (int k = 0; k < LANES / 2; k++) {
+    sums[k] = a[2 * k] + a[2 * k + 1];
+    sums[k + LANES / 2] = b[2 * k] + b[2 * k + 1];
+  }
+  return sums;
+#else
+  __typeof__(a > 0) even = a > 0;
+  FOR_LANES(k, 0)
+  even[k] = 2 * k;
+  return __builtin_shuffle(a, b, even) + __builtin_shuffle(a, b, even + 1);
+#endif
+}
+
+// tileᵀ v.
+NACRE_INLINE Vector transpose_times(const Vector *tile, Vector v) {
+  Vector sums[LANES];
+  FOR_LANES(k, 0)
+  sums[k] = tile[k] * v;
+#pragma GCC unroll 3
+  for (int count = LANES / 2; count; count /= 2)
+#pragma GCC unroll 4
+    for (int k = 0; k < count; k++)
+      sums[k] = add_pairs(sums[2 * k], sums[2 * k + 1]);
+  return sums[0];
+}
+
+// The columns from `first` to `end` times x. Separate sums keep the additions from queueing.
+NACRE_INLINE Vector columns_times(const Vector *columns, const double *x, int64_t first,
+                                  int64_t end) {
+  Vector sums[LANES] = {0};
+  for (int64_t column = first; column < end; column += LANES)
+    FOR_LANES(k, 0)
+  sums[k] += columns[column + k] * x[column + k];
+#pragma GCC unroll 3
+  for (int count = LANES / 2; count; count /= 2)
+#pragma GCC unroll 4
+    for (int k = 0; k < count; k++)
+      sums[k] += sums[k + count];
+  return sums[0];
+}
+
+void darcy_skyline_solve(Skyline *s) {
+  Vector *x = s->vector;
+  const double *numbers = (const double *)x;
+  for (int64_t i = 0; i < s->strip_count; i++) {
+    Strip strip = s->strips[i];
+    Vector rest = x[i] - columns_times(strip.columns, numbers, tile_start(strip.first), i * LANES);
+    x[i] = transpose_times(strip.columns + i * LANES, rest);
+  }
+  for (int64_t i = s->strip_count - 1; i >= 0; i--) {
+    Strip strip = s->strips[i];
+    Vector solved = x[i] = columns_times(strip.columns, numbers, i * LANES, (i + 1) * LANES);
+    for (int64_t j = i - 1; j >= strip.first / LANES; j--)
+      x[j] -= transpose_times(strip.columns + j * LANES, solved);
+  }
+}

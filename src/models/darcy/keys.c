@@ -1,0 +1,267 @@
+// The keys, and the rules between them.
+#include "core/text.h"
+#include "models/darcy/problem.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { MOST_SAMPLED_MODES = 2048, WIDEST_DIRECT = 320 };
+static const double DEFAULT_ENERGY = 0.99;
+
+static const NacreKey cosine_fields[] = {
+    {"x", NACRE_INTEGER, "Half-waves along x", .range = "[0, 1e6]", .required = true},
+    {"y", NACRE_INTEGER, "Half-waves along y", .range = "[0, 1e6]", .required = true},
+    {"amplitude", NACRE_REAL, "Its prior deviation", .range = "(0, 10]", .fallback = "1"},
+    {0}};
+
+static const NacreKey well_fields[] = {
+    {"x", NACRE_REAL, "Position along the flow", .range = "[0, 1]", .required = true},
+    {"y", NACRE_REAL, "Position across it", .range = "[0, 1]", .required = true},
+    {0}};
+
+const NacreKey darcy_keys[] = {
+    {"grid.nx", NACRE_INTEGER, "Cells along the flow", .range = "[1, 1e6]", .required = true},
+    {"grid.ny", NACRE_INTEGER, "Cells across the flow", .range = "[1, 1e6]", .derived = "grid.nx"},
+    {"solver", NACRE_CHOICE, "PETSc's CG with multigrid on many ranks, or Cholesky's method on one",
+     .choices = "multigrid direct",
+     .derived = "direct for sampling a grid with a side of at most 320, and otherwise multigrid"},
+
+    {"prior.expansion", NACRE_CHOICE,
+     "Karhunen-Loeve modes of the stated covariance; the paper's modes on subdomains, which are "
+     "another prior; or listed cosines",
+     .choices = "global multiscale cosines", .derived = "global, or cosines if any are listed"},
+    {"prior.mean", NACRE_REAL, "Mean of ln k", .range = "[-100, 100]", .derived = "0"},
+    {"prior.variance", NACRE_REAL, "Variance of ln k, before truncation", .range = "(0, 25]",
+     .derived = "1"},
+    {"prior.length_x", NACRE_REAL, "Correlation length along x", "sides", "[0.002, 1e6]"},
+    {"prior.length_y", NACRE_REAL, "Correlation length along y", "sides", "[0.002, 1e6]",
+     .derived = "prior.length_x"},
+    {"prior.modes", NACRE_INTEGER, "Modes kept, in all subdomains together; at most 2048 to sample",
+     .range = "[1, 4e6]", .derived = "the fewest that keep 99% of the variance"},
+    {"prior.subdomains", NACRE_INTEGER, "Subdomains along each side, for a multiscale prior",
+     .range = "[1, 32]"},
+    {"prior.averaging_x", NACRE_REAL,
+     "Half-axis along x of the ellipse that averages across the edges of subdomains; 0 for none",
+     "sides", "[0, 1e6]", .derived = "half of prior.length_x"},
+    {"prior.averaging_y", NACRE_REAL, "Its half-axis along y", "sides", "[0, 1e6]",
+     .derived = "half of prior.length_y"},
+    {"prior.cosines", NACRE_RECORDS, "Modes amplitude cos(x pi X) cos(y pi Y) at the point (X, Y)",
+     .fields = cosine_fields},
+
+    {"field.file", NACRE_PATH,
+     "The field to solve for, or to take synthetic data from: HDF5 with permeability or "
+     "ln_permeability on (y, x), or a .csv file with a row for each cell"},
+    {"field.coefficients", NACRE_REALS, "That field as a coefficient for each mode of the prior",
+     .range = "[-100, 100]"},
+    {"field.seed", NACRE_INTEGER, "Source of a drawn field, and of the noise in synthetic data",
+     .range = "[0, inf)", .derived = "seed"},
+
+    {"observations.file", NACRE_PATH, "A CSV file of wells: x, y, pressure and permeability"},
+    {"observations.noise_variance", NACRE_REAL,
+     "Variance v of a pressure's error, in the likelihood exp(-|misfit|^2 / 2v)",
+     .range = "(0, inf)", .derived = "0.001 for synthetic data", .tasks = "sample"},
+    {"observations.pressure", NACRE_CHOICE,
+     "Where synthetic pressures are measured: every other cell, the listed wells, or nowhere",
+     .choices = "chequerboard wells none", .derived = "wells if any are listed, or chequerboard",
+     .tasks = "sample"},
+    {PRESSURE_WELLS, NACRE_RECORDS, "Those wells", .tasks = "sample", .fields = well_fields},
+    {PERMEABILITY_WELLS, NACRE_RECORDS, "Where synthetic permeabilities are measured",
+     .tasks = "sample", .fields = well_fields},
+    {"observations.add_noise", NACRE_BOOLEAN, "Whether synthetic pressures have errors",
+     .derived = "true", .tasks = "sample"},
+
+    {"sampler.chains", NACRE_INTEGER, "Chains, each started from a draw of the prior",
+     .range = "[2, 4096]", .fallback = "4", .tasks = "sample"},
+    {"sampler.proposal", NACRE_CHOICE,
+     "pCN on all modes with a step tuned for each direction, or the paper's on one block at a time",
+     .choices = "tuned blocks", .derived = "blocks if sampler.block or .step is given, or tuned",
+     .tasks = "sample"},
+    {"sampler.block", NACRE_INTEGER, "Modes in a block", .range = "[1, 2048]", .derived = "1",
+     .tasks = "sample"},
+    {"sampler.step", NACRE_REAL, "The step beta of a block", .range = "(0, 1]", .derived = "0.5",
+     .tasks = "sample"},
+    {"sampler.coarse.nx", NACRE_INTEGER, "Cells along x of a coarse grid that filters proposals",
+     .range = "[1, 512]", .tasks = "sample"},
+    {"sampler.coarse.ny", NACRE_INTEGER, "Its cells along y", .range = "[1, 512]",
+     .derived = "sampler.coarse.nx", .tasks = "sample"},
+    {"sampler.coarse.noise_variance", NACRE_REAL, "The variance in its likelihood",
+     .range = "(0, inf)", .derived = "5 times observations.noise_variance", .tasks = "sample"},
+    {"sampler.draws", NACRE_INTEGER, "Most draws kept of each chain, evenly thinned",
+     .range = "[16, 1e8]", .derived = "2^19 / modes, and at least 8 times the modes",
+     .tasks = "sample"},
+
+    {"time.until_psrf", NACRE_REAL, "Finish once the largest PSRF and the MPSRF are below this",
+     .range = "(1, inf)", .choices = "never", .fallback = "1.2", .tasks = "sample"},
+    {"time.until_effective_samples", NACRE_REAL, "But not before every mode has so many",
+     .range = "[0, inf)", .fallback = "400", .tasks = "sample"},
+    {0}};
+
+static bool is(const NacreCase *c, const char *key, const char *choice) {
+  return !strcmp(nacre_case_text(c, "%s", key), choice);
+}
+
+// Refuses any key that starts with one of the space-separated `prefixes`.
+static void exclude(NacreCase *c, const char *prefixes, const char *reason) {
+  for (const char *at = prefixes; *at; at += strspn(at, " ")) {
+    size_t length = strcspn(at, " ");
+    for (const NacreKey *key = darcy_keys; key->name; key++)
+      if (!strncmp(key->name, at, length) && nacre_case_has(c, "%s", key->name))
+        nacre_case_refuse(c, key->name, "does not apply %s: remove it", reason);
+    at += length;
+  }
+}
+
+static bool require(NacreCase *c, const char *key, const char *reason) {
+  if (!nacre_case_has(c, "%s", key))
+    nacre_case_refuse(c, key, "is missing: %s", reason);
+  return !nacre_case_refused(c);
+}
+
+static void derive_from(NacreCase *c, const char *key, double factor, const char *other) {
+
+  nacre_case_derive(c, key, "%.15g", factor * nacre_case_real(c, "%s", other));
+}
+
+static void require_division(NacreCase *c, const char *key, const char *whole) {
+  long long count = nacre_case_integer(c, "%s", whole);
+  if (count % nacre_case_integer(c, "%s", key))
+    nacre_case_refuse(c, key, "does not divide %s = %lld", whole, count);
+}
+
+static void check_subdomains(NacreCase *c) {
+  if (!is(c, "prior.expansion", "multiscale")) {
+    exclude(c, "prior.subdomains prior.averaging", "unless prior.expansion is multiscale");
+    return;
+  }
+  if (!require(c, "prior.subdomains", "a multiscale prior needs their number along a side"))
+    return;
+  require_division(c, "prior.subdomains", "grid.nx");
+  require_division(c, "prior.subdomains", "grid.ny");
+  derive_from(c, "prior.averaging_x", 0.5, "prior.length_x");
+  derive_from(c, "prior.averaging_y", 0.5, "prior.length_y");
+}
+
+static void check_covariance(NacreCase *c) {
+  exclude(c, "prior.cosines", "unless prior.expansion is cosines");
+  if (!require(c, "prior.length_x", "the prior needs a correlation length"))
+    return;
+  nacre_case_derive(c, "prior.length_y", "%.17g", nacre_case_real(c, "prior.length_x"));
+  nacre_case_derive(c, "prior.variance", "1");
+  check_subdomains(c);
+  if (nacre_case_refused(c))
+    return;
+  PriorSettings s = darcy_prior_settings(c);
+  int parts = s.subdomains * s.subdomains;
+  if (!s.modes)
+    nacre_case_derive(c, "prior.modes", "%d", darcy_prior_modes_for(s, DEFAULT_ENERGY));
+  else if (s.modes > s.grid.nx * s.grid.ny)
+    nacre_case_refuse(c, "prior.modes", "is more than the grid has cells");
+  else if (s.modes % parts)
+    nacre_case_refuse(c, "prior.modes", "cannot be shared evenly by %d subdomains", parts);
+}
+
+// Returns the number of modes.
+static int64_t check_prior(NacreCase *c) {
+  nacre_case_derive(c, "prior.expansion",
+                    nacre_case_has(c, "prior.cosines") ? "cosines" : "global");
+  nacre_case_derive(c, "prior.mean", "0");
+  if (!is(c, "prior.expansion", "cosines")) {
+    check_covariance(c);
+    return nacre_case_refused(c) ? 0 : nacre_case_integer(c, "prior.modes");
+  }
+  exclude(c, "prior.variance prior.length prior.modes prior.subdomains prior.averaging",
+          "to a prior of cosines");
+  if (!nacre_case_length(c, "prior.cosines"))
+    nacre_case_refuse(c, "prior.cosines", "must list at least one mode");
+  return nacre_case_length(c, "prior.cosines");
+}
+
+static void check_field(NacreCase *c, int64_t modes) {
+  if (nacre_case_has(c, "field.file"))
+    exclude(c, "field.coefficients", "beside field.file");
+  if (nacre_case_has(c, "field.coefficients") &&
+      nacre_case_length(c, "field.coefficients") != modes)
+    nacre_case_refuse(c, "field.coefficients", "must have a number for each of the %lld modes",
+                      (long long)modes);
+  nacre_case_derive(c, "field.seed", "%lld", (long long)nacre_case_integer(c, "seed"));
+}
+
+static void check_observations(NacreCase *c, int64_t modes) {
+  if (nacre_case_has(c, "observations.file")) {
+    exclude(c, "field. observations.p observations.add_noise", "to data from observations.file");
+    require(c, "observations.noise_variance", "give the variance of your pressures' errors");
+    return;
+  }
+  check_field(c, modes);
+  bool listed = nacre_case_has(c, PRESSURE_WELLS);
+  nacre_case_derive(c, "observations.pressure", listed ? "wells" : "chequerboard");
+  nacre_case_derive(c, "observations.noise_variance", "0.001");
+  nacre_case_derive(c, "observations.add_noise", "true");
+  if (is(c, "observations.pressure", "wells"))
+    require(c, PRESSURE_WELLS, "list them, or choose another observations.pressure");
+  else
+    exclude(c, PRESSURE_WELLS, "unless observations.pressure is wells");
+}
+
+static void check_sampler(NacreCase *c, int64_t modes) {
+  bool by_hand = nacre_case_has(c, "sampler.block") || nacre_case_has(c, "sampler.step");
+  nacre_case_derive(c, "sampler.proposal", by_hand ? "blocks" : "tuned");
+  if (is(c, "sampler.proposal", "blocks")) {
+    nacre_case_derive(c, "sampler.block", "1");
+    nacre_case_derive(c, "sampler.step", "0.5");
+    if (nacre_case_integer(c, "sampler.block") > modes)
+      nacre_case_refuse(c, "sampler.block", "is more than the %lld modes", (long long)modes);
+  } else
+    exclude(c, "sampler.block sampler.step", "unless sampler.proposal is blocks");
+  nacre_case_derive(c, "sampler.draws", "%lld", (long long)most((1 << 19) / modes, 8 * modes));
+  if (nacre_case_integer(c, "sampler.draws") < 8 * modes)
+    nacre_case_refuse(c, "sampler.draws", "is too few for the MPSRF of %lld modes: give %lld",
+                      (long long)modes, 8 * (long long)modes);
+  if (!nacre_case_has(c, "sampler.coarse.nx")) {
+    exclude(c, "sampler.coarse", "without sampler.coarse.nx");
+    return;
+  }
+  derive_from(c, "sampler.coarse.ny", 1, "sampler.coarse.nx");
+  derive_from(c, "sampler.coarse.noise_variance", 5, "observations.noise_variance");
+  require_division(c, "sampler.coarse.nx", "grid.nx");
+  require_division(c, "sampler.coarse.ny", "grid.ny");
+}
+
+// A step is a proposal in every chain, and takes one unit of time.
+static void check_time(NacreCase *c) {
+  nacre_case_derive(c, "time.dt", "1");
+  if (nacre_case_real(c, "time.dt") != 1 || nacre_case_has(c, "time.dt_max"))
+    nacre_case_refuse(c, nacre_case_has(c, "time.dt_max") ? "time.dt_max" : "time.dt",
+                      "does not apply, as time counts proposals: for their size, see sampler.step");
+  if (!nacre_case_has(c, "time.end"))
+    nacre_case_derive(c, "time.steps", "10000000");
+  else if (nacre_case_real(c, "time.end") != floor(nacre_case_real(c, "time.end")))
+    nacre_case_refuse(c, "time.end", "must be a whole number, as time counts proposals");
+  nacre_case_derive(c, "output.series_every", "100");
+}
+
+static void check_sample(NacreCase *c) {
+  int64_t modes = check_prior(c);
+  if (modes > MOST_SAMPLED_MODES)
+    nacre_case_refuse(c, "prior.modes", "is over the %d that can be sampled", MOST_SAMPLED_MODES);
+  check_observations(c, modes);
+  if (!nacre_case_refused(c))
+    check_sampler(c, modes);
+  check_time(c);
+}
+
+void darcy_check(NacreCase *c) {
+  nacre_case_derive(c, "grid.ny", "%lld", (long long)nacre_case_integer(c, "grid.nx"));
+  int64_t nx = nacre_case_integer(c, "grid.nx"), ny = nacre_case_integer(c, "grid.ny");
+  bool sampling = nacre_case_choice(c, "task") == SAMPLE;
+  nacre_case_derive(c, "solver",
+                    sampling && least(nx, ny) <= WIDEST_DIRECT ? "direct" : "multigrid");
+  if (nx * ny > 400000000)
+    nacre_case_refuse(c, "grid.nx", "gives over 4e8 cells, which is past PETSc's usual indices");
+  else if (sampling)
+    check_sample(c);
+  else if (nacre_case_has(c, "field.file"))
+    exclude(c, "prior. field.coefficients field.seed", "to a solve for field.file");
+  else
+    check_field(c, check_prior(c));
+}

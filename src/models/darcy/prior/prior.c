@@ -1,0 +1,72 @@
+#include "models/darcy/prior/prior.h"
+
+#include "models/darcy/dense.h"
+#include "models/darcy/prior/multiscale.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static Basis subdomain_basis(PriorSettings s, double energy) {
+  if (s.expansion == COSINES)
+    return darcy_basis_of_cosines(s.grid, s.modes, s.cosines);
+  int parts = s.subdomains;
+  Covariance local = {s.covariance.variance, s.covariance.length_x * parts,
+                      s.covariance.length_y * parts};
+  return darcy_basis_of_covariance((Grid){s.grid.nx / parts, s.grid.ny / parts}, local,
+                                   s.modes / (parts * parts), energy);
+}
+
+int darcy_prior_modes_for(PriorSettings settings, double energy) {
+  settings.modes = 0;
+  Basis basis = subdomain_basis(settings, energy);
+  int modes = basis.count * settings.subdomains * settings.subdomains;
+  darcy_basis_clear(&basis);
+  return modes;
+}
+
+Prior *darcy_prior_create(PriorSettings settings, Rows rows) {
+  Prior *p = nacre_alloc(1, sizeof *p);
+  *p = (Prior){settings, rows, subdomain_basis(settings, 0)};
+  if (settings.expansion == MULTISCALE)
+    p->multiscale = darcy_multiscale_create(p);
+  p->profiles = nacre_alloc(p->basis.y.count * settings.grid.nx, sizeof(double));
+  return p;
+}
+
+void darcy_prior_destroy(Prior *p) {
+  if (!p)
+    return;
+  darcy_multiscale_destroy(p->multiscale);
+  darcy_basis_clear(&p->basis);
+  free(p->profiles);
+  free(p);
+}
+
+double darcy_prior_bytes(PriorSettings settings, int64_t rows) {
+  return settings.expansion == MULTISCALE ? darcy_multiscale_bytes(settings, rows) : 0;
+}
+
+void darcy_prior_at(const Prior *p, int64_t i, int64_t j, double *modes) {
+  if (p->multiscale)
+    darcy_multiscale_at(p->multiscale, i, j, modes);
+  else
+    for (int k = 0; k < p->basis.count; k++)
+      modes[k] = mode_at(&p->basis, k, i, j);
+}
+
+// Modes that share a function of y are added up first, into one profile along x.
+void darcy_prior_field(Prior *p, const double *coefficients, double *field) {
+  if (p->multiscale) {
+    darcy_multiscale_field(p->multiscale, coefficients, field);
+    return;
+  }
+  const Basis *b = &p->basis;
+  int64_t nx = b->x.cells;
+  memset(p->profiles, 0, b->y.count * nx * sizeof(double));
+  for (int k = 0; k < b->count; k++)
+    add_scaled(nx, b->modes[k].amplitude * coefficients[k], b->x.shapes + b->modes[k].x * nx,
+               p->profiles + b->modes[k].y * nx);
+  for (int64_t j = p->rows.first; j < p->rows.end; j++)
+    darcy_combine(b->y.count, b->y.shapes + j, b->y.cells, nx, p->profiles,
+                  field + (j - p->rows.first) * nx);
+}

@@ -1,0 +1,35 @@
+// What a case asks for: its keys, and their values as the tasks use them.
+#pragma once
+
+#include "models/darcy/flow/flow.h"
+#include "models/darcy/prior/kriging.h"
+#include "models/darcy/wells.h"
+
+typedef enum { SOLVE, SAMPLE } Task;
+
+// The uses of random numbers. Chain c has the streams from STREAMS × c on.
+typedef enum { FIELD_DRAW, DATA_NOISE, CHAIN_START, PROPOSAL_NOISE, ACCEPTANCE, STREAMS } Stream;
+
+typedef struct {
+  Task task;
+  Grid grid;
+  Method method;
+  bool has_prior; // A solve for a field from a file has none.
+  PriorSettings prior;
+  bool synthetic; // Whether the wells' values are to be measured in the reference field.
+  Survey survey;
+} Problem;
+
+extern const NacreKey darcy_keys[];
+void darcy_check(NacreCase *c);
+
+// Of a checked case. It may still refuse it, for a fault in the wells.
+Problem darcy_problem_read(NacreCase *c);
+void darcy_problem_clear(Problem *problem);
+
+// The prior alone, whose `cosines` are released with free(). Without prior.modes, `modes` is 0.
+PriorSettings darcy_prior_settings(const NacreCase *c);
+
+// Conditions the prior on the survey's permeabilities, or refuses the case. Those that are yet to
+// be measured are checked for their positions.
+Kriging darcy_problem_condition(NacreCase *c, const Problem *problem, const Prior *prior);

@@ -1,0 +1,185 @@
+#include "models/darcy/sample/sampler.h"
+
+#include "core/text.h"
+#include "nacre/random.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+// Steps are put off until they add up to this many cells, which takes well under a second.
+enum { CELLS_AT_ONCE = 1 << 19 };
+
+static double memory(const NacreCase *c, const Problem *p, const Team *team) {
+  double modes = p->prior.modes, chains = most_chains(team);
+  double draws = (double)nacre_case_integer(c, "sampler.draws");
+  int64_t rows = p->grid.ny / team->group_size + 3;
+  double bytes = darcy_flow_bytes(p->grid, p->method, team->group_size) + darcy_curvature_bytes(p) +
+                 (double)p->survey.pressure.count * (sizeof(Well) + 9 * sizeof(Tap));
+  Grid coarse = darcy_coarse_grid(c);
+  if (coarse.nx) {
+    rows = least(rows + p->grid.ny / coarse.ny, p->grid.ny);
+    bytes += darcy_flow_bytes(coarse, DIRECT, 1) + darcy_upscaler_bytes(p->grid, coarse);
+  }
+  return bytes + darcy_prior_bytes(p->prior, rows) +
+         sizeof(double) * (4 * (double)(rows * p->grid.nx) + (chains + 1) * draws * modes +
+                           (chains + 9) * modes * modes + 2 * team->chains * modes);
+}
+
+void darcy_sampler_plan(NacreCase *c, const Problem *p, int ranks, NacrePlan *plan) {
+  Team team = darcy_team_plan(p, (int)nacre_case_integer(c, "sampler.chains"), ranks);
+  nacre_plan_use_ranks(plan, team.groups * team.group_size);
+  nacre_plan_memory(plan, memory(c, p, &team));
+  nacre_plan_note(plan, "chains side by side: %d of %d", team.groups, team.chains);
+  nacre_plan_note(plan, "ranks to a chain: %d", team.group_size);
+  nacre_plan_note(plan, "data: %zu pressures and %zu permeabilities", p->survey.pressure.count,
+                  p->survey.permeability.count);
+  nacre_plan_series(plan, "mpsrf", "MPSRF at the last check", "1");
+  nacre_plan_series(plan, "effective_samples", "Least effective size at the last check", "1");
+  nacre_plan_series(plan, "acceptance", "Share of all proposals so far that were accepted", "1");
+  nacre_plan_series(plan, "psrf", "Largest PSRF at the last check", "1");
+  nacre_plan_series(plan, "pressure_misfit", "Root mean square over wells and chains", "1");
+  nacre_plan_result(plan, "converged coarse_acceptance fine_acceptance prior_energy "
+                          "conditioning_error posterior_deviation reference_distance");
+  for (int k = 0; k < least(REPORTED_MODES, p->prior.modes); k++) {
+    NACRE_SCOPED char *names =
+        nacre_format("coefficient_%d_mean coefficient_%d_error coefficient_%d_deviation", k, k, k);
+    nacre_plan_result(plan, names);
+  }
+}
+
+void *darcy_sampler_create(NacreRun *run) {
+  NacreCase *c = run->input;
+  Sampler *s = nacre_alloc(1, sizeof *s);
+  *s = (Sampler){run, darcy_problem_read(c), nacre_case_integer(c, "seed"), .step = run->step,
+                 .convergence = {NAN, NAN, NAN}};
+  int modes = s->problem.prior.modes;
+  s->team = darcy_team_create(&s->problem, (int)nacre_case_integer(c, "sampler.chains"), run->comm);
+  s->likelihood = darcy_likelihood_create(run, &s->problem, s->team.group);
+  s->proposal = darcy_proposal_create(s->likelihood);
+  s->coefficients = nacre_alloc((size_t)s->team.count * modes, sizeof(double));
+  s->candidate = nacre_alloc(modes, sizeof(double));
+  s->tallies = nacre_alloc(s->team.count, sizeof *s->tallies);
+  s->draws =
+      darcy_draws_create(s->team.count, modes, nacre_case_integer(c, "sampler.draws"), run->step);
+  double factor = nacre_case_real(c, "time.until_psrf"); // NAN for never.
+  s->goal = (Convergence){factor, factor, nacre_case_real(c, "time.until_effective_samples")};
+  s->sampling_stage = nacre_timers_stage(run->timers, "proposals");
+  s->tuning_stage = nacre_timers_stage(run->timers, "tuning");
+  s->checking_stage = nacre_timers_stage(run->timers, "convergence");
+  return s;
+}
+
+void darcy_sampler_destroy(void *self) {
+  Sampler *s = self;
+  darcy_proposal_clear(&s->proposal);
+  darcy_likelihood_destroy(s->likelihood);
+  darcy_team_clear(&s->team);
+  darcy_problem_clear(&s->problem);
+  void *arrays[] = {s->coefficients, s->candidate, s->tallies, s->draws.values, s};
+  for (size_t a = 0; a < NACRE_COUNT(arrays); a++)
+    free(arrays[a]);
+}
+
+// Metropolis's test, which a ratio that is not a number fails.
+static bool passes(const Sampler *s, int chain, int stage, double log_ratio) {
+  uint64_t stream = (uint64_t)STREAMS * chain + ACCEPTANCE;
+  return log_ratio >= 0 || nacre_random_uniform(s->seed, stream, stage, s->step) < exp(log_ratio);
+}
+
+// Christen and Fox's two stages. The second divides out the ratio that the first has used.
+static void advance(Sampler *s, int c) {
+  int modes = s->problem.prior.modes, chain = s->team.first + c;
+  double *state = s->coefficients + (size_t)c * modes, *tally = s->tallies[c];
+  darcy_propose(&s->proposal, s->seed, chain, s->step, state, s->candidate);
+  darcy_likelihood_set(s->likelihood, s->candidate);
+  double coarse = darcy_likelihood_coarse(s->likelihood), gain = tally[COARSE_PENALTY] - coarse;
+  if (!passes(s, chain, 0, gain))
+    return;
+  tally[PASSED]++;
+  double fine = darcy_likelihood_fine(s->likelihood);
+  if (!passes(s, chain, 1, tally[FINE_PENALTY] - fine - gain))
+    return;
+  memcpy(state, s->candidate, modes * sizeof *state);
+  tally[COARSE_PENALTY] = coarse;
+  tally[FINE_PENALTY] = fine;
+  tally[ACCEPTED]++;
+  tally[ACCEPTED_SINCE_TUNING]++;
+}
+
+void darcy_sampler_catch_up(Sampler *s, int64_t step) {
+  nacre_timers_begin(s->run->timers, s->sampling_stage);
+  while (s->step < step) {
+    for (int c = 0; c < s->team.count; c++)
+      advance(s, c);
+    darcy_draws_record(&s->draws, ++s->step, s->coefficients);
+  }
+  nacre_timers_end(s->run->timers, s->sampling_stage);
+}
+
+static void tune(Sampler *s, int64_t steps) {
+  nacre_timers_begin(s->run->timers, s->tuning_stage);
+  double sums[TALLIES];
+  darcy_team_sum(&s->team, TALLIES, *s->tallies, sums);
+  darcy_proposal_tune(&s->proposal, &s->team, s->coefficients,
+                      sums[ACCEPTED_SINCE_TUNING] / (double)(steps * s->team.chains));
+  for (int c = 0; c < s->team.count; c++)
+    s->tallies[c][ACCEPTED_SINCE_TUNING] = 0;
+  nacre_timers_end(s->run->timers, s->tuning_stage);
+}
+
+double darcy_sampler_burn_in(const Sampler *s) {
+  double from = nacre_case_real(s->run->input, "time.average_from"); // NAN for half.
+  return isnan(from) ? (double)s->step / 2 : from;
+}
+
+// Checks come at round numbers, at most a tenth of the run apart, so their cost grows as its log.
+static bool check_is_due(int64_t step) {
+  int64_t interval = 100;
+  while (100 * interval <= step)
+    interval *= 10;
+  interval *= step >= 50 * interval ? 5 : step >= 20 * interval ? 2 : 1;
+  return step % interval == 0;
+}
+
+static void check(Sampler *s) {
+  nacre_timers_begin(s->run->timers, s->checking_stage);
+  Moments moments = darcy_moments(&s->draws, &s->team, darcy_sampler_burn_in(s));
+  s->convergence = moments.convergence;
+  MPI_Bcast(&s->convergence, 3, MPI_DOUBLE, 0, s->team.all); // Nodes may round differently.
+  darcy_moments_clear(&moments);
+  nacre_timers_end(s->run->timers, s->checking_stage);
+}
+
+void darcy_sampler_step(void *self, double time, double dt) {
+  (void)time, (void)dt;
+  Sampler *s = self;
+  int64_t step = s->run->step + 1, tuned = darcy_proposal_last_tuned(&s->proposal, step);
+  int64_t cells = (step - s->step) * s->problem.grid.nx * s->problem.grid.ny;
+  if (s->run->sample_follows || tuned >= 0 || check_is_due(step) || cells >= CELLS_AT_ONCE)
+    darcy_sampler_catch_up(s, step);
+  if (tuned >= 0)
+    tune(s, step - tuned);
+  if (check_is_due(step))
+    check(s);
+}
+
+bool darcy_sampler_done(void *self) {
+  const Sampler *s = self;
+  return darcy_converged(s->convergence, s->goal);
+}
+
+void darcy_sampler_diagnose(void *self, NacreValues *values, double *const *fields) {
+  (void)fields;
+  Sampler *s = self;
+  darcy_sampler_catch_up(s, s->run->step);
+  double sums[TALLIES], chains = s->team.chains, wells = (double)s->problem.survey.pressure.count;
+  darcy_team_sum(&s->team, TALLIES, *s->tallies, sums);
+  if (wells)
+    nacre_values_set(
+        values, "pressure_misfit",
+        sqrt(2 * s->likelihood->fine.noise_variance * sums[FINE_PENALTY] / (chains * wells)));
+  if (s->step)
+    nacre_values_set(values, "acceptance", sums[ACCEPTED] / (chains * (double)s->step));
+  darcy_convergence_report(s->convergence, values);
+}

@@ -1,0 +1,53 @@
+// Task sample: Markov chains over the prior's coefficients. A step is one proposal in every chain.
+#pragma once
+
+#include "models/darcy/sample/moments.h"
+#include "models/darcy/sample/proposal.h"
+
+// What a chain keeps beside its coefficients. The order is that of checkpoints.
+enum {
+  COARSE_PENALTY, // Minus the log-likelihoods of the present state.
+  FINE_PENALTY,
+  PASSED, // Counts of proposals.
+  ACCEPTED,
+  ACCEPTED_SINCE_TUNING,
+  TALLIES
+};
+
+typedef struct {
+  NacreRun *run;
+  Problem problem;
+  uint64_t seed;
+  Team team;
+  Likelihood *likelihood;
+  Proposal proposal;
+  int64_t step; // Taken so far. Steps are put off, so that ranks seldom wait for each other.
+  double *coefficients, *candidate; // Not conditioned: only the field sees the projection.
+  double (*tallies)[TALLIES];
+  Draws draws;
+  Convergence convergence, goal; // The former is that at the last check.
+  int sampling_stage, tuning_stage, checking_stage;
+} Sampler;
+
+void darcy_sampler_plan(NacreCase *c, const Problem *problem, int ranks, NacrePlan *plan);
+
+// The model's hooks.
+void *darcy_sampler_create(NacreRun *run);
+void darcy_sampler_destroy(void *self);
+void darcy_sampler_start(void *self, NacreFile *from, const NacreCase *from_case);
+void darcy_sampler_save(void *self, NacreFile *checkpoint);
+void darcy_sampler_load(void *self, NacreFile *checkpoint);
+void darcy_sampler_step(void *self, double time, double dt);
+bool darcy_sampler_done(void *self);
+void darcy_sampler_diagnose(void *self, NacreValues *values, double *const *fields);
+void darcy_sampler_snapshot(void *self, NacreFile *file);
+void darcy_sampler_finish(void *self, const double *const *means, NacreFile *file);
+
+// Collective. Takes the steps that were put off, up to `step`.
+void darcy_sampler_catch_up(Sampler *sampler, int64_t step);
+
+// The step at which the burn-in ends.
+double darcy_sampler_burn_in(const Sampler *sampler);
+
+// The leading modes that have results of their own.
+enum { REPORTED_MODES = 4 };
