@@ -66,8 +66,9 @@ void nacre_run_log(NacreRun *run, const char *format, ...) NACRE_PRINTF(2);
 // that they still join the hook's remaining collective calls. Otherwise use nacre_abort.
 void nacre_run_fail(NacreRun *run, const char *format, ...) NACRE_PRINTF(2);
 
-// Collective, for a long `compute` to ask now and then. True once a signal or a time limit has told
-// the run to stop: return at once, and the run counts as stopped (exit status 75).
+// Collective, for a long `compute` or `start` to ask now and then. True once a signal or a time
+// limit has told the run to stop: return at once, and the run counts as stopped (exit status 75).
+// The hook is called anew when the run goes on.
 bool nacre_run_stopping(NacreRun *run);
 
 // Collective, in `create` only. Asks core to average an array over time and keep the sums across

@@ -209,7 +209,10 @@ void nacre_evolve(NacreWork *work) {
     e.last_step = (double)work->plan.steps;
   }
   work->averages = nacre_averages_create(e.window);
-  if (nacre_evolution_restore(&e))
+  const bool restored = nacre_evolution_restore(&e);
+  if (restored && work->stop_reasons) // The start was cut short, so there is no state to keep.
+    nacre_work_commit(work);
+  else if (restored)
     run_restored(&e);
   if (e.self)
     e.model->destroy(e.self);
