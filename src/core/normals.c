@@ -31,6 +31,7 @@ enum { WAYS = 8 };
 
 typedef struct {
   uint64_t keys[ROUNDS][2], counter[2];
+  float deviation;
 } Stream;
 
 // The low words' full products. GCC does not find the instruction for this by itself.
@@ -98,14 +99,13 @@ NACRE_INLINE void draw(int ways, const Stream *s, uint64_t vector, Words *radii,
     }
 }
 
-// Minimax fits, lowest power first, each good to 2e-7.
-// -2 ln(1 + f)/f for 1 + f within a factor sqrt 2 of 1; cos(pi a/2) and sin(pi a/2)/a in a^2 <= 1.
-static const float LOGARITHM[] = {-1.99999988f,  1.00000691f,  -0.666712165f, 0.499431193f,
-                                  -0.397684723f, 0.344248533f, -0.326762885f, 0.207574263f};
-static const float COSINE[] = {0.99999994f, -1.23369825f, 0.253650755f, -0.0208106283f,
-                               0.000858190644f};
-static const float SINE[] = {1.57079625f, -0.645963371f, 0.079688482f, -0.00467222789f,
-                             0.000150820561f};
+// Polynomials, lowest power first. The first is -log2(1 + f)/f to 2e-7, for 1 + f within a factor
+// sqrt 2 of 1. The others are the even and odd terms of sqrt(2 ln 2) cos(pi (1 - a)/4) for |a| < 1,
+// to 5e-7.
+static const float LOGARITHM[] = {-1.4426949f, 0.721352518f, -0.480931163f, 0.360263467f,
+                                  -0.2868689f, 0.24832283f,  -0.235709593f, 0.149733186f};
+static const float EVEN[] = {0.832554579f, -0.256780028f, 0.0131959179f, -0.000265484181f};
+static const float ODD[] = {0.653883576f, -0.0671987906f, 0.00202068221f};
 
 NACRE_INLINE void evaluate(int ways, const float *terms, int count, const Floats *x, Floats *sum) {
   EACH_WAY sum[w] = (Floats){0} + terms[count - 1];
@@ -116,7 +116,7 @@ NACRE_INLINE void evaluate(int ways, const float *terms, int count, const Floats
     }
 }
 
-// sqrt(-2 ln u), for u in the middle of one of 2^31 equal cells of (0, 1).
+// sqrt(-log2 u), for u in the middle of one of 2^31 equal cells of (0, 1).
 NACRE_INLINE void find_radii(int ways, const Words *bits, Floats *radii) {
   const int32_t root_half = 0x3F3504F3, mantissa = 0x7FFFFF;
   Floats fraction[WAYS], exponent[WAYS];
@@ -126,22 +126,30 @@ NACRE_INLINE void find_radii(int ways, const Words *bits, Floats *radii) {
     fraction[w] = (Floats)((u & mantissa) + root_half) - 1;
   }
   evaluate(ways, LOGARITHM, NACRE_COUNT(LOGARITHM), fraction, radii);
-  EACH_WAY radii[w] = square_root(fuse(radii[w], fraction[w], exponent[w] * (float)(-2 * M_LN2)));
+  EACH_WAY radii[w] = square_root(fuse(radii[w], fraction[w], -exponent[w]));
 }
 
-// An angle's word covers half the circle.
+// Bits 1 to 22 of a word choose among the middles of equal cells of the first quadrant.
 NACRE_INLINE void find_directions(int ways, const Words *bits, Floats *cosines, Floats *sines) {
-  Floats angles[WAYS], squares[WAYS];
+  const uint32_t mantissa = 0x7FFFFF, just_over_two = 0x40000001;
+  Floats angles[WAYS], squares[WAYS], even[WAYS], odd[WAYS];
   EACH_WAY {
-    angles[w] = __builtin_convertvector((Integers)bits[w], Floats) * 0x1p-31f;
+    angles[w] = (Floats)((bits[w] & mantissa) | just_over_two) - 3;
     squares[w] = angles[w] * angles[w];
   }
-  evaluate(ways, COSINE, NACRE_COUNT(COSINE), squares, cosines);
-  evaluate(ways, SINE, NACRE_COUNT(SINE), squares, sines);
-  EACH_WAY sines[w] *= angles[w];
+  evaluate(ways, EVEN, NACRE_COUNT(EVEN), squares, even);
+  evaluate(ways, ODD, NACRE_COUNT(ODD), squares, odd);
+  EACH_WAY {
+    cosines[w] = fuse(angles[w], odd[w], even[w]);
+    sines[w] = fuse(-angles[w], odd[w], even[w]);
+  }
 }
 
-// The lowest bit of an angle's word says which half of the circle it is in.
+NACRE_INLINE Words with_sign(Floats value, Words bits) {
+  return (Words)value ^ (bits & 1U << 31);
+}
+
+// The top two bits of an angle's word choose the quadrant.
 NACRE_INLINE void fill_vectors(int ways, const Stream *s, uint64_t first_group, size_t vector,
                                float *normals) {
   Words radius_bits[WAYS], angle_bits[WAYS];
@@ -150,8 +158,9 @@ NACRE_INLINE void fill_vectors(int ways, const Stream *s, uint64_t first_group, 
   find_radii(ways, radius_bits, radii);
   find_directions(ways, angle_bits, cosines, sines);
   EACH_WAY {
-    Floats radius = (Floats)((Words)radii[w] ^ angle_bits[w] << 31);
-    Floats x = radius * cosines[w], y = radius * sines[w];
+    radii[w] *= s->deviation;
+    Words x = with_sign(radii[w] * cosines[w], angle_bits[w]);
+    Words y = with_sign(radii[w] * sines[w], angle_bits[w] << 1);
     float *place =
         normals + (vector + w) / VECTORS_IN_HALF * GROUP + (vector + w) % VECTORS_IN_HALF * FLOATS;
     memcpy(place, &x, sizeof x);
@@ -171,10 +180,10 @@ static void fill_groups(const Stream *s, uint64_t first_group, size_t groups,
 }
 
 void nacre_random_normals(uint64_t seed, uint64_t stream, uint64_t first, uint64_t step,
-                          size_t count, float *normals) {
+                          size_t count, float deviation, float *normals) {
   // The 1 keeps these words apart from those of the single draws.
   NacreWords words = nacre_philox(seed, stream, (NacreWords){{0, step, 1}});
-  Stream s = {.counter = {words.v[2], words.v[3]}};
+  Stream s = {.counter = {words.v[2], words.v[3]}, deviation};
   for (uint64_t round = 0; round < ROUNDS; round++) {
     s.keys[round][0] = words.v[0] + round * 0x9E3779B9;
     s.keys[round][1] = words.v[1] + round * 0xBB67AE85;

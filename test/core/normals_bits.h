@@ -9,17 +9,17 @@ TEST(runs_never_change) {
   float normals[COUNT];
   uint64_t hash = 0;
   for (uint64_t run = 0; run < 1000; run++) {
-    nacre_random_normals(1, 2, run, run, COUNT, normals);
+    nacre_random_normals(1, 2, run, run, COUNT, 1, normals);
     for (int k = 0; k < COUNT; k++) {
       uint32_t bits;
       memcpy(&bits, &normals[k], sizeof bits);
       hash = 31 * hash + bits;
     }
   }
-  assert_int_equal(hash, 0x5cd769b0077b2bad);
+  assert_int_equal(hash, 0x17b38284804c7d5c);
 }
 
-// Words are rounded to 24 bits first, so these stand for all, up to the sign of an angle.
+// A radius's word is rounded to 24 bits first, and an angle's has 23, so these stand for all.
 TEST(every_radius_and_direction_is_the_same_with_or_without_fused_arithmetic) {
   Words lanes = {0}, sums = {0};
   for (int k = 0; k < FLOATS; k++)
@@ -35,7 +35,7 @@ TEST(every_radius_and_direction_is_the_same_with_or_without_fused_arithmetic) {
   uint32_t sum = 0;
   for (int k = 0; k < FLOATS; k++)
     sum += sums[k];
-  assert_int_equal(sum, 0x79e588a5);
+  assert_int_equal(sum, 0x45697bed);
 }
 
 int main(void) {

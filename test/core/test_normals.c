@@ -28,8 +28,9 @@ static double plain_normal(uint64_t seed, uint64_t stream, uint64_t site, uint64
   philox4x32_7(x, words.v[0], words.v[1]);
   uint32_t radius_bits = x[1 - site % 2], angle_bits = x[3 - site % 2];
   double radius = sqrt(-2 * log((float)(radius_bits | 1) * 0x1p-32));
-  double angle = M_PI * ((int32_t)angle_bits * 0x1p-32 + angle_bits % 2);
-  return radius * (site % 32 < 16 ? cos(angle) : sin(angle));
+  double angle = M_PI_2 * (1 - (angle_bits % (1 << 23) | 1) * 0x1p-23);
+  bool first = site % 32 < 16, negative = angle_bits >> (first ? 31 : 30) & 1;
+  return (negative ? -radius : radius) * (first ? cos(angle) : sin(angle));
 }
 
 TEST(any_run_matches_the_plain_formula_and_stays_in_bounds) {
@@ -40,9 +41,9 @@ TEST(any_run_matches_the_plain_formula_and_stays_in_bounds) {
     size_t count = any.v[1] % 700;
     float normals[702] = {9};
     normals[count + 1] = 9;
-    nacre_random_normals(any.v[2], any.v[3], first, trial, count, normals + 1);
+    nacre_random_normals(any.v[2], any.v[3], first, trial, count, 0.3f, normals + 1);
     for (size_t k = 0; k < count; k++)
-      expect_near(normals[k + 1], plain_normal(any.v[2], any.v[3], first + k, trial), 2e-6);
+      expect_near(normals[k + 1] / 0.3, plain_normal(any.v[2], any.v[3], first + k, trial), 4e-6);
     assert_true(normals[0] == 9 && normals[count + 1] == 9);
   }
 }
@@ -60,7 +61,7 @@ TEST(moments_and_tails_are_normal) {
   double sums[7] = {0}, bins[BINS] = {0}, count = (double)STEPS * RUN;
   for (int step = 0; step < STEPS; step++) {
     float normals[RUN];
-    nacre_random_normals(1, 0, 0, step, RUN, normals);
+    nacre_random_normals(1, 0, 0, step, RUN, 1, normals);
     for (int k = 0; k < RUN; k++) {
       double power = 1;
       for (int p = 1; p <= 6; p++)
@@ -84,8 +85,8 @@ static void expect_uncorrelated(uint64_t seed, uint64_t stream, uint64_t site, u
   double products = 0, squares = 0;
   for (int run = 0; run < RUNS; run++) {
     float a[RUN], b[RUN];
-    nacre_random_normals(1, 0, 0, 2 * run, RUN, a);
-    nacre_random_normals(1 + seed, stream, site, 2 * run + step, RUN, b);
+    nacre_random_normals(1, 0, 0, 2 * run, RUN, 1, a);
+    nacre_random_normals(1 + seed, stream, site, 2 * run + step, RUN, 1, b);
     for (int k = 0; k < RUN; k++) {
       products += a[k] * b[k];
       squares += (a[k] * a[k] - 1) * (b[k] * b[k] - 1);

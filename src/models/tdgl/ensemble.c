@@ -91,11 +91,12 @@ static void gather(MPI_Comm comm, Record *records, int64_t count) {
 // The first slab's rank adds up the rows in order, so that no bit depends on the ranks.
 static Record observe(const Ensemble *e, const Path *path, int theta, double time, Record *rows) {
   const Slab *slab = &e->slab;
-  for (int64_t y = 0; y < slab->rows; y++) {
-    tdgl_sum_row(tdgl_slab_row(slab, path->field, y, theta), slab->equation.nx,
-                 &rows[y].of[MAGNETIZATION], &rows[y].of[MEAN_SQUARE]);
-    rows[y].of[TIME_AVERAGE] = path->integrals[theta * slab->rows + y];
-  }
+  tdgl_sum_rows((Rows){slab->equation.nx, slab->rows, slab->lattice->storage.stride},
+                tdgl_slab_row(slab, path->field, 0, theta), slab->sums, slab->squares);
+  for (int64_t y = 0; y < slab->rows; y++)
+    rows[y] = (Record){{[MAGNETIZATION] = slab->sums[y],
+                        [TIME_AVERAGE] = path->integrals[theta * slab->rows + y],
+                        [MEAN_SQUARE] = slab->squares[y]}};
   gather(e->slab_comm, rows, slab->rows);
   Record record = {0};
   for (int64_t y = 0; !slab->first_row && y < slab->equation.ny; y++)

@@ -8,6 +8,7 @@ enum {
   FEWEST_ROWS = 4,      // In a slab, so that it has an interior.
   EXCHANGE_COST = 2048, // In site updates, apart from the size of the halo.
   BAND_SITES = 4096,    // Their noise stays in the first level of cache.
+  BAND_ROWS = 4,        // The stencil is fastest on multiples of this.
   CACHED_SITES = 32768, // A slab up to this size stays in the second.
   ROWS_PER_DEPTH = 32,  // A pass repeats depth - 1 rows of its neighbours' work in each step.
 };
@@ -37,7 +38,7 @@ Layout tdgl_layout(const Equation *equation, int64_t paths, int ranks) {
   int64_t row = tdgl_pitch(equation->nx) * equation->thetas, rows = layout.most_rows;
   bool cached = layout.slabs == 1 && row * rows <= CACHED_SITES;
   layout.depth = cached ? 1 : (int)fmin(fmax(1, (double)rows / ROWS_PER_DEPTH), MOST_STEPS_AT_ONCE);
-  layout.band = most_of(BAND_SITES, equation->nx);
+  layout.band = most_of(BAND_SITES, BAND_ROWS * equation->nx) * BAND_ROWS;
   layout.shape =
       (NacreLatticeShape){{equation->ny, row}, {layout.depth, 0}, {true, false}, {1, row}};
   return layout;

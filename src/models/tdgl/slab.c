@@ -7,13 +7,15 @@
 #include "models/tdgl/stencil.h"
 #include "nacre/random.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 Slab tdgl_slab_create(MPI_Comm comm, const Equation *equation, Layout layout) {
   NacreLattice *lattice = nacre_lattice_create(comm, &layout.shape);
   Slab slab = {*equation, layout, lattice, lattice->box.start[0], lattice->box.count[0]};
   slab.spare = nacre_lattice_create_field(lattice);
-  slab.sums = nacre_alloc(layout.band + 8, sizeof(double));
+  slab.sums = nacre_alloc(layout.band + slab.rows + 8, sizeof(double));
+  slab.squares = nacre_alloc(slab.rows + 8, sizeof(double));
   slab.noise = nacre_alloc(layout.band * equation->nx + 8, sizeof(float));
   return slab;
 }
@@ -22,6 +24,7 @@ void tdgl_slab_destroy(Slab *slab) {
   nacre_lattice_destroy_field(slab->lattice, slab->spare);
   nacre_lattice_destroy(slab->lattice);
   free(slab->sums);
+  free(slab->squares);
   free(slab->noise);
 }
 
@@ -45,7 +48,7 @@ static int64_t most(int64_t a, int64_t b) {
   return a > b ? a : b;
 }
 
-static void draw_noise(const Pass *pass, int step, int64_t begin, int64_t end) {
+static void draw_noise(const Pass *pass, int step, int64_t begin, int64_t end, float deviation) {
   const Slab *slab = pass->slab;
   int64_t nx = slab->equation.nx, ny = slab->equation.ny;
   for (int64_t row = begin, count; row < end; row += count) {
@@ -53,20 +56,32 @@ static void draw_noise(const Pass *pass, int step, int64_t begin, int64_t end) {
     y += y < 0 ? ny : y >= ny ? -ny : 0;
     count = least(end - row, ny - y);
     nacre_random_normals(pass->path->seed, pass->path->stream, y * nx, pass->first + step,
-                         count * nx, slab->noise + (row - begin) * nx);
+                         count * nx, deviation, slab->noise + (row - begin) * nx);
   }
+}
+
+// The next band's first step will meet new rows in both fields. The steps of this band fetch them
+// a share each, so that memory works while the core does.
+static const double *to_prefetch(const Pass *pass, int step, int theta, int64_t end) {
+  const Slab *slab = pass->slab;
+  bool spare = step / PREFETCH_SHARE % 2;
+  int64_t share = slab->layout.band * tdgl_pitch(slab->equation.nx) / PREFETCH_SHARE;
+  return tdgl_slab_row(slab, spare ? slab->spare : pass->path->field, end + step + !spare, 0) +
+         (step % PREFETCH_SHARE * slab->equation.thetas + theta) * share;
 }
 
 static void step_band(const Pass *pass, int step, int64_t begin, int64_t end) {
   Slab *slab = pass->slab;
   const Equation *equation = &slab->equation;
   double *fields[] = {pass->path->field, slab->spare}, dt = pass->dt[step];
-  draw_noise(pass, step, begin, end);
+  double spread = dt / (equation->dx * equation->dx);
+  draw_noise(pass, step, begin, end, (float)sqrt(2 * spread));
   for (int k = 0; k < equation->thetas; k++) {
-    tdgl_step_rows(equation, equation->theta[k], dt,
-                   (Rows){equation->nx, end - begin, slab->lattice->storage.stride},
+    Weights weights = {1 + dt * equation->theta[k] - 4 * spread, dt * equation->chi, spread};
+    tdgl_step_rows(weights, (Rows){equation->nx, end - begin, slab->lattice->storage.stride},
                    tdgl_slab_row(slab, fields[step % 2], begin, k), slab->noise,
-                   tdgl_slab_row(slab, fields[1 - step % 2], begin, k), slab->sums);
+                   tdgl_slab_row(slab, fields[1 - step % 2], begin, k), slab->sums,
+                   to_prefetch(pass, step, k, end));
     double *restrict integrals = pass->path->integrals + k * slab->rows;
     for (int64_t row = most(begin, 0), stop = least(end, slab->rows); row < stop; row++)
       integrals[row] += dt * slab->sums[row - begin];

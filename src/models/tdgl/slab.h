@@ -10,8 +10,8 @@ typedef struct {
   Layout layout;
   NacreLattice *lattice;
   int64_t first_row, rows;
-  double *spare; // It changes places with the fields that it helps to advance.
-  double *sums;
+  double *spare;          // It changes places with the fields that it helps to advance.
+  double *sums, *squares; // Scratch, for a band's rows or the slab's.
   float *noise;
 } Slab;
 

@@ -2,14 +2,11 @@
 
 #include "nacre/vector.h"
 
-#include <math.h>
-
 typedef int64_t Mask __attribute__((vector_size(NACRE_VECTOR_BYTES)));
 
-// The update is phi (keep - cube phi^2) + spread (sum of neighbours) + kick N(0, 1).
-typedef struct {
-  double keep, cube, spread, kick;
-} Weights;
+// Rows that go together share their loads and their loop. There are registers for so many.
+enum { ROWS_AT_ONCE = LANES / 2 };
+#define EACH_ROW _Pragma("GCC unroll 4") for (int r = 0; r < count; r++)
 
 NACRE_INLINE Mask lane_numbers(void) {
   Mask numbers = {0};
@@ -51,52 +48,81 @@ NACRE_INLINE Vector totals(Vector v[LANES]) {
   return v[0];
 }
 
-NACRE_INLINE Vector update(Weights w, Vector phi, Vector neighbours, const float *noise) {
-  return phi * (w.keep - w.cube * phi * phi) + w.kick * widen(noise) + w.spread * neighbours;
+// No sum has two products, so a compiler can fuse them in one way only, and a site gets the same
+// bits wherever its row falls.
+NACRE_INLINE Vector update(Weights w, Vector phi, Vector across, Vector along, const float *noise) {
+  return (widen(noise) + phi * (w.keep - w.cube * phi * phi)) + w.spread * (across + along);
 }
 
-// Neighbours along the row come from registers. Its last vector may be ragged, and wraps round.
-// Returns partial sums of the new row.
-NACRE_INLINE Vector step_row(Weights w, Rows rows, const double *from, const float *noise,
-                             Vector *next) {
+// Neighbours along a row come from registers. Its last vector may be ragged, and wraps round.
+// `sums` gets partial sums of the new rows.
+NACRE_INLINE void step_together(int count, Weights w, Rows rows, const double *from,
+                                const float *noise, double *to, Vector *sums, const double *ahead) {
   const Vector *phi = (const Vector *)from;
+  Vector *next = (Vector *)to, before[ROWS_AT_ONCE], column[ROWS_AT_ONCE + 2], *here = column + 1;
+  Vector after[ROWS_AT_ONCE], sum[ROWS_AT_ONCE] = {0};
   int64_t last = (rows.nx - 1) / LANES, down = rows.stride / LANES;
-  Vector before = broadcast(from[rows.nx - 1]), here = phi[0], sum = {0};
-  for (int64_t i = 0; i < last; i++, noise += LANES) {
-    Vector after = phi[i + 1];
-    Vector across = pick(before, here, LANES - 1, 1) + pick(here, after, 1, 1);
-    sum += next[i] = update(w, here, across + (phi[i - down] + phi[i + down]), noise);
-    before = here;
-    here = after;
+  EACH_ROW {
+    before[r] = broadcast(from[r * rows.stride + rows.nx - 1]);
+    here[r] = phi[r * down];
+  }
+  for (int64_t i = 0; i < last; i++, phi++, next++, noise += LANES) {
+    __builtin_prefetch(ahead + i * count * LANES / PREFETCH_SHARE, 0, 2);
+    here[-1] = phi[-down];
+    here[count] = phi[count * down];
+    EACH_ROW {
+      after[r] = phi[r * down + 1];
+      Vector along = pick(before[r], here[r], LANES - 1, 1) + pick(here[r], after[r], 1, 1);
+      sum[r] += next[r * down] =
+          update(w, here[r], here[r - 1] + here[r + 1], along, noise + r * rows.nx);
+    }
+    EACH_ROW {
+      before[r] = here[r];
+      here[r] = after[r];
+    }
   }
   Mask inside = lane_numbers() + last * LANES < rows.nx;
-  Vector wrap = broadcast(from[0]), closed = (Vector)((Mask)here | ((Mask)wrap & ~inside));
-  Vector across = pick(before, here, LANES - 1, 1) + pick(closed, wrap, 1, 1);
-  Vector end = update(w, here, across + (phi[last - down] + phi[last + down]), noise);
-  return sum + (next[last] = (Vector)((Mask)end & inside));
+  here[-1] = phi[-down];
+  here[count] = phi[count * down];
+  EACH_ROW {
+    Vector wrap = broadcast(from[r * rows.stride]);
+    Vector closed = (Vector)((Mask)here[r] | ((Mask)wrap & ~inside));
+    Vector along = pick(before[r], here[r], LANES - 1, 1) + pick(closed, wrap, 1, 1);
+    Vector end = update(w, here[r], here[r - 1] + here[r + 1], along, noise + r * rows.nx);
+    sums[r] = sum[r] + (next[r * down] = (Vector)((Mask)end & inside));
+  }
 }
 
-void tdgl_step_rows(const Equation *equation, double theta, double dt, Rows rows,
-                    const double *from, const float *noise, double *restrict to,
-                    double *restrict sums) {
-  double spread = dt / (equation->dx * equation->dx);
-  Weights w = {1 + dt * theta - 4 * spread, dt * equation->chi, spread, sqrt(2 * spread)};
+void tdgl_step_rows(Weights w, Rows rows, const double *from, const float *noise,
+                    double *restrict to, double *restrict sums, const double *ahead) {
   Vector partial[LANES] = {0};
+  for (int64_t y = 0, count; y < rows.count; y += count) {
+    const double *row = from + y * rows.stride;
+    Vector *sum = partial + y % LANES;
+    count = y + ROWS_AT_ONCE <= rows.count ? ROWS_AT_ONCE : 1;
+    if (count == ROWS_AT_ONCE)
+      step_together(ROWS_AT_ONCE, w, rows, row, noise + y * rows.nx, to + y * rows.stride, sum,
+                    ahead);
+    else
+      step_together(1, w, rows, row, noise + y * rows.nx, to + y * rows.stride, sum, ahead);
+    ahead += count * rows.nx / PREFETCH_SHARE;
+    if ((y + count) % LANES == 0 || y + count == rows.count)
+      *(Vector *)(sums + y / LANES * LANES) = totals(partial);
+  }
+}
+
+void tdgl_sum_rows(Rows rows, const double *from, double *sums, double *squares) {
   for (int64_t first = 0; first < rows.count; first += LANES) {
-    for (int64_t y = first; y < first + LANES && y < rows.count; y++)
-      partial[y - first] = step_row(w, rows, from + y * rows.stride, noise + y * rows.nx,
-                                    (Vector *)(to + y * rows.stride));
-    *(Vector *)(sums + first) = totals(partial);
+    Vector sum[LANES] = {0}, square[LANES] = {0};
+    for (int64_t x = 0; x < rows.nx; x += LANES)
+#pragma GCC unroll 8
+      for (int r = 0; r < LANES; r++) {
+        int64_t y = first + r < rows.count ? first + r : first;
+        Vector phi = *(const Vector *)(from + y * rows.stride + x);
+        sum[r] += phi;
+        square[r] += phi * phi;
+      }
+    *(Vector *)(sums + first) = totals(sum);
+    *(Vector *)(squares + first) = totals(square);
   }
-}
-
-void tdgl_sum_row(const double *row, int64_t nx, double *sum, double *squares) {
-  Vector partial[LANES] = {0};
-  for (const Vector *phi = (const Vector *)row; (const double *)phi < row + nx; phi++) {
-    partial[0] += *phi;
-    partial[1] += *phi * *phi;
-  }
-  Vector both = totals(partial);
-  *sum = both[0];
-  *squares = both[1];
 }
