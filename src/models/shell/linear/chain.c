@@ -16,20 +16,22 @@
 #include <string.h>
 
 // PETSc inverts diagonal blocks in plain loops, and gives all else to BLAS. Cutting a link into
-// pieces of at most so many radii leaves little to the loops.
-enum { PIECE_RADII = 16 };
+// pieces leaves little to the loops. Eigenproblems factor often, and are fastest with large pieces.
+// Time steps mostly solve, which is a third faster with PETSc's own kernel for blocks of 14.
+enum { PIECE_RADII = 16, STEPPING_RADII = 7 };
 
-static int count_pieces(int rows) {
-  return (rows + PIECE_RADII - 1) / PIECE_RADII;
+static int count_pieces(int rows, bool convects) {
+  const int most = convects ? PIECE_RADII : STEPPING_RADII;
+  return (rows + most - 1) / most;
 }
 
-static int padded(int rows) {
-  const int pieces = count_pieces(rows);
+static int padded(int rows, int pieces) {
   return (rows + pieces - 1) / pieces * pieces;
 }
 
 double shell_chain_bytes(int nr, int degrees, int scalars) {
-  const double side = 2.0 * padded(nr - 2), pieces = count_pieces(nr - 2);
+  const int pieces = count_pieces(nr - 2, scalars > 0);
+  const double side = 2.0 * padded(nr - 2, pieces);
   return 8 * side * side * degrees * (3 + scalars * (1 + 0.5 / pieces));
 }
 
@@ -50,7 +52,8 @@ static void add_link(Chain *chain, int field, int l) {
 Chain shell_chain_create(const Physics *physics, const Operators *operators, int m, bool symmetric,
                          int lmax, bool convects) {
   const int n = operators->radial.nr - 2, scalars = convects ? physics->scalars : 0;
-  Chain chain = {physics, operators, m, convects, 0, n, count_pieces(n), padded(n)};
+  const int pieces = count_pieces(n, convects);
+  Chain chain = {physics, operators, m, convects, 0, n, pieces, padded(n, pieces)};
   const size_t most = (size_t)(lmax - m + 1) * (1 + scalars);
   chain.links = nacre_alloc(most, sizeof *chain.links);
   chain.unit = nacre_alloc(most, sizeof *chain.unit);

@@ -1,5 +1,8 @@
+// A survey ranks the modes on a coarse grid, and the leading ones are followed to finer grids until
+// they settle. That grid may have lacked a faster mode, so a second survey must then agree.
 #include "models/shell/linear/growth.h"
 
+#include "models/shell/linear/progress.h"
 #include "models/shell/linear/survey.h"
 
 #include <math.h>
@@ -7,6 +10,7 @@
 
 // A grid that is wrong by more than this may have ranked the modes wrongly, or invented some.
 static const double TRUSTED_ERROR = 0.03;
+static const double SURVEY_ERROR = 1e-4;
 
 void shell_growth_destroy(Growth *growth) {
   for (int k = 0; k < growth->count; k++)
@@ -20,7 +24,8 @@ static int by_growth(const void *a, const void *b) {
 }
 
 // Eigenvalues alone.
-static Growth survey(const Physics *physics, GrowthQuestion question, Sector sector) {
+static Growth survey(const Physics *physics, GrowthQuestion question, int level) {
+  Sector sector = shell_sector(physics, question.least, level);
   Growth growth = {0};
   for (int symmetric = 1; symmetric >= 0; symmetric--) {
     if (!shell_equator_admits(question.equator, symmetric))
@@ -90,32 +95,105 @@ static void keep_settled(const Physics *physics, double tolerance, const Growth 
     free(after->modes[--after->count].profiles);
 }
 
-Growth shell_find_growth(NacreRun *run, bool stoppable, const Physics *physics,
-                         GrowthQuestion question) {
-  const double most_bytes = shell_most_sector_bytes(physics, question.least);
-  Growth growth = survey(physics, question, shell_sector(physics, question.least, 0));
-  for (int level = 1; !(stoppable && nacre_run_stopping(run)); level++) {
-    const Sector sector = shell_sector(physics, question.least, level);
-    Growth finer = follow(physics, &growth, sector);
-    nacre_run_log(run, "On %d radii, to degree %d: growth rate %.8g; modes changed by %.1e",
-                  sector.nr, sector.lmax, creal(finer.modes[0].value), finer.error);
-    const bool twins = has_twins(physics, &finer);
-    const bool last =
-        level + 1 == LEVELS ||
-        shell_sector_bytes(physics, shell_sector(physics, question.least, level + 1)) > most_bytes;
-    if (last || (finer.error <= question.tolerance && !twins)) {
-      keep_settled(physics, twins ? -1 : question.tolerance, &growth, &finer);
-      qsort(finer.modes, finer.count, sizeof *finer.modes, by_growth);
-      shell_growth_destroy(&growth);
-      return finer;
-    }
-    shell_growth_destroy(&growth);
-    growth = finer;
-    if (finer.error > TRUSTED_ERROR || twins) {
-      shell_growth_destroy(&growth);
-      growth = survey(physics, question, sector);
+// Whether the modes of one list grow as fast as those of the other, place by place.
+static bool rank_alike(const Physics *physics, double tolerance, const Growth *a, const Growth *b) {
+  for (int k = 0; k < a->count; k++)
+    if (change(physics, &(Mode){.value = creal(b->modes[k].value)},
+               &(Mode){a->modes[k].sector, creal(a->modes[k].value)}) > tolerance + SURVEY_ERROR)
+      return false;
+  return true;
+}
+
+typedef struct {
+  Growth growth;
+  int level, surveyed; // The levels of its grid, and of the last survey's.
+  bool done;
+} Refinement;
+
+static void start_anew(Refinement *state, Growth surveyed, int level) {
+  shell_growth_destroy(&state->growth);
+  *state = (Refinement){surveyed, level, level};
+}
+
+static void refine(NacreRun *run, const Physics *physics, GrowthQuestion question,
+                   Refinement *state) {
+  const int level = ++state->level;
+  const Sector sector = shell_sector(physics, question.least, level);
+  const bool last = !shell_level_fits(physics, question.least, level + 1);
+  Growth before = state->growth, *growth = &state->growth;
+  *growth = follow(physics, &before, sector);
+  nacre_run_log(run, "On %d radii, to degree %d: growth rate %.8g; modes changed by %.1e",
+                sector.nr, sector.lmax, creal(growth->modes[0].value), growth->error);
+  const bool twins = has_twins(physics, growth), settled = growth->error <= question.tolerance;
+  if (last)
+    keep_settled(physics, twins ? -1 : question.tolerance, &before, growth);
+  shell_growth_destroy(&before);
+  if (!last && (twins || growth->error > TRUSTED_ERROR)) {
+    start_anew(state, survey(physics, question, level), level);
+  } else if (last || settled) {
+    qsort(growth->modes, growth->count, sizeof *growth->modes, by_growth);
+    // The grid before is as good, and costs less.
+    const int cheapest = level - 1 > state->surveyed ? level - 1 : level;
+    const Growth second = survey(physics, question, cheapest);
+    state->done = rank_alike(physics, question.tolerance, growth, &second);
+    if (!state->done)
+      start_anew(state, second, cheapest);
+    if (!state->done && !shell_level_fits(physics, question.least, cheapest + 1))
+      *state = (Refinement){.done = true};
+  }
+}
+
+enum { LEVEL, SURVEYED, IS_SYMMETRIC, REAL, IMAGINARY, COLUMNS };
+
+static bool note_progress(Progress *progress, const Refinement *state) {
+  double table[MOST_MODES][COLUMNS];
+  for (int k = 0; k < state->growth.count; k++) {
+    const Mode *mode = &state->growth.modes[k];
+    table[k][LEVEL] = state->level;
+    table[k][SURVEYED] = state->surveyed;
+    table[k][IS_SYMMETRIC] = mode->sector.symmetric;
+    table[k][REAL] = creal(mode->value);
+    table[k][IMAGINARY] = cimag(mode->value);
+  }
+  return shell_note_progress(progress, state->growth.count, *table);
+}
+
+static Refinement load(Progress *progress) {
+  Refinement state = {0};
+  double(*table)[COLUMNS] = (double(*)[COLUMNS])shell_load_progress(progress, &state.growth.count);
+  for (int k = 0; k < state.growth.count; k++) {
+    state.level = (int)table[k][LEVEL];
+    state.surveyed = (int)table[k][SURVEYED];
+    state.growth.modes[k] = (Mode){{.symmetric = table[k][IS_SYMMETRIC] != 0},
+                                   CMPLX(table[k][REAL], table[k][IMAGINARY])};
+  }
+  free(table);
+  return state;
+}
+
+Growth shell_find_growth(NacreRun *run, const Physics *physics, GrowthQuestion question) {
+  Progress progress = {run,
+                             "growth_progress.h5",
+                             "level, level of the survey, symmetric, real part, imaginary part",
+                             COLUMNS,
+                             physics,
+                             question.least,
+                             {question.equator, question.count, question.tolerance}};
+  int rank;
+  MPI_Comm_rank(run->comm, &rank);
+  for (Refinement state = load(&progress);;) {
+    if (rank == 0 && state.growth.count)
+      refine(run, physics, question, &state);
+    else if (rank == 0)
+      start_anew(&state, survey(physics, question, 0), 0);
+    MPI_Bcast(&state, sizeof state, MPI_BYTE, 0, run->comm);
+    for (int k = 0; k < state.growth.count && rank > 0; k++)
+      state.growth.modes[k].profiles = NULL;
+    if (state.done)
+      return state.growth;
+    if (note_progress(&progress, &state)) {
+      shell_growth_destroy(&state.growth);
+      return state.growth;
     }
   }
-  shell_growth_destroy(&growth);
-  return growth;
 }

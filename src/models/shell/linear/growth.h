@@ -25,7 +25,6 @@ typedef struct {
   double error; // The largest change between those grids, over the mode's viscous and growth rates.
 } Growth;
 
-// For one rank. If `stoppable`, that is the run's only one, and a stop leaves no modes.
-Growth shell_find_growth(NacreRun *run, bool stoppable, const Physics *physics,
-                         GrowthQuestion question);
+// Collective. Rank 0 does the work, and alone gets the profiles. A stop leaves no modes.
+Growth shell_find_growth(NacreRun *run, const Physics *physics, GrowthQuestion question);
 void shell_growth_destroy(Growth *growth);

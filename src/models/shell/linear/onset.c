@@ -4,20 +4,21 @@
 #include "models/shell/linear/onset.h"
 
 #include "models/shell/check.h"
+#include "models/shell/linear/progress.h"
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 // These are relative changes of the Rayleigh number.
 static const double LADDER_HEIGHT = 0.3, DIP_MARGIN = 0.1, TRUSTED_ERROR = 0.02;
 static const double RUNG_RATIO = 1.35;
 
-enum { MOST_JOBS = 256 };
+enum { MOST_JOBS = 256, JOBS_AT_A_TIME = 8 };
 
 typedef struct {
   NacreRun *run;
-  bool stoppable, ended;
+  Progress progress;
+  bool ended;
   const OnsetQuestion *question;
   Onset *onset;
   int done; // Points so far. The onset may hold more, from a search that stopped.
@@ -75,15 +76,26 @@ static bool add_job(Search *search, Neutral job) {
   return !known;
 }
 
-static void share_jobs(const Search *search, Neutral *results) {
+// Works out the next few jobs after those that the onset has.
+static void share_jobs(Search *search) {
+  Onset *onset = search->onset;
+  const Neutral *jobs = search->jobs + (onset->count - search->done);
   int rank, ranks;
   MPI_Comm_rank(search->run->comm, &rank);
   MPI_Comm_size(search->run->comm, &ranks);
-  for (int k = 0; k < search->job_count; k++)
+  const int count =
+      (int)fmin(search->done + search->job_count - onset->count, JOBS_AT_A_TIME * ranks);
+  Neutral *points = nacre_alloc(onset->count + count, sizeof *points), *next = points;
+  for (int k = 0; k < onset->count; k++)
+    *next++ = onset->points[k];
+  for (int k = 0; k < count; k++)
     if (nacre_deal_hand(k, ranks) == rank)
-      results[k] = shell_find_neutral(search->question, search->jobs[k]);
-  for (int k = 0; k < search->job_count; k++)
-    MPI_Bcast(&results[k], sizeof *results, MPI_BYTE, nacre_deal_hand(k, ranks), search->run->comm);
+      next[k] = shell_find_neutral(search->question, jobs[k]);
+  for (int k = 0; k < count; k++)
+    MPI_Bcast(&next[k], sizeof *next, MPI_BYTE, nacre_deal_hand(k, ranks), search->run->comm);
+  free(onset->points);
+  onset->points = points;
+  onset->count += count;
 }
 
 // Returns whether there were any, and the search can go on.
@@ -93,18 +105,11 @@ static bool run_jobs(Search *search) {
   for (int k = search->done; k < end && k < onset->count; k++) { // Another release may differ.
     const Neutral *job = &search->jobs[k - search->done];
     if (!on_one_curve(job, &onset->points[k]) || job->m != onset->points[k].m)
-      onset->count = search->done;
+      onset->count = k;
   }
-  if (end > onset->count && !search->ended)
-    search->ended = search->stoppable && nacre_run_stopping(search->run);
-  if (end > onset->count && !search->ended) {
-    Neutral *points = nacre_alloc(end, sizeof *points);
-    for (int k = 0; k < search->done; k++)
-      points[k] = onset->points[k];
-    share_jobs(search, points + search->done);
-    free(onset->points);
-    onset->points = points;
-    onset->count = end;
+  while (onset->count < end && !search->ended) {
+    share_jobs(search);
+    search->ended = shell_note_progress(&search->progress, onset->count, (double *)onset->points);
   }
   search->job_count = 0;
   search->done = search->ended ? search->done : end;
@@ -217,13 +222,16 @@ static void log_level(const Search *search, const Neutral *point) {
                 sector.lmax, point->rayleigh, sector.m);
 }
 
-static bool fits(const Search *search, int level) {
-  const OnsetQuestion *question = search->question;
-  Sector least = question->least;
-  least.m = shell_guess_order(&question->physics);
-  return level < LEVELS &&
-         shell_sector_bytes(&question->physics, shell_sector(&question->physics, least, level)) <=
-             shell_most_sector_bytes(&question->physics, least);
+// The most that any order changed on coming to a level.
+static double largest_change(const Search *search, int level) {
+  double largest = 0;
+  FOR_POINTS(point, search)
+    FOR_POINTS(before, search)
+      if (point->level == level && before->level == level - 1 && before->m == point->m &&
+          before->symmetric == point->symmetric)
+        largest = fmax(largest, fabs(point->rayleigh - before->rayleigh) /
+                                    shell_rayleigh_scale(search->question, point->rayleigh));
+  return largest;
 }
 
 // A point that could not be followed leaves its order in doubt.
@@ -234,31 +242,53 @@ static bool is_sound(const Search *search, int level) {
   return isfinite(lowest_point(search, level).rayleigh);
 }
 
-void shell_find_onset(NacreRun *run, bool stoppable, const OnsetQuestion *question, Onset *onset) {
-  Search search = {run, stoppable, false, question, onset};
-  onset->error = INFINITY;
-  for (int level = 0; !onset->found && !search.ended && fits(&search, level); level++) {
-    if (onset->error <= TRUSTED_ERROR || level == onset->survey_level + 1) {
-      refine_dips(&search, level, fmin(TRUSTED_ERROR, 3 * onset->error));
-    } else {
-      onset->survey_level = level;
-      survey_orders(&search, level);
-    }
-    const Neutral before = onset->critical, now = lowest_point(&search, level);
-    if (!search.ended && isfinite(now.rayleigh))
-      log_level(&search, &now);
-    onset->critical = now;
-    onset->error =
-        level > onset->survey_level && is_sound(&search, level) &&
-                is_sound(&search, onset->survey_level)
-            ? fabs(now.rayleigh - before.rayleigh) / shell_rayleigh_scale(question, now.rayleigh)
-            : INFINITY;
-    onset->found = onset->error <= question->tolerance && !search.ended;
+// Finds the lowest point of a level, and how far it lies from that of the level before.
+static void search_level(Search *search, int level) {
+  Onset *onset = search->onset;
+  if (level == onset->survey_level + 1) {
+    refine_dips(search, level, DIP_MARGIN);
+  } else if (onset->error <= TRUSTED_ERROR) {
+    refine_dips(search, level, fmin(DIP_MARGIN, 3 * largest_change(search, level - 1)));
+  } else {
+    onset->survey_level = level;
+    survey_orders(search, level);
   }
-  if (!onset->found && !search.ended)
-    nacre_run_fail(run, isfinite(onset->error)
-                            ? "the critical Rayleigh number still changes on the finest grid: "
-                              "raise grid.nr and grid.lmax, or onset.tolerance"
-                            : "no Rayleigh number was found below which all orders are stable, and "
-                              "above which one is not");
+  const Neutral before = onset->critical, now = lowest_point(search, level);
+  if (!search->ended && isfinite(now.rayleigh))
+    log_level(search, &now);
+  onset->critical = now;
+  onset->error = INFINITY;
+  if (level > onset->survey_level && is_sound(search, level) &&
+      is_sound(search, onset->survey_level) && !search->ended)
+    onset->error =
+        fabs(now.rayleigh - before.rayleigh) / shell_rayleigh_scale(search->question, now.rayleigh);
+}
+
+Onset shell_find_onset(NacreRun *run, const OnsetQuestion *question) {
+  Progress progress = {run,
+                             "onset_progress.h5",
+                             "m, symmetric, level, rayleigh, ceiling, imaginary part, slope",
+                             sizeof(Neutral) / sizeof(double),
+                             &question->physics,
+                             question->least,
+                             {question->equator, question->scalar, question->tolerance}};
+  Onset onset = {.error = INFINITY};
+  onset.points = (Neutral *)shell_load_progress(&progress, &onset.count);
+  Search search = {run, progress, false, question, &onset};
+  Sector likely = question->least;
+  likely.m = shell_guess_order(&question->physics);
+  for (int level = 0; !onset.found && !search.ended; level++) {
+    if (!shell_level_fits(&question->physics, likely, level)) {
+      nacre_run_fail(run, isfinite(onset.error)
+                              ? "the critical Rayleigh number still changes on the finest grid: "
+                                "give task onset a higher grid.nr, grid.lmax or onset.tolerance"
+                              : "no Rayleigh number was found below which all orders are stable, "
+                                "and above which one is not");
+      break;
+    }
+    search_level(&search, level);
+    onset.found = onset.error <= question->tolerance;
+  }
+  onset.count = search.done;
+  return onset;
 }

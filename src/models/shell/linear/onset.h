@@ -4,8 +4,7 @@
 #include "models/shell/linear/neutral.h"
 
 typedef struct {
-  // Every point that was worked out, in an order that does not depend on the ranks. A search that
-  // is given the points of a stopped one takes them as they are, and goes on from there.
+  // Every point that was worked out, in an order that does not depend on the ranks.
   int count;
   Neutral *points; // Released with free().
 
@@ -16,7 +15,7 @@ typedef struct {
 } Onset;
 
 // Collective. The ranks share the orders, and all get the result.
-void shell_find_onset(NacreRun *run, bool stoppable, const OnsetQuestion *question, Onset *onset);
+Onset shell_find_onset(NacreRun *run, const OnsetQuestion *question);
 
 // The orders that a search surveys at once, which is the most ranks that it can use.
 int shell_onset_width(const OnsetQuestion *question);

@@ -35,7 +35,7 @@ OnsetQuestion shell_onset_question(const NacreCase *c, const Physics *physics) {
 }
 
 double shell_growth_memory(const Physics *physics, GrowthQuestion question) {
-  const Sector sector = shell_sector(physics, question.least, 3);
+  const Sector sector = shell_sector(physics, question.least, USUAL_LEVEL);
   return shell_sector_bytes(physics, sector) +
          32.0 * PROFILES * question.count * sector.nr * (sector.lmax - sector.m + 1);
 }
@@ -44,7 +44,7 @@ double shell_onset_memory(const OnsetQuestion *question) {
   const Physics *physics = &question->physics;
   return fmax(
       shell_sector_bytes(physics, shell_sector(physics, question->least, 0)),
-      shell_sector_bytes(physics, shell_onset_sector(question, shell_guess_order(physics), 3)));
+      shell_sector_bytes(physics, shell_onset_sector(question, shell_guess_order(physics), USUAL_LEVEL)));
 }
 
 static void check_drive(NacreCase *c, const OnsetQuestion *question) {
@@ -56,13 +56,11 @@ static void check_drive(NacreCase *c, const OnsetQuestion *question) {
                       names->rayleigh, names->field, names->source);
 }
 
-Neutral shell_find_critical(NacreRun *run, bool stoppable, const Physics *physics) {
+Neutral shell_find_critical(NacreRun *run, const Physics *physics) {
   NacreCase *c = run->input;
   const OnsetQuestion question = shell_onset_question(c, physics);
-  Onset onset = {0};
   check_drive(c, &question);
-  if (!nacre_case_refused(c))
-    shell_find_onset(run, stoppable, &question, &onset);
+  const Onset onset = nacre_case_refused(c) ? (Onset){0} : shell_find_onset(run, &question);
   free(onset.points);
   if (onset.found && onset.critical.rayleigh <= 0 &&
       nacre_case_has(c, "physics.rayleigh_over_critical"))

@@ -19,12 +19,17 @@ double shell_viscous_rate(const Physics *physics, int m) {
   return pow(wavenumber(physics), 2) + pow(m / physics->radius[OUTER], 2);
 }
 
+// Far above onset, the fastest cells are so narrow that diffusion starts to slow them.
+static double fastest_wavenumber(const Physics *physics) {
+  return fmax(wavenumber(physics), pow(M_PI * M_PI / 2 * shell_growth_bound(physics), 0.25));
+}
+
 // Radii must resolve columns and Ekman layers, and the curvature around a small core.
 Sector shell_sector(const Physics *physics, Sector least, int level) {
-  const double *radius = physics->radius, k = wavenumber(physics);
+  const double *radius = physics->radius, k = fastest_wavenumber(physics);
   const bool layers = physics->no_slip[INNER] || physics->no_slip[OUTER];
-  const double nr =
-      9 + 2 / sqrt(radius[INNER]) + fmax(0.6 * k, layers ? 1.2 * pow(physics->rotation, 0.25) : 0);
+  const double nr = fmax(9 + 2 / sqrt(radius[INNER]) + 0.6 * k,
+                         layers ? 2 + 1.9 * pow(physics->rotation, 0.25) : 0);
   const double degrees = fmax(k * radius[OUTER] - least.m, 0) + 6 + 1.6 * k * sqrt(radius[OUTER]);
   Sector sector = least;
   sector.nr = (int)fmin(ceil(fmax(nr, least.nr) * pow(1.25, level)), 1e8);
@@ -38,9 +43,10 @@ double shell_sector_bytes(const Physics *physics, Sector sector) {
   return 2.25 * shell_chain_bytes(sector.nr, sector.lmax - sector.m + 1, physics->scalars);
 }
 
-double shell_most_sector_bytes(const Physics *physics, Sector least) {
-  return fmin(fmax(1e9, shell_sector_bytes(physics, shell_sector(physics, least, 3))),
-              SHELL_MOST_BYTES);
+bool shell_level_fits(const Physics *physics, Sector least, int level) {
+  const double usual = shell_sector_bytes(physics, shell_sector(physics, least, USUAL_LEVEL));
+  return level < LEVELS && shell_sector_bytes(physics, shell_sector(physics, least, level)) <=
+                               fmin(fmax(1e9, usual), SHELL_MOST_BYTES);
 }
 
 // Gravity times the conducted flux, across the gap.
@@ -92,5 +98,5 @@ double shell_frequency_bound(const Physics *physics, double rate) {
     restored += squared_frequency(physics, k, -1);
   }
   const double any = hypot(2 * physics->rotation, sqrt(restored));
-  return rate < 0 ? any : fmin(any, sqrt(driven + restored));
+  return rate < 0 ? any : fmin(any, sqrt(fmax(driven + restored - rate * rate, 0)));
 }

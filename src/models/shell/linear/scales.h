@@ -11,15 +11,15 @@ typedef struct {
 } Sector;
 
 // Grids get finer with each level. They are at least those that the case gives, as `least`.
-enum { LEVELS = 10 };
+enum { USUAL_LEVEL = 3, LEVELS = 10 };
 Sector shell_sector(const Physics *physics, Sector least, int level);
 
 // What the eigenproblem of a sector allocates.
 double shell_sector_bytes(const Physics *physics, Sector sector);
 
-// Refinement ends before a sector needs more than this, which is at most SHELL_MOST_BYTES.
+// Whether refinement may go on to a level. No sector ever needs more than SHELL_MOST_BYTES.
 #define SHELL_MOST_BYTES 36e9
-double shell_most_sector_bytes(const Physics *physics, Sector least);
+bool shell_level_fits(const Physics *physics, Sector least, int level);
 
 // Within a few times of the critical ones. The first is INFINITY if a positive Rayleigh number
 // would make conduction in that scalar stable at every radius.

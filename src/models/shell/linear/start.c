@@ -17,12 +17,10 @@ double shell_linear_start_memory(const NacreCase *c, const Physics *physics) {
 }
 
 static void add_eigenmode(Shell *s, GrowthQuestion question) {
-  Growth growth = {0};
-  if (s->layout.radial_rank == 0 && s->layout.order_rank == 0)
-    growth = shell_find_growth(s->run, false, &s->physics, question);
-  MPI_Bcast(&growth.count, 1, MPI_INT, 0, s->run->comm);
+  Growth growth = shell_find_growth(s->run, &s->physics, question);
   if (!growth.count) {
-    nacre_run_fail(s->run, "the eigenmode still changes on the finest grid: start from noise");
+    if (!nacre_run_stopping(s->run))
+      nacre_run_fail(s->run, "the eigenmode still changes on the finest grid: start from noise");
     return;
   }
   Mode *mode = &growth.modes[0];
@@ -37,7 +35,7 @@ static void add_eigenmode(Shell *s, GrowthQuestion question) {
 void shell_start_linear(Shell *s) {
   NacreCase *c = s->run->input;
   const Neutral critical =
-      needs_onset(c) ? shell_find_critical(s->run, false, &s->physics) : (Neutral){0};
+      needs_onset(c) ? shell_find_critical(s->run, &s->physics) : (Neutral){0};
   if (isnan(critical.rayleigh))
     return;
   shell_use_critical(s->run, &s->physics, critical.rayleigh);

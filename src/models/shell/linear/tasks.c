@@ -1,7 +1,7 @@
 #include "models/shell/linear/tasks.h"
 
 #include "models/shell/linear/mode_file.h"
-#include "models/shell/linear/onset_file.h"
+#include "models/shell/linear/neutral_file.h"
 #include "models/shell/linear/questions.h"
 
 #include <math.h>
@@ -88,13 +88,13 @@ void shell_report_growth(NacreRun *run) {
   Physics physics = shell_physics(run->input);
   const GrowthQuestion question = shell_growth_question(run->input);
   if (nacre_case_has(run->input, "physics.rayleigh_over_critical")) {
-    const double critical = shell_find_critical(run, true, &physics).rayleigh;
+    const double critical = shell_find_critical(run, &physics).rayleigh;
     if (isnan(critical))
       return;
     shell_use_critical(run, &physics, critical);
     shell_report_critical(run, &physics);
   }
-  Growth growth = shell_find_growth(run, true, &physics, question);
+  Growth growth = shell_find_growth(run, &physics, question);
   if (growth.count) {
     set_growth(&run->results, &physics, &growth);
     shell_write_modes(run, &physics, growth.modes[0].sector, growth.count, growth.modes);
@@ -129,11 +129,8 @@ static void report_critical(NacreRun *run, const OnsetQuestion *question, const 
 void shell_report_onset(NacreRun *run) {
   const Physics physics = shell_physics(run->input);
   const OnsetQuestion question = shell_onset_question(run->input, &physics);
-  Onset onset = shell_load_search(run);
-  shell_find_onset(run, true, &question, &onset);
+  const Onset onset = shell_find_onset(run, &question);
   if (onset.found)
     report_critical(run, &question, &onset);
-  else if (onset.count && nacre_run_stopping(run))
-    shell_save_search(run, &onset);
   free(onset.points);
 }

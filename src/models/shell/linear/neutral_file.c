@@ -1,9 +1,7 @@
-#include "models/shell/linear/onset_file.h"
+#include "models/shell/linear/neutral_file.h"
 
 #include <math.h>
 #include <stdlib.h>
-
-enum { COLUMNS = sizeof(Neutral) / sizeof(double) };
 
 static int by_order(const void *a, const void *b) {
   return (int)(((const Neutral *)a)->m - ((const Neutral *)b)->m);
@@ -53,31 +51,4 @@ void shell_write_curves(NacreRun *run, const OnsetQuestion *question, const Onse
   nacre_run_publish_file(run, file);
   free(orders);
   free(points);
-}
-
-void shell_save_search(NacreRun *run, const Onset *onset) {
-  NacreArray array = {"points",
-                      "neutral points so far",
-                      "1",
-                      2,
-                      {{"point", onset->count, NULL, "point", "1"},
-                       {"column", COLUMNS, NULL,
-                        "m, symmetric, level, rayleigh, ceiling, imaginary part, slope", "1"}}};
-  NacreFile *file = nacre_run_create_file(run, "search.h5");
-  nacre_file_write_whole(file, &array, (const double *)onset->points);
-  nacre_run_publish_sealed(run, file);
-}
-
-Onset shell_load_search(NacreRun *run) {
-  NacreFile *file = nacre_run_open_sealed(run, "search.h5");
-  int64_t shape[NACRE_MAX_DIMENSIONS];
-  Onset onset = {0};
-  if (!nacre_file_error(file) && nacre_file_shape(file, "points", shape) == 2 &&
-      shape[1] == COLUMNS)
-    onset.points = (Neutral *)nacre_file_read_whole(file, "points");
-  onset.count = onset.points ? (int)shape[0] : 0;
-  if (onset.count)
-    nacre_run_log(run, "resuming, with %d neutral points known", onset.count);
-  nacre_file_close(file);
-  return onset;
 }

@@ -1,0 +1,81 @@
+#include "models/shell/linear/progress.h"
+
+#include <stdlib.h>
+
+enum { SHARED_NUMBERS = 12, SCALAR_NUMBERS = 7, SECONDS_BETWEEN_SAVES = 5 };
+
+typedef struct {
+  double numbers[SHARED_NUMBERS + MAX_SCALARS * SCALAR_NUMBERS];
+} Question;
+
+static Question question_of(const Progress *progress) {
+  const Physics *p = progress->physics;
+  const double *settings = progress->settings;
+  Question question = {{settings[0], settings[1], settings[2], progress->least.m,
+                        progress->least.nr, progress->least.lmax, p->radius[INNER], p->rotation,
+                        p->gravity_power, p->no_slip[INNER], p->no_slip[OUTER], p->scalars}};
+  double *next = question.numbers + SHARED_NUMBERS;
+  for (const Scalar *s = p->scalar; s < p->scalar + p->scalars; s++) {
+    const double numbers[SCALAR_NUMBERS] = {s->diffusivity,       s->buoyancy,          s->source,
+                                            s->fixed_flux[INNER], s->fixed_flux[OUTER],
+                                            s->mean[INNER],       s->mean[OUTER]};
+    for (int k = 0; k < SCALAR_NUMBERS; k++)
+      *next++ = numbers[k];
+  }
+  return question;
+}
+
+static void save(const Progress *progress, int rows, const double *table) {
+  const Question question = question_of(progress);
+  const NacreAxis number = {"number", NACRE_COUNT(question.numbers), NULL, "number", "1"};
+  const NacreAxis row = {"row", rows, NULL, "row", "1"};
+  const NacreAxis column = {"column", progress->columns, NULL, progress->heading, "1"};
+  NacreFile *file = nacre_run_create_file(progress->run, progress->file);
+  nacre_file_write_whole(file, &(NacreArray){"question", "what was asked", "1", 1, {number}},
+                         question.numbers);
+  nacre_file_write_whole(file, &(NacreArray){"table", "what is known", "1", 2, {row, column}},
+                         table);
+  nacre_run_publish_sealed(progress->run, file);
+}
+
+bool shell_note_progress(Progress *progress, int rows, const double *table) {
+  const bool stopping = nacre_run_stopping(progress->run);
+  int due = stopping || nacre_clock() > progress->saved_at + SECONDS_BETWEEN_SAVES;
+  MPI_Bcast(&due, 1, MPI_INT, 0, progress->run->comm);
+  if (due) {
+    save(progress, rows, table);
+    progress->saved_at = nacre_clock();
+  }
+  return stopping;
+}
+
+static bool answers(const Progress *progress, NacreFile *file) {
+  const Question question = question_of(progress);
+  int64_t shape[NACRE_MAX_DIMENSIONS];
+  if (nacre_file_error(file) || nacre_file_shape(file, "question", shape) != 1 ||
+      shape[0] != NACRE_COUNT(question.numbers))
+    return false;
+  double *stored = nacre_file_read_whole(file, "question");
+  bool same = stored;
+  for (size_t k = 0; same && k < NACRE_COUNT(question.numbers); k++)
+    same = stored[k] == question.numbers[k];
+  free(stored);
+  return same;
+}
+
+double *shell_load_progress(Progress *progress, int *rows) {
+  progress->saved_at = nacre_clock();
+  NacreFile *file = nacre_run_open_sealed(progress->run, progress->file);
+  int64_t shape[NACRE_MAX_DIMENSIONS];
+  double *table = NULL;
+  *rows = 0;
+  if (answers(progress, file) && nacre_file_shape(file, "table", shape) == 2 &&
+      shape[1] == progress->columns)
+    table = nacre_file_read_whole(file, "table");
+  if (table) {
+    *rows = (int)shape[0];
+    nacre_run_log(progress->run, "resuming from %s", progress->file);
+  }
+  nacre_file_close(file);
+  return table;
+}
