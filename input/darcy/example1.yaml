@@ -7,7 +7,7 @@ grid: {nx: 16, ny: 16}
 prior: {expansion: multiscale, length_x: 0.2, length_y: 0.2, modes: 20}
 observations: {pressure: chequerboard, noise_variance: 1.0e-3, add_noise: false}
 sampler:
-  proposal: blocks
+  proposal: pcn
   block: 1
   step: 0.5
   coarse: {nx: 8, ny: 8, noise_variance: 5.0e-3}

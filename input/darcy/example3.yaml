@@ -6,7 +6,7 @@ grid: {nx: 64, ny: 64}
 prior: {expansion: multiscale, length_x: 0.1, length_y: 0.1, modes: 64}
 observations: {pressure: chequerboard, noise_variance: 1.0e-3, add_noise: false}
 sampler:
-  proposal: blocks
+  proposal: pcn
   block: 2
   step: 0.2
   coarse: {nx: 16, ny: 16, noise_variance: 5.0e-3}

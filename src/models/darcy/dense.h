@@ -17,10 +17,18 @@ static inline Matrix transpose(Matrix m) {
   return (Matrix){m.columns, m.rows, m.stride, m.entry, !m.transposed};
 }
 
+// Separate sums keep the additions from queueing, and fit vectors.
 static inline double dot(int64_t count, const double *a, const double *b) {
-  double sum = 0;
-  for (int64_t k = 0; k < count; k++)
-    sum += a[k] * b[k];
+  enum { SUMS = 8 };
+  double sums[SUMS] = {0}, sum = 0;
+  int64_t done = 0;
+  for (; done + SUMS <= count; done += SUMS)
+    for (int k = 0; k < SUMS; k++)
+      sums[k] += a[done + k] * b[done + k];
+  for (; done < count; done++)
+    sum += a[done] * b[done];
+  for (int k = 0; k < SUMS; k++)
+    sum += sums[k];
   return sum;
 }
 

@@ -5,7 +5,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { MOST_SAMPLED_MODES = 2048, WIDEST_DIRECT = 320 };
+enum { MOST_SAMPLED_MODES = 2048, WIDEST_DIRECT = 320, USUAL_GUIDE = 128 };
 static const double DEFAULT_ENERGY = 0.99;
 
 static const NacreKey cosine_fields[] = {
@@ -73,9 +73,15 @@ const NacreKey darcy_keys[] = {
     {"sampler.chains", NACRE_INTEGER, "Chains, each started from a draw of the prior",
      .range = "[2, 4096]", .fallback = "4", .tasks = "sample"},
     {"sampler.proposal", NACRE_CHOICE,
-     "pCN on all modes with a step tuned for each direction, or the paper's on one block at a time",
-     .choices = "tuned blocks", .derived = "blocks if sampler.block or .step is given, or tuned",
+     "Self-tuning Hamiltonian trajectories, or the paper's pCN on one block of modes at a time",
+     .choices = "hamiltonian pcn",
+     .derived = "pcn if sampler.block, .step or .coarse is given, or hamiltonian",
      .tasks = "sample"},
+    {"sampler.guide.nx", NACRE_INTEGER, "Cells along x of the grid that steers trajectories",
+     .range = "[1, 1e6]", .derived = "grid.nx, up to 128 or six in a correlation length",
+     .tasks = "sample"},
+    {"sampler.guide.ny", NACRE_INTEGER, "Its cells along y", .range = "[1, 1e6]",
+     .derived = "likewise", .tasks = "sample"},
     {"sampler.block", NACRE_INTEGER, "Modes in a block", .range = "[1, 2048]", .derived = "1",
      .tasks = "sample"},
     {"sampler.step", NACRE_REAL, "The step beta of a block", .range = "(0, 1]", .derived = "0.5",
@@ -203,20 +209,20 @@ static void check_observations(NacreCase *c, int64_t modes) {
     exclude(c, PRESSURE_WELLS, "unless observations.pressure is wells");
 }
 
-static void check_sampler(NacreCase *c, int64_t modes) {
-  bool by_hand = nacre_case_has(c, "sampler.block") || nacre_case_has(c, "sampler.step");
-  nacre_case_derive(c, "sampler.proposal", by_hand ? "blocks" : "tuned");
-  if (is(c, "sampler.proposal", "blocks")) {
-    nacre_case_derive(c, "sampler.block", "1");
-    nacre_case_derive(c, "sampler.step", "0.5");
-    if (nacre_case_integer(c, "sampler.block") > modes)
-      nacre_case_refuse(c, "sampler.block", "is more than the %lld modes", (long long)modes);
-  } else
-    exclude(c, "sampler.block sampler.step", "unless sampler.proposal is blocks");
-  nacre_case_derive(c, "sampler.draws", "%lld", (long long)most((1 << 19) / modes, 8 * modes));
-  if (nacre_case_integer(c, "sampler.draws") < 8 * modes)
-    nacre_case_refuse(c, "sampler.draws", "is too few for the MPSRF of %lld modes: give %lld",
-                      (long long)modes, 8 * (long long)modes);
+static void check_guide(NacreCase *c, const char *key, const char *side, const char *length) {
+  double resolving = nacre_case_has(c, "%s", length) ? 6 / nacre_case_real(c, "%s", length) : 0;
+  long long cells = nacre_case_integer(c, "%s", side);
+  nacre_case_derive(c, key, "%.0f", fmin((double)cells, fmax(USUAL_GUIDE, resolving)));
+  if (nacre_case_integer(c, "%s", key) > cells)
+    nacre_case_refuse(c, key, "is more than %s = %lld", side, cells);
+}
+
+static void check_pcn(NacreCase *c, int64_t modes) {
+  exclude(c, "sampler.guide", "unless sampler.proposal is hamiltonian");
+  nacre_case_derive(c, "sampler.block", "1");
+  nacre_case_derive(c, "sampler.step", "0.5");
+  if (nacre_case_integer(c, "sampler.block") > modes)
+    nacre_case_refuse(c, "sampler.block", "is more than the %lld modes", (long long)modes);
   if (!nacre_case_has(c, "sampler.coarse.nx")) {
     exclude(c, "sampler.coarse", "without sampler.coarse.nx");
     return;
@@ -227,6 +233,24 @@ static void check_sampler(NacreCase *c, int64_t modes) {
   require_division(c, "sampler.coarse.ny", "grid.ny");
 }
 
+static void check_sampler(NacreCase *c, int64_t modes) {
+  nacre_case_derive(c, "sampler.draws", "%lld", (long long)most((1 << 19) / modes, 8 * modes));
+  if (nacre_case_integer(c, "sampler.draws") < 8 * modes)
+    nacre_case_refuse(c, "sampler.draws", "is too few for the MPSRF of %lld modes: give %lld",
+                      (long long)modes, 8 * (long long)modes);
+  bool by_hand = nacre_case_has(c, "sampler.block") || nacre_case_has(c, "sampler.step") ||
+                 nacre_case_has(c, "sampler.coarse.nx");
+  nacre_case_derive(c, "sampler.proposal", by_hand ? "pcn" : "hamiltonian");
+  if (is(c, "sampler.proposal", "pcn")) {
+    nacre_case_derive(c, "output.series_every", "100");
+    check_pcn(c, modes);
+    return;
+  }
+  exclude(c, "sampler.block sampler.step sampler.coarse", "unless sampler.proposal is pcn");
+  check_guide(c, "sampler.guide.nx", "grid.nx", "prior.length_x");
+  check_guide(c, "sampler.guide.ny", "grid.ny", "prior.length_y");
+}
+
 // A step is a proposal in every chain, and takes one unit of time.
 static void check_time(NacreCase *c) {
   nacre_case_derive(c, "time.dt", "1");
@@ -234,10 +258,9 @@ static void check_time(NacreCase *c) {
     nacre_case_refuse(c, nacre_case_has(c, "time.dt_max") ? "time.dt_max" : "time.dt",
                       "does not apply, as time counts proposals: for their size, see sampler.step");
   if (!nacre_case_has(c, "time.end"))
-    nacre_case_derive(c, "time.steps", "10000000");
+    nacre_case_derive(c, "time.steps", "1000000");
   else if (nacre_case_real(c, "time.end") != floor(nacre_case_real(c, "time.end")))
     nacre_case_refuse(c, "time.end", "must be a whole number, as time counts proposals");
-  nacre_case_derive(c, "output.series_every", "100");
 }
 
 static void check_sample(NacreCase *c) {

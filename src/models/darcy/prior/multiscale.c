@@ -149,3 +149,16 @@ void darcy_multiscale_field(const Multiscale *m, const double *coefficients, dou
     coefficients += p->basis.count;
   }
 }
+
+void darcy_multiscale_project(const Multiscale *m, const double *field, double *coefficients) {
+  const Prior *p = m->prior;
+  int64_t nx = p->settings.grid.nx;
+  memset(coefficients, 0, p->settings.modes * sizeof *coefficients);
+  for (const Support *s = m->supports; s < m->supports + m->count; s++) {
+    for (int64_t j = s->rows.first; j < s->rows.end; j++)
+      for (int k = 0; k < p->basis.count; k++)
+        coefficients[k] += dot(row_count(s->columns), values_of(m, s, j, k),
+                               field + (j - p->rows.first) * nx + s->columns.first);
+    coefficients += p->basis.count;
+  }
+}

@@ -11,3 +11,5 @@ double darcy_multiscale_bytes(PriorSettings settings, int64_t rows);
 void darcy_multiscale_at(const Multiscale *multiscale, int64_t i, int64_t j, double *modes);
 void darcy_multiscale_field(const Multiscale *multiscale, const double *coefficients,
                             double *field);
+void darcy_multiscale_project(const Multiscale *multiscale, const double *field,
+                              double *coefficients);

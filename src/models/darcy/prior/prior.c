@@ -70,3 +70,18 @@ void darcy_prior_field(Prior *p, const double *coefficients, double *field) {
     darcy_combine(b->y.count, b->y.shapes + j, b->y.cells, nx, p->profiles,
                   field + (j - p->rows.first) * nx);
 }
+
+void darcy_prior_project(Prior *p, const double *field, double *coefficients) {
+  if (p->multiscale) {
+    darcy_multiscale_project(p->multiscale, field, coefficients);
+    return;
+  }
+  const Basis *b = &p->basis;
+  int64_t nx = b->x.cells;
+  for (int y = 0; y < b->y.count; y++)
+    darcy_combine(row_count(p->rows), b->y.shapes + y * b->y.cells + p->rows.first, 1, nx, field,
+                  p->profiles + y * nx);
+  for (int k = 0; k < b->count; k++)
+    coefficients[k] = b->modes[k].amplitude *
+                      dot(nx, b->x.shapes + b->modes[k].x * nx, p->profiles + b->modes[k].y * nx);
+}

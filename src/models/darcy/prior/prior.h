@@ -39,3 +39,6 @@ void darcy_prior_at(const Prior *prior, int64_t i, int64_t j, double *modes);
 
 // ln k less its mean. A cell's value does not depend on which other rows are there.
 void darcy_prior_field(Prior *prior, const double *coefficients, double *field);
+
+// The transpose of that map.
+void darcy_prior_project(Prior *prior, const double *field, double *coefficients);

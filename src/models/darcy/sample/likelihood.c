@@ -1,7 +1,7 @@
 #include "models/darcy/sample/likelihood.h"
 
 #include "models/darcy/field.h"
-#include "nacre/random.h"
+#include "models/darcy/sample/reference.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -33,42 +33,6 @@ static Rows create_filter(Likelihood *l, Grid coarse, Rows rows) {
   return (Rows){rows.first, most(rows.end, l->blocks.end * height)};
 }
 
-static void read_fine(Likelihood *l) {
-  const char *failure =
-      darcy_flow_solve(l->fine.flow, l->resistivity, l->resistivity, l->prior->rows.first);
-  if (failure)
-    nacre_run_fail(l->run, FLOW_FAILED, failure);
-  darcy_probe_read(&l->fine.probe, l->comm, l->fine.flow->pressure, l->readings);
-}
-
-// The truth comes from the stated prior even if the chains' does not, so that samplers compare.
-static void create_reference(Likelihood *l) {
-  PriorSettings stated = l->problem->prior;
-  stated.expansion = stated.expansion == MULTISCALE ? GLOBAL : stated.expansion;
-  stated.subdomains = 1;
-  Prior *prior = darcy_prior_create(stated, l->prior->rows);
-  l->reference = darcy_field_create(l->run, stated.grid, prior->rows, prior, &(Kriging){0});
-  darcy_prior_destroy(prior);
-}
-
-static void measure(Likelihood *l, Survey *survey) {
-  const NacreCase *c = l->run->input;
-  Grid grid = l->problem->grid;
-  for (size_t w = 0; w < survey->permeability.count; w++) {
-    Well *well = &survey->permeability.items[w];
-    int64_t i = cell_at(well->x, grid.nx), j = cell_at(well->y, grid.ny);
-    well->value = has_row(l->own, j) ? l->reference[(j - l->prior->rows.first) * grid.nx + i] : 0;
-    MPI_Allreduce(MPI_IN_PLACE, &well->value, 1, MPI_DOUBLE, MPI_SUM, l->comm);
-  }
-  darcy_resistivity(cell_count(l), l->reference, l->resistivity);
-  read_fine(l);
-  double noise = nacre_case_boolean(c, "observations.add_noise") * sqrt(l->fine.noise_variance);
-  uint64_t seed = nacre_case_integer(c, "field.seed");
-  for (size_t w = 0; w < survey->pressure.count; w++)
-    survey->pressure.items[w].value =
-        l->readings[w] + noise * nacre_random_normal(seed, DATA_NOISE, w, 0);
-}
-
 Likelihood *darcy_likelihood_create(NacreRun *run, Problem *p, MPI_Comm group) {
   Likelihood *l = nacre_alloc(1, sizeof *l);
   *l = (Likelihood){run, p, group, .own = darcy_own_rows(p->grid, group)};
@@ -81,9 +45,7 @@ Likelihood *darcy_likelihood_create(NacreRun *run, Problem *p, MPI_Comm group) {
   l->readings = nacre_alloc(p->survey.pressure.count, sizeof(double));
   l->work = nacre_alloc(p->prior.modes, sizeof(double));
   if (p->synthetic)
-    create_reference(l);
-  if (p->synthetic && !nacre_case_refused(run->input))
-    measure(l, &p->survey);
+    darcy_reference_measure(run, p);
   l->kriging = darcy_problem_condition(run->input, p, l->prior);
   return l;
 }
@@ -101,7 +63,7 @@ void darcy_likelihood_destroy(Likelihood *l) {
                     l->upscaled,
                     l->readings,
                     l->work,
-                    l->reference,
+
                     l};
   for (size_t a = 0; a < NACRE_COUNT(arrays); a++)
     free(arrays[a]);
@@ -138,6 +100,10 @@ double darcy_likelihood_coarse(Likelihood *l) {
 double darcy_likelihood_fine(Likelihood *l) {
   if (!l->problem->survey.pressure.count)
     return 0;
-  read_fine(l);
+  const char *failure =
+      darcy_flow_solve(l->fine.flow, l->resistivity, l->resistivity, l->prior->rows.first);
+  if (failure)
+    nacre_run_fail(l->run, FLOW_FAILED, failure);
+  darcy_probe_read(&l->fine.probe, l->comm, l->fine.flow->pressure, l->readings);
   return penalty(l, &l->fine);
 }

@@ -23,7 +23,6 @@ typedef struct {
   Stage fine, coarse;
   Upscaler *upscaler; // NULL without a filter.
   double *ln_k, *resistivity, *upscaled, *readings, *work;
-  double *reference; // ln k on the prior's rows, if the data are synthetic.
 } Likelihood;
 
 // The filter's grid, or {0}. Not collective.

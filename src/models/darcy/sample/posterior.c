@@ -4,6 +4,7 @@
 #include "core/text.h"
 #include "models/darcy/dense.h"
 #include "models/darcy/output.h"
+#include "models/darcy/sample/reference.h"
 
 #include <math.h>
 
@@ -133,8 +134,8 @@ static void write_maps(Sampler *s, const Moments *m, NacreFile *file) {
   darcy_sheet_write(&sheet, file, "ln_permeability_deviation", "Posterior deviation of ln k",
                     deviation);
   nacre_values_set(&s->run->results, "posterior_deviation", root_mean_square(s, deviation, NULL));
-  if (l->reference) {
-    const double *reference = own_part(l, l->reference);
+  if (s->problem.synthetic) {
+    NACRE_SCOPED double *reference = darcy_reference_create(s->run, &s->problem, l->own);
     darcy_sheet_write(&sheet, file, "reference_ln_permeability", "The ln k that gave the data",
                       reference);
     nacre_values_set(&s->run->results, "reference_distance", root_mean_square(s, field, reference));

@@ -14,8 +14,11 @@ static double memory(const NacreCase *c, const Problem *p, const Team *team) {
   double modes = p->prior.modes, chains = most_chains(team);
   double draws = (double)nacre_case_integer(c, "sampler.draws");
   int64_t rows = p->grid.ny / team->group_size + 3;
-  double bytes = darcy_flow_bytes(p->grid, p->method, team->group_size) + darcy_curvature_bytes(p) +
+  double bytes = darcy_flow_bytes(p->grid, p->method, team->group_size) +
+                 (nacre_case_has(c, "sampler.guide.nx") ? darcy_guide_bytes(c, p) : 0) +
                  (double)p->survey.pressure.count * (sizeof(Well) + 9 * sizeof(Tap));
+  if (p->synthetic)
+    bytes += darcy_flow_bytes(p->grid, p->method, 1); // For measuring.
   Grid coarse = darcy_coarse_grid(c);
   if (coarse.nx) {
     rows = least(rows + p->grid.ny / coarse.ny, p->grid.ny);
@@ -56,7 +59,11 @@ void *darcy_sampler_create(NacreRun *run) {
   int modes = s->problem.prior.modes;
   s->team = darcy_team_create(&s->problem, (int)nacre_case_integer(c, "sampler.chains"), run->comm);
   s->likelihood = darcy_likelihood_create(run, &s->problem, s->team.group);
-  s->proposal = darcy_proposal_create(s->likelihood);
+  if (nacre_case_has(c, "sampler.block")) {
+    s->block = nacre_case_integer(c, "sampler.block");
+    s->beta = nacre_case_real(c, "sampler.step");
+  } else
+    s->hamiltonian = darcy_hamiltonian_create(s->likelihood);
   s->coefficients = nacre_alloc((size_t)s->team.count * modes, sizeof(double));
   s->candidate = nacre_alloc(modes, sizeof(double));
   s->tallies = nacre_alloc(s->team.count, sizeof *s->tallies);
@@ -72,7 +79,7 @@ void *darcy_sampler_create(NacreRun *run) {
 
 void darcy_sampler_destroy(void *self) {
   Sampler *s = self;
-  darcy_proposal_clear(&s->proposal);
+  darcy_hamiltonian_destroy(s->hamiltonian);
   darcy_likelihood_destroy(s->likelihood);
   darcy_team_clear(&s->team);
   darcy_problem_clear(&s->problem);
@@ -81,24 +88,41 @@ void darcy_sampler_destroy(void *self) {
     free(arrays[a]);
 }
 
-// Metropolis's test, which a ratio that is not a number fails.
-static bool passes(const Sampler *s, int chain, int stage, double log_ratio) {
-  uint64_t stream = (uint64_t)STREAMS * chain + ACCEPTANCE;
-  return log_ratio >= 0 || nacre_random_uniform(s->seed, stream, stage, s->step) < exp(log_ratio);
+// Preconditioned Crank-Nicolson on the blocks in turn. It is reversible for the prior, which
+// therefore has no part in the acceptance.
+static double propose_block(const Sampler *s, Dice dice, const double *from, double *to) {
+  int64_t modes = s->problem.prior.modes;
+  int64_t first = dice.step % ((modes + s->block - 1) / s->block) * s->block;
+  memcpy(to, from, modes * sizeof *to);
+  for (int64_t k = first; k < least(first + s->block, modes); k++)
+    to[k] = sqrt(1 - s->beta * s->beta) * from[k] +
+            s->beta * nacre_random_normal(dice.seed, stream_of(dice, PROPOSAL_NOISE), k, dice.step);
+  return 0;
+}
+
+// Metropolis's test passes a logarithm of a ratio that is above this, and so is a number.
+static double threshold(Dice dice, int stage) {
+  return log(nacre_random_uniform(dice.seed, stream_of(dice, ACCEPTANCE), stage, dice.step));
 }
 
 // Christen and Fox's two stages. The second divides out the ratio that the first has used.
 static void advance(Sampler *s, int c) {
-  int modes = s->problem.prior.modes, chain = s->team.first + c;
+  int modes = s->problem.prior.modes;
+  Dice dice = {s->seed, s->team.first + c, s->step};
   double *state = s->coefficients + (size_t)c * modes, *tally = s->tallies[c];
-  darcy_propose(&s->proposal, s->seed, chain, s->step, state, s->candidate);
+  double gain = s->hamiltonian ? darcy_hamiltonian_propose(s->hamiltonian, dice, tally[LEAP], state,
+                                                           s->candidate)
+                               : propose_block(s, dice, state, s->candidate);
   darcy_likelihood_set(s->likelihood, s->candidate);
-  double coarse = darcy_likelihood_coarse(s->likelihood), gain = tally[COARSE_PENALTY] - coarse;
-  if (!passes(s, chain, 0, gain))
+  double coarse = darcy_likelihood_coarse(s->likelihood);
+  if (s->likelihood->upscaler && !(tally[COARSE_PENALTY] - coarse > threshold(dice, 0)))
     return;
   tally[PASSED]++;
-  double fine = darcy_likelihood_fine(s->likelihood);
-  if (!passes(s, chain, 1, tally[FINE_PENALTY] - fine - gain))
+  // A penalty is never negative, so a trajectory that has run wild fails without a solve.
+  double allowed =
+      tally[FINE_PENALTY] + gain - (tally[COARSE_PENALTY] - coarse) - threshold(dice, 1);
+  double fine = allowed > 0 ? darcy_likelihood_fine(s->likelihood) : INFINITY;
+  if (!(fine < allowed))
     return;
   memcpy(state, s->candidate, modes * sizeof *state);
   tally[COARSE_PENALTY] = coarse;
@@ -117,14 +141,25 @@ void darcy_sampler_catch_up(Sampler *s, int64_t step) {
   nacre_timers_end(s->run->timers, s->sampling_stage);
 }
 
+// Tuning comes four times in each doubling of the run, which is too seldom to leave a bias.
+// Returns the steps since the last time, or 0 if it is not due.
+static int64_t tuning_is_due(int64_t step) {
+  int64_t interval = 1;
+  while (8 * interval < step)
+    interval *= 2;
+  return step % interval ? 0 : interval;
+}
+
 static void tune(Sampler *s, int64_t steps) {
   nacre_timers_begin(s->run->timers, s->tuning_stage);
-  double sums[TALLIES];
-  darcy_team_sum(&s->team, TALLIES, *s->tallies, sums);
-  darcy_proposal_tune(&s->proposal, &s->team, s->coefficients,
-                      sums[ACCEPTED_SINCE_TUNING] / (double)(steps * s->team.chains));
-  for (int c = 0; c < s->team.count; c++)
-    s->tallies[c][ACCEPTED_SINCE_TUNING] = 0;
+  Moments moments = darcy_moments(&s->draws, &s->team, (double)s->step / 2);
+  darcy_hamiltonian_tune(s->hamiltonian, &s->team, s->coefficients, moments.covariance);
+  darcy_moments_clear(&moments);
+  for (double(*tally)[TALLIES] = s->tallies; tally < s->tallies + s->team.count; tally++) {
+    (*tally)[LEAP] = darcy_hamiltonian_next_leap(s->hamiltonian, (*tally)[LEAP],
+                                                 (*tally)[ACCEPTED_SINCE_TUNING], (double)steps);
+    (*tally)[ACCEPTED_SINCE_TUNING] = 0;
+  }
   nacre_timers_end(s->run->timers, s->tuning_stage);
 }
 
@@ -154,12 +189,13 @@ static void check(Sampler *s) {
 void darcy_sampler_step(void *self, double time, double dt) {
   (void)time, (void)dt;
   Sampler *s = self;
-  int64_t step = s->run->step + 1, tuned = darcy_proposal_last_tuned(&s->proposal, step);
-  int64_t cells = (step - s->step) * s->problem.grid.nx * s->problem.grid.ny;
-  if (s->run->sample_follows || tuned >= 0 || check_is_due(step) || cells >= CELLS_AT_ONCE)
+  int64_t step = s->run->step + 1, tuned = s->hamiltonian ? tuning_is_due(step) : 0;
+  int64_t cells =
+      (step - s->step) * s->problem.grid.nx * s->problem.grid.ny * (s->hamiltonian ? 100 : 1);
+  if (s->run->sample_follows || tuned || check_is_due(step) || cells >= CELLS_AT_ONCE)
     darcy_sampler_catch_up(s, step);
-  if (tuned >= 0)
-    tune(s, step - tuned);
+  if (tuned)
+    tune(s, tuned);
   if (check_is_due(step))
     check(s);
 }

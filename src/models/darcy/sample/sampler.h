@@ -1,8 +1,8 @@
 // Task sample: Markov chains over the prior's coefficients. A step is one proposal in every chain.
 #pragma once
 
+#include "models/darcy/sample/hamiltonian.h"
 #include "models/darcy/sample/moments.h"
-#include "models/darcy/sample/proposal.h"
 
 // What a chain keeps beside its coefficients. The order is that of checkpoints.
 enum {
@@ -11,6 +11,7 @@ enum {
   PASSED, // Counts of proposals.
   ACCEPTED,
   ACCEPTED_SINCE_TUNING,
+  LEAP, // Of its Hamiltonian trajectories.
   TALLIES
 };
 
@@ -20,7 +21,9 @@ typedef struct {
   uint64_t seed;
   Team team;
   Likelihood *likelihood;
-  Proposal proposal;
+  Hamiltonian *hamiltonian; // NULL for pCN, which has the next two.
+  int64_t block;
+  double beta;
   int64_t step; // Taken so far. Steps are put off, so that ranks seldom wait for each other.
   double *coefficients, *candidate; // Not conditioned: only the field sees the projection.
   double (*tallies)[TALLIES];

@@ -7,7 +7,7 @@
 
 #include <math.h>
 
-// Synthetic pressures from multigrid have this much round-off, at most.
+// Synthetic pressures from another build of the program differ by round-off.
 static const double SAME_DATA = 1e-8;
 
 // An array with a row for each chain. Every rank of a group reads it, and the first writes it.
@@ -25,7 +25,7 @@ static NacreArray coefficients_array(const Sampler *s, NacreBox *box) {
 static NacreArray tallies_array(const Sampler *s, NacreBox *box) {
   return by_chain(s, "tallies",
                   "Minus the coarse and fine log-likelihoods; proposals that passed the filter, "
-                  "that were accepted, and that were accepted since the last tuning",
+                  "that were accepted, and that were accepted since the last tuning; the leap",
                   (NacreAxis){"tally", TALLIES, NULL, "Number of the tally", "1"}, box);
 }
 
@@ -62,16 +62,17 @@ void darcy_sampler_start(void *self, NacreFile *from, const NacreCase *from_case
     start_from(s, from);
   for (int c = 0; c < s->team.count; c++) {
     double *state = s->coefficients + (size_t)c * modes;
-    uint64_t stream = (uint64_t)STREAMS * (s->team.first + c) + CHAIN_START;
+    uint64_t stream = stream_of((Dice){.chain = s->team.first + c}, CHAIN_START);
     for (int k = 0; k < modes && !from; k++)
       state[k] = nacre_random_normal(s->seed, stream, k, 0);
     darcy_likelihood_set(s->likelihood, state);
     s->tallies[c][COARSE_PENALTY] = darcy_likelihood_coarse(s->likelihood);
     s->tallies[c][FINE_PENALTY] = darcy_likelihood_fine(s->likelihood);
+    s->tallies[c][LEAP] = FIRST_LEAP;
   }
   darcy_draws_record(&s->draws, 0, s->coefficients);
-  if (!s->proposal.block)
-    darcy_proposal_tune(&s->proposal, &s->team, s->coefficients, NAN);
+  if (s->hamiltonian)
+    darcy_hamiltonian_tune(s->hamiltonian, &s->team, s->coefficients, NULL);
 }
 
 void darcy_sampler_save(void *self, NacreFile *checkpoint) {
@@ -89,11 +90,11 @@ void darcy_sampler_save(void *self, NacreFile *checkpoint) {
   for (size_t k = 0; k < defined.count; k++)
     nacre_file_set_number(checkpoint, defined.items[k].name, defined.items[k].value);
   nacre_values_clear(&defined);
-  if (s->proposal.block)
+  if (!s->hamiltonian)
     return;
   NacreArray hessian = hessian_array(s);
-  nacre_file_write_whole(checkpoint, &hessian, s->proposal.hessian);
-  nacre_file_set_number(checkpoint, "proposal_step", s->proposal.step);
+  nacre_file_write_whole(checkpoint, &hessian, s->hamiltonian->hessian);
+  nacre_file_set_number(checkpoint, "trajectory_duration", s->hamiltonian->duration);
 }
 
 static bool has_wells(NacreFile *checkpoint, const char *name, Wells wells) {
@@ -135,12 +136,12 @@ void darcy_sampler_load(void *self, NacreFile *checkpoint) {
   s->convergence =
       (Convergence){nacre_file_number(checkpoint, "psrf"), nacre_file_number(checkpoint, "mpsrf"),
                     nacre_file_number(checkpoint, "effective_samples")};
-  if (s->proposal.block)
+  if (!s->hamiltonian)
     return;
   NacreArray hessian = hessian_array(s);
   hessian.box_count = 1;
-  hessian.boxes = &(NacreBox){.count = {s->proposal.modes, s->proposal.modes}};
-  s->proposal.step = nacre_file_number(checkpoint, "proposal_step");
-  if (nacre_file_read(checkpoint, &hessian, s->proposal.hessian))
-    darcy_proposal_prepare(&s->proposal);
+  hessian.boxes = &(NacreBox){.count = {s->hamiltonian->modes, s->hamiltonian->modes}};
+  s->hamiltonian->duration = nacre_file_number(checkpoint, "trajectory_duration");
+  if (nacre_file_read(checkpoint, &hessian, s->hamiltonian->hessian))
+    darcy_hamiltonian_prepare(s->hamiltonian);
 }
