@@ -77,8 +77,9 @@ int main(int count, char **arguments) {
   Ring ring = {n, fftw_alloc_complex(n), fftw_alloc_complex(n), fftw_alloc_real(n)};
   double *phase = fftw_alloc_real(n), *stage = fftw_alloc_real(n), *sum = fftw_alloc_real(n);
   if (!strcmp(arguments[1], "fftw")) {
-    ring.forward = fftw_plan_dft_1d(n, ring.z, ring.h, FFTW_FORWARD, FFTW_ESTIMATE);
-    ring.backward = fftw_plan_dft_1d(n, ring.h, ring.h, FFTW_BACKWARD, FFTW_ESTIMATE);
+    fftw_set_timelimit(5);
+    ring.forward = fftw_plan_dft_1d(n, ring.z, ring.h, FFTW_FORWARD, FFTW_MEASURE);
+    ring.backward = fftw_plan_dft_1d(n, ring.h, ring.h, FFTW_BACKWARD, FFTW_MEASURE);
   }
   for (int i = 0; i < n; i++) {
     double x = remainder((double)i / n, 1);

@@ -1,0 +1,96 @@
+"""Locking, and the paper's figures."""
+
+import numpy as np
+import pytest
+from matplotlib.figure import Figure
+from pytest import approx
+
+from nacre_plot import command, page
+from nacre_plot.models import chimera as figures
+from nacre_plot.models.chimera.ring import entrained_position, verdict_of
+from nacre_plot.models.chimera.steady import stable_ranges
+
+
+def draw(source, *names):
+    for name in names:
+        page.fill(Figure(), figures.RUN_FIGURES.get(name, figures.SWEEP_FIGURES.get(name))(source))
+
+
+def test_rings_lock_just_inside_the_tongue_and_not_just_outside(ring):
+    edges = np.repeat([-0.846274, -0.757143], 2) + [-0.001, 0.001, -0.001, 0.001]
+    sweep = ring("physics.force_amplitude=0.025", "time.end=2500", "time.average_from=1000",
+                 f"sweep.product.physics.force_frequency={edges.tolist()}")
+    assert list(map(verdict_of, sweep.runs)) == ["unlocked", "locked", "locked", "unlocked"]
+    slips = np.abs([run.results["coherent_frequency"] for run in sweep.runs] - edges)
+    assert slips[1:3].max() < 1e-4 and slips[[0, 3]].min() > 5e-3
+    draw(sweep, "verdicts")
+
+
+def test_figures_1_and_2(shipped):
+    sweep = shipped("figure1")
+    below, inside, above = sweep.runs
+    assert list(map(verdict_of, sweep.runs)) == ["unlocked", "locked", "unlocked"]
+    # Over such a window, the wobble of a slipping phase leaves its frequency open by 1e-3.
+    assert below.results["coherent_frequency"] == approx(-0.8241, abs=1e-3)
+    assert inside.results["coherent_frequency"] == approx(-0.83, abs=5e-5)
+    assert above.results["coherent_frequency"] == approx(-0.7972, abs=1e-3)
+    assert below.results["entrained_fraction"] == 0
+    assert above.results["entrained_fraction"] == approx(0.07, abs=0.005)
+
+    phase = above.file("history.h5")["phase"]
+    x = phase.axes["x"][np.abs(phase.axes["x"] - entrained_position(above)).argmin()]
+    assert np.pi < np.ptp(np.unwrap(phase.read(x=x).values)[500:]) < 2 * np.pi
+    draw(above, "oscillator")
+    assert command.main([str(sweep.folder), "--dpi", "30"]) == 0
+
+
+def test_figure_3_has_stable_regions(shipped):
+    sweep = shipped("figure3", "sweep.product.physics.force_amplitude=[0, 0.03]")
+    breathing, steadied, turbulent, partly = map(stable_ranges, sweep.runs)
+    assert breathing == turbulent == []
+    assert len(steadied) == 1 and steadied[0][0] < -0.69 < steadied[0][1]
+    assert len(partly) == 1 and partly[0][1] < -0.68  # So figure 5's weak force fails.
+    draw(sweep, "tongue")
+    draw(sweep.runs[1], "overview")
+
+
+def test_figure_4_the_force_steadies_a_breathing_chimera(shipped):
+    free = shipped("figure4", "time.end=990", "time.average_from=500")
+    assert verdict_of(free) == "breathing"
+    forced = shipped("figure4")
+    assert verdict_of(forced) == "locked"
+    assert forced.results["modulation"] < 0.2 * free.results["modulation"]
+    draw(forced, "overview")
+
+
+def test_the_longer_ring_is_turbulent_unless_a_strong_force_holds_it(ring, force):
+    """Chaos decides when the force captures a chimera, so this one starts captured."""
+    longer = ["physics.length=7.332", "grid.points=2048", "time.end=2000", "seed=9"]
+    assert verdict_of(ring(*longer, out="free")) in ["turbulent", "synchronous"]
+    assert verdict_of(ring(*longer, *force(0.06, -0.68), "initial.state=locked")) == "locked"
+
+
+@pytest.mark.verify
+def test_figure_5_a_strong_force_captures_turbulence(shipped):
+    sweep = shipped("figure5", "seed=null", f"sweep.product.seed={list(range(1, 13))}")
+    weak, strong = ([run for run in sweep.runs if run.case["physics.force_amplitude"] == amplitude]
+                    for amplitude in (0.03, 0.06))
+    assert [verdict_of(run) for run in weak].count("turbulent") >= 3
+    captured = [run for run in strong if verdict_of(run) == "locked"]
+    assert len(captured) >= 3
+    for run in captured:
+        order = run.series["order"].read().values
+        assert order[1000:1500].std() > 10 * order[-500:].std()
+
+
+def test_other_states_are_named(ring):
+    assert verdict_of(ring("time.end=300", "grid.points=1024", out="free")) == "unlocked"
+    assert verdict_of(ring("time.end=300", "physics.phase_lag=2.5", "initial.state=random",
+                           "grid.points=1024")) == "incoherent"
+    short = ring("time.end=5", "representation=field", out="short")
+    assert verdict_of(short) is None
+    draw(short, "overview")
+
+
+def test_a_stationary_chimera_is_drawn(shipped):
+    assert command.main([str(shipped("stationary").folder), "--dpi", "30"]) == 0
