@@ -20,17 +20,14 @@ def unpack(checkpoint):
 
 def reconnect(ends, spans, velocities, following):
     """The manual's rule, as plainly as it can be put."""
-    def collapsed(link):
-        other = following[link]
-        while other != link and (velocities[other] == velocities[link]).all():
-            other = following[other]
-        return other == link and not spans[link].any()
+    def in_flight(link):
+        return not spans[link].any() and (velocities[following[link]] == velocities[link]).all()
 
     sites, swaps = defaultdict(list), 0
     for link, end in enumerate(map(tuple, ends)):
         sites[end].append(link)
     for waiting in (links for links in sites.values() if len(links) > 1):
-        flight = {link: tuple(velocities[link]) if collapsed(link) else link for link in waiting}
+        flight = {link: tuple(velocities[link]) if in_flight(link) else link for link in waiting}
         while waiting:
             i = waiting.pop(0)
             for j in waiting:

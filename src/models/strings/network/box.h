@@ -9,8 +9,10 @@
 typedef uint64_t Site;
 enum { COORDINATE_BITS = 18, LONGEST_SIDE = 1 << 17 };
 
+#define COORDINATE(site, axis) ((site) >> (axis)*COORDINATE_BITS & ((1 << COORDINATE_BITS) - 1))
+
 static inline int coordinate(Site site, int axis) {
-  return (int)(site >> axis * COORDINATE_BITS) & ((1 << COORDINATE_BITS) - 1);
+  return (int)COORDINATE(site, axis);
 }
 
 static inline Site site_at(const int x[3]) {
@@ -31,10 +33,6 @@ static inline int component(int direction, int axis) {
 // the gauge conditions. Along a string, a travels forwards and b backwards, at the speed of light.
 typedef uint8_t Kind;
 
-// A loop of equal cusps has collapsed to a point that flies at the speed of light. Most of the
-// length ends up so. Its links may carry this flag, which saves work and changes no result.
-enum { COLLAPSED = 64 };
-
 static inline Kind kind_of(int a, int b) {
   return (Kind)(a | b << 3);
 }
@@ -51,9 +49,8 @@ static inline int span(Kind kind, int axis) {
   return component(forward_mover(kind), axis) + component(backward_mover(kind), axis);
 }
 
-static inline bool is_cusp(Kind kind) {
-  return ((kind ^ kind >> 3) & 7) == 1;
-}
+// A macro, so that it serves vectors too.
+#define IS_CUSP(kind) ((((kind) ^ (kind) >> 3) & 7) == 1)
 
 // A link as it goes between ranks and files. Links are numbered from 0, and keep their numbers.
 typedef struct {

@@ -29,7 +29,7 @@ Census strings_census(const Network *network, int64_t long_links) {
   int64_t speeds = 0;
   for (size_t i = 0; i < network->count; i++) {
     Kind kind = network->kind[i];
-    speeds += owns(network, i) * ((forward_mover(kind) != backward_mover(kind)) + is_cusp(kind));
+    speeds += owns(network, i) * ((forward_mover(kind) != backward_mover(kind)) + IS_CUSP(kind));
   }
   count.census.twice_squared_speed = speeds;
   strings_sum(network->comm, (int64_t *)&count.census, sizeof(Census) / sizeof(int64_t));

@@ -1,23 +1,14 @@
-// Few ends meet, so the search is a sieve. Each end is hashed to a slot in its tile's part of a
-// small table, which keeps the work in cache. Those that share a slot are sifted again with another
-// hash, and only the rest are compared.
+// Most ends meet no other, so the search is a sieve. Each end is hashed to a slot in its tile's
+// part of a small table, which keeps the work in cache. Only those that share a slot are compared.
 #include "models/strings/network/motion.h"
 
 #include "models/strings/network/reconnect.h"
 
-#include <math.h>
-#include <stdlib.h>
-#include <string.h>
-
-enum { SLOTS_PER_LINK = 6 };
-
-typedef struct {
-  void *items;
-  size_t bytes;
-} Buffer;
+enum { SLOTS_PER_LINK = 8, SLOTS_PER_GROUP = 16 };
+enum { SLOTS, SIEVE, SUSPECTS, RECONNECTING, BUFFERS = RECONNECTING + RECONNECT_BUFFERS };
 
 struct Motion {
-  Buffer slots, sieve, suspects, table, chain, meeting;
+  Buffer work[BUFFERS];
 };
 
 Motion *strings_motion_create(void) {
@@ -25,25 +16,9 @@ Motion *strings_motion_create(void) {
 }
 
 void strings_motion_destroy(Motion *motion) {
-  Buffer all[] = {motion->slots, motion->sieve, motion->suspects,
-                  motion->table, motion->chain, motion->meeting};
-  for (size_t k = 0; k < NACRE_COUNT(all); k++)
-    free(all[k].items);
+  for (int k = 0; k < BUFFERS; k++)
+    free(motion->work[k].items);
   free(motion);
-}
-
-// What the buffer held may be lost.
-static void *room(Buffer *buffer, size_t bytes) {
-  if (!buffer->items || bytes > buffer->bytes) {
-    free(buffer->items);
-    buffer->bytes = bytes + bytes / 8;
-    buffer->items = nacre_alloc(buffer->bytes, 1);
-  }
-  return buffer->items;
-}
-
-static void *cleared(Buffer *buffer, size_t bytes) {
-  return memset(room(buffer, bytes), 0, bytes);
 }
 
 // From 0 to size - 1.
@@ -69,8 +44,8 @@ static void move(const Network *network, uint32_t slots_per_tile, uint32_t *rest
   }
 }
 
-// A slot has a bit for collapsed loops flying each way, one for any other link, and one for a
-// second.
+// A slot has a bit for the flights in each direction, one for any other link, and one for a second
+// such.
 enum { OTHER = 64 };
 
 static inline void hit(uint8_t *slot, uint8_t mark) {
@@ -83,8 +58,8 @@ static inline bool crowded(uint8_t slot) {
 
 // A link ends where a cusp that follows it does. That is no collision, so it leaves no mark.
 static inline uint8_t mark_of(Kind kind, Kind ahead) {
-  uint8_t other = is_cusp(kind) | !is_cusp(ahead) ? OTHER : 0;
-  return kind & COLLAPSED ? 1 << forward_mover(kind) : other;
+  uint8_t other = IS_CUSP(kind) | !IS_CUSP(ahead) ? OTHER : 0;
+  return IN_FLIGHT(kind, ahead) ? 1 << forward_mover(kind) : other;
 }
 
 static void look_ahead(const Network *network) {
@@ -96,8 +71,8 @@ static void look_ahead(const Network *network) {
 }
 
 // Returns how many links may meet another, having listed them in `suspects`.
-static size_t sift_all(const Network *network, const uint32_t *restrict slots,
-                       uint8_t *restrict sieve, Index *restrict suspects) {
+static size_t sift(const Network *network, const uint32_t *restrict slots, uint8_t *restrict sieve,
+                   Index *restrict suspects) {
   enum { BATCH = 256 }; // The marks are worked out in vectors.
   size_t count = network->count, kept = 0;
   for (size_t first = 0; first < count; first += BATCH) {
@@ -106,70 +81,32 @@ static size_t sift_all(const Network *network, const uint32_t *restrict slots,
     for (size_t k = 0; k < size; k++)
       marks[k] = mark_of(network->kind[first + k], network->ahead[first + k]);
 #pragma GCC unroll 4
-    for (size_t k = 0; k < size; k++)
+    for (size_t k = 0; k < size; k++) {
+      __builtin_prefetch(&sieve[slots[first + k + LEAD]], 1);
       hit(&sieve[slots[first + k]], marks[k]);
+    }
   }
 #pragma GCC unroll 4
   for (size_t i = 0; i < count; i++) {
+    __builtin_prefetch(&sieve[slots[i + LEAD]]);
     suspects[kept] = i;
     kept += crowded(sieve[slots[i]]);
   }
   return kept;
 }
 
-static size_t sift_again(Motion *motion, const Network *network, Index *suspects, size_t count) {
-  uint32_t size = SLOTS_PER_LINK * count, *slots = room(&motion->slots, count * sizeof *slots);
-  uint8_t *sieve = cleared(&motion->sieve, size);
-  size_t kept = 0;
-  for (size_t k = 0; k < count; k++) {
-    Index i = suspects[k];
-    slots[k] = hash(network->end[i], 0xD2E7470EE14C6C93, size);
-    hit(&sieve[slots[k]], mark_of(network->kind[i], network->ahead[i]));
-  }
-  for (size_t k = 0; k < count; k++) {
-    suspects[kept] = suspects[k];
-    kept += crowded(sieve[slots[k]]);
-  }
-  return kept;
-}
-
-// Suspects count from 1 in `table`, which has the latest at each site, and `chain`, the one before.
-static int64_t reconnect_suspects(Motion *motion, Network *network, const Index *suspects,
-                                  size_t count) {
-  uint32_t size = 2 * count + 1, *table = cleared(&motion->table, size * sizeof *table);
-  uint32_t *chain = room(&motion->chain, count * sizeof *chain);
-  for (size_t k = 0; k < count; k++) {
-    Site site = network->end[suspects[k]];
-    uint32_t place = hash(site, 0xCA5A826395121157, size);
-    while (table[place] && network->end[suspects[table[place] - 1]] != site)
-      place = place + 1 < size ? place + 1 : 0;
-    chain[k] = table[place];
-    table[place] = k + 1;
-  }
-  Index *meeting = room(&motion->meeting, count * sizeof *meeting);
-  int64_t swaps = 0;
-  for (size_t latest = count; latest; latest--) {
-    size_t met = 0;
-    for (uint32_t k = chain[latest - 1] ? latest : 0, before; k; k = before) {
-      meeting[met++] = suspects[k - 1];
-      before = chain[k - 1];
-      chain[k - 1] = 0;
-    }
-    if (met)
-      swaps += strings_reconnect(network, meeting, met) * owns(network, meeting[0]);
-  }
-  return swaps;
-}
-
 int64_t strings_motion_step(Motion *motion, Network *network) {
+  Buffer *work = motion->work;
   size_t count = network->count, tiles = tile_count(network->tiles);
   uint32_t slots_per_tile = SLOTS_PER_LINK * count / tiles + 1;
-  uint32_t *slots = room(&motion->slots, count * sizeof *slots);
-  Index *suspects = room(&motion->suspects, count * sizeof *suspects);
+  uint32_t *slots = room(&work[SLOTS], count * sizeof *slots);
+  Index *links = room(&work[SUSPECTS], count * sizeof *links);
   move(network, slots_per_tile, slots);
   look_ahead(network);
-  count = sift_all(network, slots, cleared(&motion->sieve, tiles * slots_per_tile), suspects);
-  count = sift_again(motion, network, suspects, count);
+  count = sift(network, slots, cleared(&work[SIEVE], tiles * slots_per_tile), links);
+  for (size_t k = 0; k < count; k++)
+    slots[k] = slots[links[k]] / SLOTS_PER_GROUP;
   network->age++;
-  return reconnect_suspects(motion, network, suspects, count);
+  Suspects suspects = {count, tiles * slots_per_tile / SLOTS_PER_GROUP + 1, links, slots};
+  return strings_reconnect(network, suspects, work + RECONNECTING);
 }

@@ -66,9 +66,11 @@ static void *enlarged(void *items, size_t count, size_t capacity, size_t size) {
 
 static void append(Network *network, const Link *links, size_t count) {
   size_t had = network->count;
-  network->count = nacre_int((int64_t)(had + count));
-  if (network->count > network->capacity) {
-    size_t capacity = network->capacity = network->count + network->count / 16;
+  network->count = had + count;
+  if (network->count >= MOST_LINKS_PER_RANK)
+    nacre_abort("over 2^%d links have come to one rank: resume on more ranks", INDEX_BITS);
+  if (network->count >= network->capacity) {
+    size_t capacity = network->capacity = network->count + network->count / 16 + 1;
     network->end = enlarged(network->end, had, capacity, sizeof(Site));
     network->kind = enlarged(network->kind, had, capacity, sizeof(Kind));
     network->ahead = enlarged(network->ahead, 0, capacity, sizeof(Kind));

@@ -6,7 +6,8 @@
 #include "models/strings/post.h"
 
 typedef uint32_t Index; // Of a link on its rank.
-enum { MOST_LINKS_PER_RANK = 1 << 28 };
+// A link's index and number fit in one signed word together.
+enum { INDEX_BITS = 27, NUMBER_BITS = 63 - INDEX_BITS, MOST_LINKS_PER_RANK = 1 << INDEX_BITS };
 
 // Links are stored tile by tile, so that neighbours in space are near in memory.
 typedef struct {
@@ -34,7 +35,7 @@ typedef struct {
   int64_t total; // Links in the whole network.
   int age;       // Steps since the halo was filled.
 
-  size_t count, capacity;
+  size_t count, capacity; // There is always a spare link after the last.
   Site *end;
   Kind *kind, *ahead; // Its own kind, and its successor's.
   Index *next;        // A copy whose successor is not here follows itself.
@@ -73,6 +74,6 @@ static inline Site translate(const Network *network, Site site, int sign) {
 }
 
 static inline Link link_at(const Network *network, size_t i) {
-  return (Link){translate(network, network->end[i], 1), network->kind[i] & ~COLLAPSED,
-                network->number[i], network->number[network->next[i]]};
+  return (Link){translate(network, network->end[i], 1), network->kind[i], network->number[i],
+                network->number[network->next[i]]};
 }

@@ -45,10 +45,14 @@ void strings_evolve_plan(NacreCase *c, int ranks, NacrePlan *plan) {
   for (int axis = 0; axis < 3; axis++)
     held *= box.parts[axis] > 1 ? 1.0 / box.parts[axis] + 2.0 * box.halo / box.side : 1;
   double made = links * ceil((double)box.cells / ranks) / box.cells;
+  if (links > ldexp(1, NUMBER_BITS))
+    nacre_case_refuse(c, "initial.cells",
+                      "makes about %.2g links, over the limit of 2^%d: lower it", links,
+                      NUMBER_BITS);
   if (fmax(held, made) > MOST_LINKS_PER_RANK)
     nacre_case_refuse(c, "initial.cells",
-                      "puts about %.2g links on a rank, over the limit of 2^28: use more ranks",
-                      fmax(held, made));
+                      "puts about %.2g links on a rank, over the limit of 2^%d: use more ranks",
+                      fmax(held, made), INDEX_BITS);
   nacre_plan_use_ranks(plan, ranks);
   nacre_plan_memory(plan, BYTES_PER_LINK * fmax(held, made / 2));
   nacre_plan_note(plan, "box: %d lattice steps wide, with up to about %.2g links", box.side, links);

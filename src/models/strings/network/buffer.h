@@ -1,0 +1,29 @@
+// Work space that is kept between steps, and grows as needed. {0} is empty.
+#pragma once
+
+#include "nacre/base.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+  void *items; // To be released with free().
+  size_t bytes;
+} Buffer;
+
+// Loops over a buffer would mostly wait for memory, so they prefetch for the item this far on.
+enum { LEAD = 96 };
+
+// With LEAD words to spare. What the buffer held may be lost.
+static inline void *room(Buffer *buffer, size_t bytes) {
+  if (!buffer->items || bytes > buffer->bytes) {
+    free(buffer->items);
+    buffer->bytes = bytes + bytes / 8;
+    buffer->items = nacre_alloc(buffer->bytes + LEAD * sizeof(int64_t), 1);
+  }
+  return buffer->items;
+}
+
+static inline void *cleared(Buffer *buffer, size_t bytes) {
+  return memset(room(buffer, bytes), 0, bytes);
+}
