@@ -45,6 +45,7 @@ def parser() -> argparse.ArgumentParser:
     add("--height", type=number, help="of a map, from 0 at the inner wall to 1 at the outer")
     add("--longitude", type=number, help="of a section, in degrees")
     add("--position", type=number, help="of an oscillator on a ring")
+    add("--mode", type=int, metavar="N", help="the eigenmode to draw, from 1 for the fastest")
     add("--true-scale", action="store_true", help="do not widen a thin shell")
     add("--against", metavar="KEY", help="the swept key along the x axis")
     add("--members", type=int, nargs="+", metavar="N", help="the members to show")

@@ -8,12 +8,15 @@ from typing import Sequence
 from ... import general, sweeps
 from ...folders import Run, Sweep
 from ...page import Drawing, Panel, Rows, wrap
+from . import linear
 from .curves import flux, flux_of_members, profile, spectrum
 from .cuts import equator, section, surface_map, zonal_mean
 from .regime import regime
 
 PLANES = ["zonal_flow", "radial_flow", "temperature", "composition"]
 HEADLINES = ["nusselt_outer_mean", "reynolds_mean", "equatorial_jet", "flux_contrast"]
+LINEAR_HEADLINES = ["rayleigh_critical", "rayleigh_composition_critical", "m_critical",
+                    "growth_rate", "angular_frequency"]
 
 
 def in_best_units(run: Run, name: str) -> str:
@@ -24,6 +27,8 @@ def overview(run: Run) -> Rows:
     """Series, sections, heat flux, maps, an equatorial slice and spectra: those there are yet."""
     if run.case["task"] == "regime" and run.results:
         return [[*regime(run)[0], general.table(run)]]
+    if run.has("modes.h5") and run.results:
+        return linear.overview(run)
     if not run.has("series.h5"):
         return general.overview(run)
     transports = [name for name in run.series.names if name.startswith(("nusselt", "sherwood"))]
@@ -65,6 +70,9 @@ def fluxes(sweep: Sweep, field: str = "heat_flux_outer", members: Sequence[int] 
 
 def sweep_overview(sweep: Sweep) -> Rows:
     """Results, sections, heat flux and the regime diagram: those there are yet."""
+    if any(run.has("modes.h5") for run in sweep.runs):
+        found = [name for name in LINEAR_HEADLINES if any(name in run.results for run in sweep.runs)]
+        return sweeps.results(sweep, ",".join(found))
     names = [name for name in HEADLINES if any(name in run.results for run in sweep.runs)]
     if any("rayleigh_rotating" in run.results for run in sweep.runs):
         names = ["delta_t_rotating", "rayleigh_rotating", "rotating_over_gastine"]
@@ -77,6 +85,8 @@ def sweep_overview(sweep: Sweep) -> Rows:
 
 RUN_FIGURES: dict[str, Drawing] = {
     "overview": overview, "section": section, "equator": equator, "map": surface_map,
-    "flux": flux, "spectrum": spectrum, "profile": profile, "regime": regime}
+    "flux": flux, "spectrum": spectrum, "profile": profile, "regime": regime,
+    "mode": linear.mode_section, "waves": linear.mode_equator,
+    "eigenvalues": linear.eigenvalues, "neutral": linear.neutral}
 SWEEP_FIGURES: dict[str, Drawing] = {
     "overview": sweep_overview, "sections": sections, "flux": fluxes, "regime": regime}

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -17,8 +17,10 @@ THINNEST_DRAWN = 0.6  # The radius ratio that a thinner shell is widened to.
 VOLUME = ("r", "theta", "phi")
 
 
-def colours_of(data: Slice, limits: Limits | None) -> Colours:
+def colours_of(data: Slice, limits: Limits | None, wave: bool = False) -> Colours:
     signed, values = data.units in SIGNED_UNITS, data.values
+    if wave:  # Every field of an eigenmode is signed, and may lie in a small part of the shell.
+        return Colours.fit(label_of(data), True, values, limits or (0, abs(values).max()))
     # A section's means are noisy at the poles, and a scalar's boundary layers hold most of its
     # range. Either would leave the rest one colour.
     if tuple(data.axes) == ("r", "theta"):
@@ -87,8 +89,9 @@ class Annulus:
         axes.set_title(title)
 
 
-def meridional(data: Slice, title: str, limits: Limits | None, true_scale: bool) -> Panel:
-    annulus, colours = Annulus(data.axes["r"], true_scale), colours_of(data, limits)
+def meridional(data: Slice, title: str, limits: Limits | None, true_scale: bool,
+               wave: bool = False) -> Panel:
+    annulus, colours = Annulus(data.axes["r"], true_scale), colours_of(data, limits, wave)
     latitude, values = pole_to_pole(data.axes["theta"], data.values, 1)
 
     def draw(axes: Axes) -> None:
@@ -101,6 +104,14 @@ def meridional(data: Slice, title: str, limits: Limits | None, true_scale: bool)
                   linewidth=0.7)
 
     return Panel(draw, 2.3, 4.0, limits=colours.limits)
+
+
+def equatorial(data: Slice, longitude: Array, title: str, limits: Limits | None, true_scale: bool,
+               wave: bool = False) -> Panel:
+    annulus, colours = Annulus(data.axes["r"], true_scale), colours_of(data, limits, wave)
+    ticks = {degrees: f"{degrees}°E" for degrees in range(0, 360, 90)}
+    return Panel(lambda axes: annulus.draw(axes, longitude, data.values, colours, ticks, title),
+                 4.0, 4.0, limits=colours.limits)
 
 
 def at_longitude(field: Field, symmetry: float, degrees: float) -> Slice:
@@ -134,12 +145,9 @@ def equator(run: Run, field: str = "temperature", time: float | None = None,
     """The equatorial plane of a snapshot, seen from the north."""
     file = run.snapshot(time)
     data = file.field(field, *VOLUME).read(theta=np.pi / 2)
-    annulus, colours = Annulus(data.axes["r"], true_scale), colours_of(data, limits)
     longitude, values = all_round(file, data.values)
-    ticks = {degrees: f"{degrees}°E" for degrees in range(0, 360, 90)}
-    title = f"equator, {when(file)}"
-    return Panel(lambda axes: annulus.draw(axes, longitude, values, colours, ticks, title),
-                 4.0, 4.0, limits=colours.limits)
+    return equatorial(replace(data, values=values), longitude, f"equator, {when(file)}", limits,
+                      true_scale)
 
 
 def surface_map(run: Run, field: str | None = None, time: float | None = None,

@@ -39,7 +39,7 @@ def place_of(run: Run) -> tuple[float, list[float], float] | None:
     inner, outer = (results.get(f"temperature_{wall}_mean",
                                 results.get(f"temperature_{wall}", math.nan))
                     for wall in ["inner", "outer"])
-    rayleigh = case.get("physics.rayleigh", 0) * (inner - outer)
+    rayleigh = case.get("physics.rayleigh", results.get("rayleigh", 0)) * (inner - outer)
     return (ekman, [rayleigh], case["physics.prandtl"]) if rayleigh > 0 and ekman < math.inf \
         else None
 
