@@ -94,8 +94,9 @@ bool nacre_checkpoint_exists(MPI_Comm comm, const char *folder) {
 
 // Takes over `error`.
 static NacreFile *failed_file(MPI_Comm comm, const char *path, char *error) {
-  NacreFile *file = nacre_alloc(1, sizeof *file);
-  *file = (NacreFile){comm, nacre_copy(path), H5I_INVALID_HID};
+  hid_t access;
+  NacreFile *file = nacre_file_new(comm, path, &access);
+  H5Pclose(access);
   file->error = error;
   return file;
 }
