@@ -95,7 +95,10 @@ class Run:
         return File(self.snapshot_paths[distances.index(min(distances))])
 
     def error_of(self, result: str) -> float:
-        """The standard error of a time average, or NaN."""
+        """The standard error of a result, or NaN."""
+        if f"{result}_standard_error" in self.results or f"{result}_mean" in self.results:
+            # NAME_error would be the time average's.
+            return self.results.get(f"{result}_standard_error", math.nan)
         return self.results.get(result.removesuffix("_mean") + "_error", math.nan)
 
 
