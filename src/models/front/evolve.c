@@ -154,7 +154,7 @@ static void begin_afresh(Front *front) {
   double rear =
       start.length > 0 ? reach : front_start_reach(start, front_start_depth(&front->scales, 0));
   open_window(front, -rear, reach, start.length == 0);
-  front_start_fill(start, &front->medium, &front->window);
+  front_start_fill(start, false, &front->medium, &front->window);
 }
 
 static void begin_from(Front *front, NacreFile *from) {
@@ -235,9 +235,18 @@ static void follow(Front *front, const Survey *now) {
   front->surveyed_step = -1;
 }
 
+// Time 0 shows the plain start, and the steps go on from the more accurate one.
+static void sharpen(Front *front) {
+  front_start_fill(front_start(front->run->input), true, &front->medium, &front->window);
+  front->surveyed_step = -1;
+  front->start_mass = survey(front, 0, 0)->mass;
+}
+
 void front_step(void *self, double time, double dt) {
   Front *front = self;
   NacreRun *run = front->run;
+  if (run->step == 0 && !nacre_case_has(run->input, "initial.from"))
+    sharpen(front);
   nacre_timers_begin(run->timers, front->stencil_stage);
   front_window_step(&front->window, front->stencil, dt);
   nacre_timers_end(run->timers, front->stencil_stage);

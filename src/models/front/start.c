@@ -15,12 +15,19 @@ double front_start_reach(Start start, double depth) {
   return (start.length + start.width * depth) / 2;
 }
 
-// Falls from 1 to 0 about x = 0, and keeps its digits far ahead. An edge that is thinner than a
-// cell is averaged over the cell, which keeps its mass.
-static double edge(double x, double width, double dx) {
+// A step, `s` cells ahead of it, weighed with the kernel of cubic interpolation.
+static double sharpened_step(double s) {
+  double near = fabs(s), far = fmax(0, 2 - near);
+  double tail = near < 1 ? 0.5 - near * (1 - near * (0.25 + near * (1.0 / 3 - near / 8)))
+                         : far * far * (far * far - 2) / 24;
+  return s < 0 ? 1 - tail : tail;
+}
+
+// Falls from 1 to 0 about x = 0, and keeps its digits far ahead.
+static double edge(double x, double width, double dx, bool sharpened) {
   if (width >= dx / 2)
     return 1 / (1 + exp(2 * x / width));
-  double sharp = fmin(1, fmax(0, 0.5 - x / dx));
+  double sharp = sharpened ? sharpened_step(x / dx) : fmin(1, fmax(0, 0.5 - x / dx));
   if (width == 0)
     return sharp;
   double left = log1p(exp(-fabs(2 * x - dx) / width)),
@@ -28,13 +35,13 @@ static double edge(double x, double width, double dx) {
   return sharp + width / (2 * dx) * (left - right);
 }
 
-void front_start_fill(Start start, const Medium *medium, Window *window) {
+void front_start_fill(Start start, bool sharpened, const Medium *medium, Window *window) {
   const NacreLattice *lattice = window->lattice;
   for (int64_t i = 0; i < lattice->box.count[0]; i++) {
     double x = (double)front_window_row(window, i) * medium->dx, half = start.length / 2;
-    double theta = half > 0 ? edge(fabs(x) - half, start.width, medium->dx) -
-                                  edge(fabs(x) + half, start.width, medium->dx)
-                            : edge(x, start.width, medium->dx);
+    double theta = half > 0 ? edge(fabs(x) - half, start.width, medium->dx, sharpened) -
+                                  edge(fabs(x) + half, start.width, medium->dx, sharpened)
+                            : edge(x, start.width, medium->dx, sharpened);
     for (int64_t j = 0; j < medium->columns; j++)
       window->theta[i * lattice->storage.stride + j] = theta;
   }
