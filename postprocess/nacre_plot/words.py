@@ -53,7 +53,8 @@ def when(file: File) -> str:
 def doubts(run: Run) -> list[str]:
     """Reasons not to rely on a run."""
     state = {"failed": ["FAILED"], "stopped": ["unfinished"]}.get(run.status, [])
-    return state + ["NOT resolved"] * (run.results.get("resolved") == 0)
+    return state + [f"NOT {goal}" for goal in ("resolved", "converged")
+                    if run.results.get(goal) == 0]
 
 
 def verdict(source: Run | Sweep) -> tuple[str, bool]:
