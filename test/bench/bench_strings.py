@@ -41,15 +41,17 @@ def links_in(checkpoint):
     return links, side
 
 
-def evolve(folder, ranks, cells, repeats):
-    """Prints a row, and returns the median wall time of the whole run and of a link's step."""
+def evolve(folder, ranks, cells, repeats, steps=STEPS):
+    """Prints a row, and returns the median wall time of the run, and of a link's step and run."""
     runs = [run_afresh(folder, ranks, "paper-network.yaml", f"initial.cells={cells}",
-                       "output.snapshot_every=.inf") for _ in range(repeats)]
+                       f"time.steps={steps}", "output.snapshot_every=.inf")
+            for _ in range(repeats)]
     links, wall = runs[0][2]["results"]["length"] / 2, median(run[0] for run in runs)
     step = median(run[2]["timing"]["seconds_per_step"] for run in runs) / links
     print(f"Nacre, {cells}^3 cells, {ranks} rank{'s' * (ranks > 1)}: {links:.3g} links, "
+          f"{steps} steps, "
           f"{wall:.2f} s in all; {1e9 * step:.2f} ns a link and step, or "
-          f"{1e9 * wall / STEPS / links:.2f} in all; {runs[0][1] / 1e6:.0f} MB a rank", flush=True)
+          f"{1e9 * wall / steps / links:.2f} in all; {runs[0][1] / 1e6:.0f} MB a rank", flush=True)
     return wall, step, wall / links
 
 
@@ -67,7 +69,7 @@ def network(folder):
 
 
 def large(folder):
-    usual, big = evolve(folder, 1, 32, 3), evolve(folder, 1, 128, 1)
+    usual, big = evolve(folder, 1, 32, 3, STEPS // 2), evolve(folder, 1, 128, 1, STEPS // 2)
     print(f"64 times the volume costs {big[1] / usual[1]:.2f} times as much a link in its steps, "
           f"and {big[2] / usual[2]:.2f} in all")
 

@@ -96,7 +96,7 @@ def test_the_light_cone_is_that_of_the_papers_integral(wiggly, network, arrays, 
     outside = np.abs(point[:, :2]).max(axis=1) > 24.5
     kept = np.cumsum(outside) == np.cumsum(outside)[len(spans) * 8]
     corners, masses = places(lens, "corner"), lens["piece_strength"]
-    sky = 0.1 * (point[kept, 0] + 1j * point[kept, 1] + 0.25 + 0.125j)
+    sky = 0.1 * (point[kept, 0] + 1j * point[kept, 1] + (1 + 0.5j) / np.pi)
     weights = 4e-6 * RATIO * ARCSECONDS * 0.1 * weights[kept]
     assert masses.sum() == pytest.approx(weights.sum(), rel=0.02)
     z = (lens["x"] + 1j * lens["y"][:, None])[::10, ::10].ravel()
@@ -127,7 +127,8 @@ def test_images_solve_the_lens_equation(wiggly):
 
 
 def test_no_image_of_the_papers_triangles_is_missed(wiggly):
-    lens, fine = wiggly("grid.points=64"), wiggly("grid.points=1000", out="fine")
+    lens, fine = wiggly("grid.points=8"), wiggly("grid.points=700", out="fine")
+    assert np.array_equal(places(lens, "image"), places(fine, "image"))
     z = fine["x"] + 1j * fine["y"][:, None]
     rays, pixel, seen = z - places(fine, "deflection"), fine["x"][1] - fine["x"][0], 0
     for number, source in enumerate(places(lens, "point")):
@@ -141,6 +142,37 @@ def test_no_image_of_the_papers_triangles_is_missed(wiggly):
                 seen += 1
                 assert np.abs(ours - image).min() < 3 * pixel
     assert seen > 4
+
+
+@pytest.mark.verify
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")  # Some starts run into a corner.
+@pytest.mark.parametrize("tension, axis", [(1e-6, "z"), (1e-7, "x"), (2e-6, "y")])
+def test_newtons_method_finds_no_other_image(wiggly, tension, axis):
+    """It starts from a grid, and from a spiral about every corner."""
+    lens = wiggly(f"physics.tension={tension}", f"string.axis={axis}", "output.faintest=1e-4",
+                  extent=64)
+    corners, turns = places(lens, "corner"), np.arange(24)
+    starts = np.r_[(lens["x"] + 1j * lens["y"][:, None])[::8, ::8].ravel(),
+                   (corners[:, None] + 0.1 * 0.75**turns * np.exp(2.4j * turns)).ravel()]
+    half = lens["x"][-1] * 250 / 249
+    for number, source in enumerate(places(lens, "point")):
+        z = starts
+        for _ in range(15):
+            angle = direct_sum(lens, z)
+            miss, shear = source - z + angle, (direct_sum(lens, z + 1e-8) - angle) / 1e-8
+            z = z + (miss + shear * miss.conj()) / (1 - abs(shear)**2)
+        found = z[(abs(miss) < 1e-9) & (abs(shear) < 99) & (abs(z.real) < half) & (abs(z.imag) < half)]
+        ours = places(lens, "image")[lens["image_source"] == number]
+        assert (abs(found[:, None] - ours).min(axis=1, initial=1) < 1e-6).all()
+        assert len(found) >= len(ours)
+
+
+def test_a_straight_string_doubles_exactly_its_strip(strings, arrays):
+    """However far along it the sources lie, and however near the strip's edges."""
+    offsets = 1.591525 / 2 * np.array([-3, -1.001, -0.999, 0, 0.5, 0.999, 1.001])
+    points = ", ".join(f"{{x: {x}, y: {40 * x}}}" for x in offsets)
+    strings("lens", f"source.points=[{points}]", "grid.points=8")
+    assert list(arrays("out/lens.h5")["image_source"]) == [0, 1, 2, 2, 3, 3, 4, 4, 5, 5, 6]
 
 
 def test_discs_keep_their_surface_brightness(wiggly):
@@ -165,7 +197,7 @@ def test_the_ranks_do_not_matter(nacre, wiggly):
     (["string.from=RUN", "string.number=99"], "last long string"),
     (["string.from=RUN", "grid.width=25"], "would end within the field"),
     (["string.from=RUN/series.h5"], "not a snapshot"), (["string.from=."], "no finished run"),
-    (["source.points=[{x: 99, y: 0}]"], "outside the field")])
+    (["source.points=[{x: 99, y: 0}]", "grid.width=20"], "outside the field")])
 def test_bad_input_is_refused(strings, nacre, network, settings, words):
     settings = [setting.replace("RUN", str(network)) for setting in settings]
     assert words in nacre.error("run", "case.yaml", "task=lens", *settings, "-o", "out")

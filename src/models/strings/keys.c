@@ -69,7 +69,7 @@ const NacreKey strings_keys[] = {
      "Side of the square on the sky within which the string is followed; half is half the box",
      "lattice steps", "[4, 131072]", .choices = "half", .derived = "half", .tasks = "lens"},
     {"grid.width", NACRE_REAL,
-     "Side of the square field; auto is 250 lattice steps, or 5 deficit angles of a straight "
+     "Side of the square field; auto is 250 lattice steps, or holds all images of a straight "
      "string",
      "arcsec", "[1e-15, 1e6]", .choices = "auto", .fallback = "auto", .tasks = "lens"},
     {"grid.points", NACRE_INTEGER, "Pixels along each side", .range = "[8, 16384]",
@@ -81,7 +81,7 @@ const NacreKey strings_keys[] = {
      .range = "[0, 10000]", .derived = "7 if no source is named, or else 0", .tasks = "lens"},
     {"source.radius", NACRE_REAL, "Radius of those", "arcsec", "(0, 1e6]",
      .derived = "a hundredth of the field", .tasks = "lens"},
-    {"output.faintest", NACRE_REAL, "Least magnification of a reported image", .range = "[0, 1)",
+    {"output.faintest", NACRE_REAL, "Least magnification of a reported image", .range = "[1e-9, 1)",
      .fallback = "0.001", .tasks = "lens"},
 
     {"physics.length_per_horizon", NACRE_REAL,

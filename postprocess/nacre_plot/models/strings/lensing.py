@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.collections import EllipseCollection
 from matplotlib.patches import Circle, Rectangle
 
 from ... import sheets
@@ -69,7 +70,7 @@ def images(run: Run) -> Rows:
 def sources(run: Run) -> Panel:
     """All of the string that deflects, the field as a box, and the sources with no lens."""
     sky = Sky(run)
-    round_ones = np.transpose(columns(sky.file, "disc", "x", "y", "radius"))
+    x, y, radii = columns(sky.file, "disc", "x", "y", "radius")
     points = columns(sky.file, "point", "x", "y")
 
     def draw(axes: Axes) -> None:
@@ -77,8 +78,9 @@ def sources(run: Run) -> Panel:
         axes.add_patch(Rectangle((-sky.half, -sky.half), 2 * sky.half, 2 * sky.half, fill=False,
                                  linestyle="--", color="0.4"))
         axes.plot(*points, "+", color="#0072b2")
-        for x, y, radius in round_ones:
-            axes.add_patch(Circle((x, y), radius, color="black", linewidth=0))
+        axes.add_collection(EllipseCollection(2 * radii, 2 * radii, 0, units="xy", color="black",
+                                              offsets=np.c_[x, y], offset_transform=axes.transData,
+                                              linewidth=0))
 
     return Panel(draw, *SIZE)
 

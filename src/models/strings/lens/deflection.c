@@ -8,52 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { TERMS = 16, SMALLEST_SQUARE = 8 };
-// In radii of the square. Each term of a far piece's series is then under half the one before.
-static const double FAR = 2.25;
-
-typedef struct {
-  double complex from, to, line;
-  double strength;
-} Piece;
-
-struct Deflector {
-  size_t count;
-  Piece *pieces;
-  Pieces *vectors; // The same again, filled up with pieces of no strength.
-};
-
-static void set_lane(Pieces *vector, int lane, const Piece *piece) {
-  vector->from.x[lane] = creal(piece->from), vector->from.y[lane] = cimag(piece->from);
-  vector->to.x[lane] = creal(piece->to), vector->to.y[lane] = cimag(piece->to);
-  vector->line.x[lane] = creal(piece->line), vector->line.y[lane] = cimag(piece->line);
-  vector->point[lane] = piece->from == piece->to ? piece->strength : 0;
-  vector->strength[lane] = piece->strength;
-}
-
-static Pair splat_pair(double complex z) {
-  return (Pair){splat(creal(z)), splat(cimag(z))};
-}
-
-static Pieces in_every_lane(const Piece *piece) {
-  return (Pieces){splat_pair(piece->from), splat_pair(piece->to), splat_pair(piece->line),
-                  splat(piece->from == piece->to ? piece->strength : 0), splat(piece->strength)};
-}
-
-// Up to LANES pieces. Spare lanes repeat a piece's place, with no strength.
-static Pieces gather(const Piece *pieces, size_t count) {
-  Pieces vector = in_every_lane(&(Piece){pieces->from, pieces->to});
-  for (int lane = 0; lane < LANES && (size_t)lane < count; lane++)
-    set_lane(&vector, lane, &pieces[lane]);
-  return vector;
-}
-
-static double complex sum_lanes(Pair pair) {
-  double complex sum = 0;
-  for (int lane = 0; lane < LANES; lane++)
-    sum += CMPLX(pair.x[lane], pair.y[lane]);
-  return sum;
-}
+enum { SMALLEST_SQUARE = 8 };
 
 Deflector *strings_deflector_create(const Curve *curve, double factor) {
   Deflector *deflector = nacre_alloc(1, sizeof *deflector);
@@ -84,51 +39,13 @@ Deflection strings_deflection_at(const Deflector *deflector, double complex z) {
 
 typedef struct {
   int column, row, size;
-  double complex middle;
-  double complex series[TERMS]; // In powers of (z - middle)/spacing.
+  Series series; // Its unit is a pixel.
 } Square;
 
-// With w = 1/(end - middle) for each end, term n is -s w1 w2 (w1^n - w2^n)/(w1 - w2)/n.
-static void add_to_series(Square *square, const Piece *pieces, size_t count, double spacing) {
-  Pair sums[TERMS] = {0}, middle = splat_pair(square->middle), unit = splat_pair(spacing);
-  for (size_t k = 0; k < count; k += LANES) {
-    Pieces vector = gather(pieces + k, count - k);
-    Pair slope = {0}, one = times(unit, inverse(minus(vector.from, middle)));
-    Pair two = times(unit, inverse(minus(vector.to, middle)));
-    add_pieces(&vector, middle, &sums[0], &slope);
-    Pair term = times(unit, slope), power = term;
-    for (int n = 1; n < TERMS; n++) {
-      sums[n] = (Pair){sums[n].x + term.x, sums[n].y + term.y};
-      power = times(power, two);
-      term = times_plus(term, one, power);
-    }
-  }
-  for (int n = 0; count && n < TERMS; n++)
-    square->series[n] += sum_lanes(sums[n]) / (n ? n : 1);
-}
-
-static bool is_far(const Piece *piece, double complex z, double distance) {
-  double x = creal(z - piece->from), y = cimag(z - piece->from);
-  double dx = creal(piece->to - piece->from), dy = cimag(piece->to - piece->from);
-  double along = x * dx + y * dy, length = dx * dx + dy * dy;
-  double share = along <= 0 ? 0 : along >= length ? 1 : along / length;
-  x -= share * dx, y -= share * dy;
-  return x * x + y * y >= distance * distance;
-}
-
-static Square quarter_of(const Map *map, const Square *whole, int right, int up) {
-  Square part = *whole;
-  part.size /= 2;
-  part.column += right * part.size;
-  part.row += up * part.size;
-  double half = (part.size - 1) / 2.0, x = (right - 0.5) * part.size, y = (up - 0.5) * part.size;
-  part.middle = CMPLX(pixel_middle(map, part.column + half), pixel_middle(map, part.row + half));
-  for (int from = TERMS - 2; from >= 0; from--) // Horner's shift, ordered so that terms overlap.
-    for (int n = from; n < TERMS - 1; n++) {
-      double complex next = part.series[n + 1];
-      part.series[n] += CMPLX(x * creal(next) - y * cimag(next), x * cimag(next) + y * creal(next));
-    }
-  return part;
+static Square quarter_of(const Square *whole, int right, int up) {
+  int size = whole->size / 2;
+  return (Square){whole->column + right * size, whole->row + up * size, size,
+                  strings_series_shifted(&whole->series, size * CMPLX(right - 0.5, up - 0.5))};
 }
 
 static void store(double *const parts[2], size_t place, Pair f, int count) {
@@ -159,7 +76,7 @@ static void fill_square(Map *map, const Square *square, const Piece *near, size_
         for (int w = 0; w < WAYS; w++) {
           Pair offset = {x, splat(j + w - half)};
           slope[w] = times_plus(slope[w], offset, f[w]);
-          f[w] = times_plus(f[w], offset, splat_pair(square->series[n]));
+          f[w] = times_plus(f[w], offset, splat_pair(square->series.terms[n]));
         }
       for (int w = 0; w < WAYS; w++)
         slope[w] = (Pair){slope[w].x * (1 / map->spacing), slope[w].y * (1 / map->spacing)};
@@ -186,16 +103,13 @@ static void descend(Map *map, Square square, const Piece *pieces, size_t count, 
   if (square.column >= map->points || square.row >= map->first_row + map->rows ||
       square.row + square.size <= map->first_row)
     return;
-  double distance = FAR * M_SQRT1_2 * (square.size - 1) * map->spacing;
-  size_t near = 0, far = count;
-  for (size_t k = 0; k < count; k++)
-    room[is_far(&pieces[k], square.middle, distance) ? --far : near++] = pieces[k];
-  add_to_series(&square, room + near, count - near, map->spacing);
+  double radius = M_SQRT1_2 * (square.size - 1) * map->spacing;
+  size_t near = strings_series_add_far(&square.series, radius, pieces, count, room);
   if (!near || square.size == SMALLEST_SQUARE)
     fill_square(map, &square, room, near);
   else
     for (int k = 0; k < 4; k++)
-      descend(map, quarter_of(map, &square, k % 2, k / 2), room, near, room + near);
+      descend(map, quarter_of(&square, k % 2, k / 2), room, near, room + near);
 }
 
 void strings_deflection_map(const Deflector *deflector, Map *map) {
@@ -204,7 +118,7 @@ void strings_deflection_map(const Deflector *deflector, Map *map) {
     levels++;
   double middle = pixel_middle(map, (size - 1) / 2.0);
   Piece *room = nacre_alloc(deflector->count, levels * sizeof *room);
-  descend(map, (Square){0, 0, size, CMPLX(middle, middle)}, deflector->pieces, deflector->count,
-          room);
+  descend(map, (Square){0, 0, size, {CMPLX(middle, middle), map->spacing}}, deflector->pieces,
+          deflector->count, room);
   free(room);
 }

@@ -2,8 +2,19 @@
 #pragma once
 
 #include "models/strings/lens/curve.h"
+#include "models/strings/lens/series.h"
 
-typedef struct Deflector Deflector;
+typedef struct {
+  size_t count;
+  Piece *pieces;
+  struct Pieces *vectors; // The same again, filled up with pieces of no strength.
+} Deflector;
+
+// Where it would be seen with no lens.
+typedef struct {
+  double complex middle;
+  double radius; // 0 for a point.
+} Source;
 
 // A mass m at a distance d deflects by factor * m/d.
 Deflector *strings_deflector_create(const Curve *curve, double factor);

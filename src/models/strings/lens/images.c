@@ -1,112 +1,182 @@
-// The map says roughly where images are, and Newton's method on the whole sum then finds them.
-// Where the deflection jumps across the string, a source seems to lie between two pixels' rays.
-// Such a false image solves no lens equation, so Newton's method drops it.
+// Faint images hug the string, far closer than any pixel, so the search has its own quadtree. Away
+// from the string's corners, the lens equation is a series plus a constant jump across each piece.
+// That bounds where a square's rays can land, and squares are divided until a source is out of
+// reach or the equation is nearly linear. A root on the wrong side of a piece is a false image: the
+// whole sum drops it.
 #include "models/strings/lens/images.h"
 
 #include "core/team.h"
 #include "core/text.h"
 #include "models/strings/post.h"
 
-#include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
-// A search starts wherever its first step is under REACH pixels long.
-static const double REACH = 1.5;
-enum { MOST_ITERATIONS = 40, RUN = 32, SAMPLES = 4 };
-
-static double squared(double complex z) {
-  return creal(z) * creal(z) + cimag(z) * cimag(z);
-}
-
-// A pixel, or any other ray.
-typedef struct {
-  double complex place, source, shear;
-} Ray;
-
-static Ray ray_at(const Deflector *deflector, double complex z) {
-  Deflection deflection = strings_deflection_at(deflector, z);
-  return (Ray){z, z - deflection.angle, deflection.shear};
-}
-
-// Calls `visit` for each pixel and source that may lie within `reach` pixels of each other, as the
-// lens stretches them. Runs of pixels are ruled out together.
-static inline void visit_pixels(const Map *map, const Source *sources, size_t count, double reach,
-                                void (*visit)(void *, size_t pixel, const Ray *, size_t source),
-                                void *context) {
-  for (int row = 0; count && row < map->rows; row++)
-    for (int column = 0; column < map->points; column += RUN) {
-      int size = map->points - column < RUN ? map->points - column : RUN;
-      size_t first = (size_t)row * map->points + column;
-      Ray rays[RUN];
-      double spread = 0, shear = 0;
-      for (int k = 0; k < size; k++) {
-        double complex z =
-            CMPLX(pixel_middle(map, column + k), pixel_middle(map, map->first_row + row));
-        rays[k] = (Ray){z, z - CMPLX(map->angle[0][first + k], map->angle[1][first + k]),
-                        CMPLX(map->shear[0][first + k], map->shear[1][first + k])};
-        double away = squared(rays[k].source - rays[0].source), strength = squared(rays[k].shear);
-        spread = away > spread ? away : spread;
-        shear = strength > shear ? strength : shear;
-      }
-      double margin = sqrt(spread) + reach * map->spacing * (1 + sqrt(shear));
-      for (size_t s = 0; s < count; s++)
-        if (squared(sources[s].middle - rays[0].source) <= pow(sources[s].radius + margin, 2))
-          for (int k = 0; k < size; k++)
-            visit(context, first + k, &rays[k], s);
-    }
-}
+enum { SHARED_LEVEL = 5, MOST_JUMPS = 6, MOST_ITERATIONS = 20, SOURCES_AT_ONCE = 1024 };
+static const double TOLERANCE = 1e-11; // In the lens equation, as a share of the field.
 
 typedef struct {
-  const Lens *lens;
+  const Deflector *deflector;
   const Source *points;
+  double width, faintest;
+  double finest;          // A radius within which a corner makes only fainter images.
+  int rank, ranks, dealt; // The squares at SHARED_LEVEL go to the ranks in turn.
   size_t count;
   Image *images;
 } Search;
 
-static double complex newton_step(const Ray *ray, double complex source) {
-  double complex miss = source - ray->source;
-  return (miss + ray->shear * conj(miss)) / (1 - squared(ray->shear));
+// What may matter within a square.
+typedef struct {
+  size_t piece_count, source_count;
+  Piece *pieces;
+  int *sources;
+} Nearby;
+
+static double complex newton_step(double complex miss, double complex shear) {
+  return (miss + shear * conj(miss)) / (1 - squared(shear));
 }
 
-static bool in_field(const Map *map, double complex z) {
-  return square_through(z) <= map->points * map->spacing;
-}
-
-static void search_from(void *context, size_t pixel, const Ray *start, size_t source) {
-  (void)pixel;
-  Search *search = context;
-  const Map *map = search->lens->map;
-  double complex target = search->points[source].middle;
-  double longest = REACH * map->spacing, tolerance = 1e-11 * map->points * map->spacing;
-  if (!(squared(newton_step(start, target)) <= longest * longest))
-    return;
-  Ray ray = *start;
+static void confirm(Search *search, int source, double complex z) {
   for (int k = 0; k < MOST_ITERATIONS; k++) {
-    double complex step = newton_step(&ray, target);
-    ray = ray_at(search->lens->deflector, ray.place + step * fmin(1, longest / cabs(step)));
-    if (cabs(target - ray.source) <= tolerance) {
-      if (in_field(map, ray.place) && search->lens->faintest * fabs(1 - squared(ray.shear)) <= 1)
-        NACRE_APPEND(search->images, search->count) =
-            (Image){(int64_t)source, ray.place, 1 - squared(ray.shear)};
+    Deflection exact = strings_deflection_at(search->deflector, z);
+    double complex miss = search->points[source].middle - (z - exact.angle);
+    double jacobian = 1 - squared(exact.shear);
+    if (cabs(miss) <= TOLERANCE * search->width) {
+      if (square_through(z) <= search->width && search->faintest * fabs(jacobian) <= 1)
+        NACRE_APPEND(search->images, search->count) = (Image){source, z, jacobian};
       return;
     }
+    z += newton_step(miss, exact.shear);
   }
 }
 
-// Faint images hug the string, closer than a pixel, so searches also start on each side of each
-// piece.
-static void search_beside_string(Search *search, size_t point_count) {
-  const Lens *lens = search->lens;
-  for (size_t k = nacre_rank(lens->comm); point_count && k < lens->curve->pieces;
-       k += nacre_ranks(lens->comm)) {
-    double complex from = lens->curve->corners[k], along = lens->curve->corners[k + 1] - from;
-    double complex aside = I * lens->map->spacing / 16 * (along == 0 ? 1 + I : along / cabs(along));
-    for (int side = -1; side <= 1 && in_field(lens->map, from + along / 2); side += 2) {
-      Ray ray = ray_at(lens->deflector, from + along / 2 + side * aside);
-      for (size_t source = 0; source < point_count; source++)
-        search_from(search, 0, &ray, source);
-    }
+// The point whose ray lands on `target`, by the series. NAN if that leaves the disc that it serves.
+static double complex solve(const Series *series, double radius, double complex target) {
+  double complex offset = 0, step = radius;
+  for (int k = 0; k < MOST_ITERATIONS && squared(step) > pow(1e-4 * radius, 2); k++) {
+    double complex f = 0, slope = 0, w = offset / series->unit;
+    for (int n = TERMS - 1; n >= 0; n--)
+      slope = slope * w + f, f = f * w + series->terms[n];
+    step = newton_step(target - (series->middle + offset - conj(f)), conj(slope) / series->unit);
+    if (!(squared(offset += step) <= pow(1.5 * radius, 2)))
+      return NAN;
   }
+  return series->middle + offset;
+}
+
+// The lens equation over a disc that no corner is near.
+typedef struct {
+  Series series;
+  double radius;
+  double complex shear;
+  double bend; // How far rays can land from where the middle's shear would put them.
+  int jump_count;
+  const Piece *cuts[MOST_JUMPS];
+  double complex jumps[MOST_JUMPS]; // Of the deflection, on crossing each cut.
+} Patch;
+
+// Positive to its left.
+static double side_of(const Piece *piece, double complex z) {
+  return cimag((z - piece->from) * conj(piece->to - piece->from));
+}
+
+static bool corner_near(const Nearby *near, double complex z, double distance) {
+  for (const Piece *piece = near->pieces; piece < near->pieces + near->piece_count; piece++)
+    if (fmin(squared(piece->from - z), squared(piece->to - z)) < distance * distance)
+      return true;
+  return false;
+}
+
+// False if too many pieces cut the disc.
+static bool complete_patch(Patch *patch, const Nearby *near) {
+  Series *series = &patch->series;
+  strings_series_add(series, near->pieces, near->piece_count);
+  patch->shear = conj(series->terms[1]) / series->unit;
+  for (int n = TERMS - 1; n > 0; n--)
+    patch->bend = (patch->bend + (n > 1 ? sqrt(squared(series->terms[n])) : 0)) *
+                  (patch->radius / series->unit);
+  for (const Piece *piece = near->pieces; piece < near->pieces + near->piece_count; piece++)
+    if (squared_distance(piece, series->middle) <= pow(patch->radius, 2)) {
+      if (patch->jump_count == MOST_JUMPS)
+        return false;
+      patch->cuts[patch->jump_count] = piece;
+      patch->jumps[patch->jump_count++] =
+          conj(copysign(2 * M_PI, side_of(piece, series->middle)) * I * piece->line);
+    }
+  return true;
+}
+
+// Bit k says that cut k parts z from the middle.
+static int region_of(const Patch *patch, double complex z) {
+  int region = 0;
+  for (int k = 0; k < patch->jump_count; k++)
+    region |= (side_of(patch->cuts[k], z) * side_of(patch->cuts[k], patch->series.middle) < 0) << k;
+  return region;
+}
+
+// Keeps the sources that need a closer look, which none gets from the `last` patch.
+static void search_patch(Search *search, const Patch *patch, bool last, Nearby *near) {
+  double size = cabs(patch->shear), radius = patch->radius;
+  double complex squeezed =
+      size > 0 ? csqrt(conj(patch->shear) / size) : 1; // Turns that axis to x.
+  double narrow = fabs(1 - size) * radius, wide = (1 + size) * radius;
+  bool linear = last || 8 * patch->bend < narrow;
+  double complex landing = patch->series.middle - conj(patch->series.terms[0]),
+                 jumps[1 << MOST_JUMPS] = {0};
+  for (int k = 0; k < patch->jump_count; k++)
+    for (int region = 0; region < 1 << k; region++)
+      jumps[region | 1 << k] = jumps[region] + patch->jumps[k];
+  size_t kept = 0;
+  for (size_t s = 0; s < near->source_count; s++)
+    for (int region = 0, source = near->sources[s]; region < 1 << patch->jump_count; region++) {
+      double complex target = search->points[source].middle + jumps[region];
+      double complex miss = (target - landing) * squeezed;
+      if (fabs(creal(miss)) > narrow + patch->bend || fabs(cimag(miss)) > wide + patch->bend)
+        continue;
+      if (!linear) {
+        near->sources[kept++] = source;
+        break;
+      }
+      double complex z = solve(&patch->series, radius, target);
+      if (cabs(z - patch->series.middle) <= 1.001 * radius && region_of(patch, z) == region)
+        confirm(search, source, z);
+    }
+  near->source_count = kept;
+}
+
+// The root's side is the series' unit.
+static void descend(Search *search, Series series, int level, const Nearby *outer) {
+  if (level == SHARED_LEVEL && search->dealt++ % search->ranks != search->rank)
+    return;
+  double radius = ldexp(M_SQRT1_2 * series.unit, -level);
+  NACRE_SCOPED Piece *pieces = nacre_alloc(outer->piece_count, sizeof *pieces);
+  NACRE_SCOPED int *sources = nacre_alloc(outer->source_count, sizeof *sources);
+  Nearby near = {strings_series_add_far(&series, radius, outer->pieces, outer->piece_count, pieces),
+                 outer->source_count, pieces,
+                 memcpy(sources, outer->sources, outer->source_count * sizeof *sources)};
+  bool fine = level >= SHARED_LEVEL && radius < search->finest;
+  if (level >= SHARED_LEVEL && !corner_near(&near, series.middle, FAR * radius)) {
+    Patch patch = {series, radius};
+    if (complete_patch(&patch, &near) || fine)
+      search_patch(search, &patch, radius < 100 * TOLERANCE * search->width, &near);
+  } else if (fine) {
+    return;
+  }
+  for (int k = 0; k < 4 && near.source_count; k++) {
+    double complex shift = ldexp(0.25, -level) * CMPLX(k % 2 ? 1 : -1, k / 2 ? 1 : -1);
+    descend(search, strings_series_shifted(&series, shift), level + 1, &near);
+  }
+}
+
+// The shear is about |line|/r at a distance r from a corner, and strength/r^2 from a point.
+static double finest_radius(const Deflector *deflector, double width, double faintest) {
+  double shear = sqrt(1 + 1 / faintest), finest = INFINITY;
+  for (const Piece *piece = deflector->pieces; piece < deflector->pieces + deflector->count;
+       piece++)
+    finest = fmin(finest, piece->line == 0
+                              ? sqrt(piece->strength / shear)
+                              : fmin(cabs(piece->line) / shear, cabs(piece->to - piece->from)));
+  return fmax(finest / 16, 100 * TOLERANCE * width);
 }
 
 // A total order, so that the ranks' shares do not matter.
@@ -121,53 +191,43 @@ static int brightest_first(const void *a, const void *b) {
   return 0;
 }
 
-Image *strings_find_images(const Lens *lens, const Source *points, size_t point_count,
-                           size_t *count) {
-  Search search = {lens, points};
-  visit_pixels(lens->map, points, point_count, REACH, search_from, &search);
-  search_beside_string(&search, point_count);
-  Image *images = strings_gather(lens->comm, search.images, &search.count, sizeof *images);
-  free(search.images);
-  qsort(images, search.count, sizeof *images, brightest_first);
-  double near = 1e-11 * lens->map->points * lens->map->spacing;
-  *count = 0;
-  for (const Image *image = images; image < images + search.count; image++) {
+// Discs overlap, so an image may be found more than once. Returns how many differ.
+static size_t drop_repeats(Image *images, size_t count, double width) {
+  qsort(images, count, sizeof *images, brightest_first);
+  size_t kept = 0;
+  for (const Image *image = images; image < images + count; image++) {
     // A bright image's place is less sure, by its magnification.
-    double same = 100 * near * fmax(1, 1 / fabs(image->jacobian));
+    double same = 100 * TOLERANCE * width * fmax(1, 1 / fabs(image->jacobian));
     bool known = false;
-    for (size_t k = *count; k-- && images[k].source == image->source;)
+    for (size_t k = kept; k-- && images[k].source == image->source;)
       known |=
           cabs(images[k].place - image->place) <= same && images[k].jacobian * image->jacobian > 0;
     if (!known)
-      images[(*count)++] = *image;
+      images[kept++] = *image;
   }
+  return kept;
+}
+
+Image *strings_find_images(NacreRun *run, const Deflector *deflector, double width, double faintest,
+                           const Source *points, size_t point_count, size_t *count) {
+  Search search = {deflector,
+                   points,
+                   width,
+                   faintest,
+                   finest_radius(deflector, width, faintest),
+                   nacre_rank(run->comm),
+                   nacre_ranks(run->comm)};
+  // Off centre, so that no square's middle lies on a string through 0.
+  Series root = {width * CMPLX(M_PI, M_E) / 400, 1.02 * width};
+  for (size_t next = 0; next < point_count && !nacre_run_stopping(run);) {
+    int sources[SOURCES_AT_ONCE];
+    Nearby all = {deflector->count, 0, deflector->pieces, sources};
+    while (next < point_count && all.source_count < SOURCES_AT_ONCE)
+      sources[all.source_count++] = (int)next++;
+    descend(&search, root, 0, &all);
+  }
+  Image *images = strings_gather(run->comm, search.images, &search.count, sizeof *images);
+  free(search.images);
+  *count = drop_repeats(images, search.count, width);
   return images;
-}
-
-typedef struct {
-  const Source *discs;
-  double spacing, *brightness;
-} Picture;
-
-// Lensing keeps the surface brightness. The pixel is sampled at several points, along its shear.
-static void paint(void *context, size_t pixel, const Ray *ray, size_t source) {
-  const Picture *picture = context;
-  const Source *disc = &picture->discs[source];
-  int inside = 0;
-  for (int j = 0; j < SAMPLES; j++)
-    for (int i = 0; i < SAMPLES; i++) {
-      double x = ((i + 0.5) / SAMPLES - 0.5) * picture->spacing;
-      double y = ((j + 0.5) / SAMPLES - 0.5) * picture->spacing;
-      double complex bent = CMPLX(creal(ray->shear) * x + cimag(ray->shear) * y,
-                                  cimag(ray->shear) * x - creal(ray->shear) * y);
-      inside += squared(ray->source + CMPLX(x, y) - bent - disc->middle) <= pow(disc->radius, 2);
-    }
-  picture->brightness[pixel] += (double)inside / (SAMPLES * SAMPLES);
-}
-
-double *strings_draw_discs(const Map *map, const Source *discs, size_t count) {
-  Picture picture = {discs, map->spacing,
-                     nacre_alloc((size_t)map->rows * map->points, sizeof(double))};
-  visit_pixels(map, discs, count, M_SQRT1_2, paint, &picture);
-  return picture.brightness;
 }

@@ -5,6 +5,7 @@
 // its derivative, which gives the shear, is -s/((z - z1)(z - z2)).
 #pragma once
 
+#include "models/strings/lens/series.h"
 #include "nacre/vector.h"
 
 #include <math.h>
@@ -17,7 +18,7 @@ typedef struct {
   Vector x, y;
 } Pair;
 
-typedef struct {
+typedef struct Pieces {
   Pair from, to;
   Pair line;              // s/(z2 - z1), or 0 for a point.
   Vector point, strength; // s for a point, or 0; and s.
@@ -25,6 +26,38 @@ typedef struct {
 
 NACRE_INLINE Vector splat(double value) {
   return value - (Vector){0};
+}
+
+static inline void set_lane(Pieces *vector, int lane, const Piece *piece) {
+  vector->from.x[lane] = creal(piece->from), vector->from.y[lane] = cimag(piece->from);
+  vector->to.x[lane] = creal(piece->to), vector->to.y[lane] = cimag(piece->to);
+  vector->line.x[lane] = creal(piece->line), vector->line.y[lane] = cimag(piece->line);
+  vector->point[lane] = piece->from == piece->to ? piece->strength : 0;
+  vector->strength[lane] = piece->strength;
+}
+
+static inline Pair splat_pair(double complex z) {
+  return (Pair){splat(creal(z)), splat(cimag(z))};
+}
+
+static inline Pieces in_every_lane(const Piece *piece) {
+  return (Pieces){splat_pair(piece->from), splat_pair(piece->to), splat_pair(piece->line),
+                  splat(piece->from == piece->to ? piece->strength : 0), splat(piece->strength)};
+}
+
+// Up to LANES pieces. Spare lanes repeat a piece's place, with no strength.
+static inline Pieces gather(const Piece *pieces, size_t count) {
+  Pieces vector = in_every_lane(&(Piece){pieces->from, pieces->to});
+  for (int lane = 0; lane < LANES && (size_t)lane < count; lane++)
+    set_lane(&vector, lane, &pieces[lane]);
+  return vector;
+}
+
+static inline double complex sum_lanes(Pair pair) {
+  double complex sum = 0;
+  for (int lane = 0; lane < LANES; lane++)
+    sum += CMPLX(pair.x[lane], pair.y[lane]);
+  return sum;
 }
 
 NACRE_INLINE Vector choose(Bits mask, Vector yes, Vector no) {

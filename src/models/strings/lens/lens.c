@@ -3,6 +3,7 @@
 #include "core/team.h"
 #include "core/text.h"
 #include "models/strings/lens/cosmology.h"
+#include "models/strings/lens/discs.h"
 #include "models/strings/lens/picture.h"
 #include "nacre/random.h"
 
@@ -12,13 +13,32 @@
 static const double ARCSECONDS = 180 * 3600 / M_PI; // In a radian.
 enum { DISC_STREAM = 2 };
 
+static Source listed_source(const NacreCase *c, bool disc, int k) {
+  const char *list = SOURCE_LISTS[disc];
+  return (Source){
+      CMPLX(nacre_case_real(c, "%s[%d].x", list, k), nacre_case_real(c, "%s[%d].y", list, k)),
+      disc ? nacre_case_real(c, "%s[%d].radius", list, k) : 0};
+}
+
+// It holds all the images of the listed sources, which lie within half a deficit angle of them.
+static double width_for_straight(const NacreCase *c) {
+  double deficit = 8 * M_PI * nacre_case_real(c, "physics.tension") * ARCSECONDS *
+                   fmax(1, strings_straight_density(c));
+  double width = 5 * deficit;
+  for (int disc = 0; disc < 2; disc++)
+    for (int k = 0; k < nacre_case_length(c, "%s", SOURCE_LISTS[disc]); k++) {
+      Source source = listed_source(c, disc, k);
+      width = fmax(width, square_through(source.middle) + 2 * source.radius + deficit);
+    }
+  return width;
+}
+
 // Collective. Also chooses the field's width, unless the case has.
 static Curve string_in_field(NacreRun *run, double *width) {
   NacreCase *c = run->input;
   *width = nacre_case_real(c, "grid.width");
   if (!nacre_case_has(c, "string.from")) {
-    double deficit = 8 * M_PI * nacre_case_real(c, "physics.tension") * ARCSECONDS;
-    *width = isnan(*width) ? 5 * deficit * fmax(1, strings_straight_density(c)) : *width;
+    *width = isnan(*width) ? width_for_straight(c) : *width;
     return strings_straight_curve(c, *width);
   }
   Curve curve = strings_stored_curve(run);
@@ -27,20 +47,20 @@ static Curve string_in_field(NacreRun *run, double *width) {
   if (!(*width > 0 && *width <= curve.reach))
     nacre_case_refuse(c, "grid.width",
                       "the string would end within the field, as it spans only %g arcsec: lower "
-                      "this, or raise string.extent or string.scale",
+                      "this, raise string.scale or string.extent, or choose another string",
                       curve.reach);
   return curve;
 }
 
-static Source listed_source(NacreCase *c, const char *list, int k, bool disc, double width) {
-  double x = nacre_case_real(c, "%s[%d].x", list, k), y = nacre_case_real(c, "%s[%d].y", list, k);
-  if (square_through(CMPLX(x, y)) > width) {
-    NACRE_SCOPED char *entry = nacre_format("%s[%d]", list, k);
+static Source source_in_field(NacreCase *c, bool disc, int k, double width) {
+  Source source = listed_source(c, disc, k);
+  if (square_through(source.middle) > width) {
+    NACRE_SCOPED char *entry = nacre_format("%s[%d]", SOURCE_LISTS[disc], k);
     nacre_case_refuse(c, entry,
                       "lies outside the field, which reaches to %g arcsec: raise grid.width",
                       width / 2);
   }
-  return (Source){CMPLX(x, y), disc ? nacre_case_real(c, "%s[%d].radius", list, k) : 0};
+  return source;
 }
 
 static void place_sources(NacreCase *c, double width, Picture *picture) {
@@ -51,9 +71,9 @@ static void place_sources(NacreCase *c, double width, Picture *picture) {
   picture->points = nacre_alloc(points, sizeof(Source));
   picture->discs = nacre_alloc(listed + random, sizeof(Source));
   for (int k = 0; k < points; k++)
-    picture->points[k] = listed_source(c, "source.points", k, false, width);
+    picture->points[k] = source_in_field(c, false, k, width);
   for (int k = 0; k < listed; k++)
-    picture->discs[k] = listed_source(c, "source.discs", k, true, width);
+    picture->discs[k] = source_in_field(c, true, k, width);
   uint64_t seed = nacre_case_integer(c, "seed");
   double radius =
       nacre_case_has(c, "source.radius") ? nacre_case_real(c, "source.radius") : width / 100;
@@ -118,16 +138,15 @@ static void observe(NacreRun *run, Picture *picture, double width) {
   strings_deflection_map(deflector, &picture->map);
   nacre_timers_end(run->timers, mapping);
 
-  if (!nacre_run_stopping(run)) {
-    nacre_timers_begin(run->timers, imaging);
-    Lens lens = {run->comm, &picture->curve, deflector, &picture->map,
-                 nacre_case_real(c, "output.faintest")};
-    picture->images =
-        strings_find_images(&lens, picture->points, picture->point_count, &picture->image_count);
-    picture->brightness = strings_draw_discs(&picture->map, picture->discs, picture->disc_count);
-    report(run, picture);
-    nacre_timers_end(run->timers, imaging);
+  nacre_timers_begin(run->timers, imaging);
+  picture->images =
+      strings_find_images(run, deflector, width, nacre_case_real(c, "output.faintest"),
+                          picture->points, picture->point_count, &picture->image_count);
+  picture->brightness = strings_draw_discs(&picture->map, picture->discs, picture->disc_count);
+  nacre_timers_end(run->timers, imaging);
 
+  if (!nacre_run_stopping(run)) {
+    report(run, picture);
     nacre_timers_begin(run->timers, output);
     strings_picture_write(picture, run);
     nacre_timers_end(run->timers, output);

@@ -6,6 +6,8 @@
 // The usual field is this many lattice steps wide, with a pixel to each.
 enum { USUAL_STEPS = 250 };
 
+static const char *const SOURCE_LISTS[] = {"source.points", "source.discs"};
+
 void strings_lens_check(NacreCase *c);
 void strings_lens_plan(NacreCase *c, int ranks, NacrePlan *plan);
 void strings_lens(NacreRun *run);

@@ -34,12 +34,11 @@ static void check_sources(NacreCase *c) {
   if (nacre_case_real(c, "source.redshift") <= nacre_case_real(c, "string.redshift"))
     nacre_case_refuse(c, "source.redshift", "must lie behind the string, at string.redshift = %g",
                       nacre_case_real(c, "string.redshift"));
-  const char *lists[] = {"source.points", "source.discs"};
   bool named = nacre_case_has(c, "source.random_discs");
-  for (size_t k = 0; k < NACRE_COUNT(lists); k++) {
-    named |= nacre_case_has(c, "%s", lists[k]);
-    if (nacre_case_length(c, "%s", lists[k]) > MOST_SOURCES)
-      nacre_case_refuse(c, lists[k], "has more than %d sources", MOST_SOURCES);
+  for (size_t k = 0; k < NACRE_COUNT(SOURCE_LISTS); k++) {
+    named |= nacre_case_has(c, "%s", SOURCE_LISTS[k]);
+    if (nacre_case_length(c, "%s", SOURCE_LISTS[k]) > MOST_SOURCES)
+      nacre_case_refuse(c, SOURCE_LISTS[k], "has more than %d sources", MOST_SOURCES);
   }
   if (!named)
     nacre_case_derive(c, "source.points", "[{x: 0, y: 0}]");

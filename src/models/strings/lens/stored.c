@@ -164,16 +164,17 @@ static Curve join_steps(double complex *const steps[2], const size_t counts[2], 
   size_t count = counts[0] + counts[1];
   Curve curve = {0, nacre_alloc(count + 1, sizeof(double complex)),
                  nacre_alloc(count, sizeof(double))};
-  // Off the lattice's lines and diagonals, so that no pixel of the usual field lies on the string.
-  double complex at = 0.25 + 0.125 * I, last = NAN;
+  // Off the lattice's lines and diagonals, so that no pixel's middle lies on the string.
+  const double complex middle = CMPLX(1 / M_PI, 1 / (2 * M_PI));
+  double complex at = 0, last = NAN;
   for (size_t k = 0; k < counts[0]; k++)
     at -= steps[0][k];
-  curve.corners[0] = scale * at;
+  curve.corners[0] = scale * (middle + at);
   for (size_t k = 0; k < count; k++) {
     double complex step = k < counts[0] ? steps[0][counts[0] - 1 - k] : steps[1][k - counts[0]];
     curve.pieces += step != last;
     at += last = step;
-    curve.corners[curve.pieces] = scale * at;
+    curve.corners[curve.pieces] = scale * (middle + at);
     curve.masses[curve.pieces - 1] += 2 * scale;
   }
   return curve;
