@@ -54,6 +54,22 @@ NACRE_INLINE Vector vector_swap(Vector v) {
 #endif
 }
 
+// Lanes `first`, `first + stride` and so on, of a followed by b.
+NACRE_INLINE Vector vector_pick(Vector a, Vector b, int first, int stride) {
+#ifdef __clang__
+  Vector picked = a;
+  for (int k = 0, lane = first; k < LANES; k++, lane += stride)
+    picked[k] = lane < LANES ? a[lane] : b[lane - LANES];
+  return picked;
+#else
+  __typeof__(a > 0) from = a > 0;
+#pragma GCC unroll 16
+  for (int k = 0; k < LANES; k++)
+    from[k] = first + stride * k;
+  return __builtin_shuffle(a, b, from);
+#endif
+}
+
 // i × factor × v, for pairs that are complex numbers.
 NACRE_INLINE Vector vector_times_i(Real factor, Vector v) {
   return factor * vector_pairs(-1, 1) * vector_swap(v);
