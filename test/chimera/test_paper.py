@@ -8,7 +8,7 @@ from pytest import approx
 from nacre_plot import command, page
 from nacre_plot.models import chimera as figures
 from nacre_plot.models.chimera.ring import entrained_position, verdict_of
-from nacre_plot.models.chimera.steady import stable_ranges
+from nacre_plot.models.chimera.steady import ranges_of
 
 
 def draw(source, *names):
@@ -44,13 +44,16 @@ def test_figures_1_and_2(shipped):
     assert command.main([str(sweep.folder), "--dpi", "30"]) == 0
 
 
-def test_figure_3_has_stable_regions(shipped):
+def test_figure_3_has_stable_regions(shipped, force):
     sweep = shipped("figure3", "sweep.product.physics.force_amplitude=[0, 0.03]")
-    breathing, steadied, turbulent, partly = map(stable_ranges, sweep.runs)
+    breathing, steadied, turbulent, partly = map(ranges_of, sweep.runs)
     assert breathing == turbulent == []
     assert len(steadied) == 1 and steadied[0][0] < -0.69 < steadied[0][1]
     assert len(partly) == 1 and partly[0][1] < -0.68  # So figure 5's weak force fails.
-    draw(sweep, "tongue")
+    tip = shipped("figure3-states", "sweep=null", "physics.length=6.854", "time.end=2000",
+                  *force(0.006, -0.683))
+    assert verdict_of(tip) == "breathing"
+    page.fill(Figure(), figures.steady.tongue(sweep, also=[tip.folder]))
     draw(sweep.runs[1], "overview")
 
 

@@ -22,6 +22,7 @@ static const double REGULAR = 0.9; // The periodicity of a rhythm.
 typedef struct {
   double frequency, slip;         // Its phase's slope, and that phase's range against the force's.
   double modulation, periodicity; // Its modulus' deviation, and how well that repeats.
+  double beating; // The share of that variance which follows from the lag behind the force.
 } Motion;
 
 void chimera_plan_verdict(NacrePlan *plan) {
@@ -50,6 +51,23 @@ static double periodicity_of(const double *signal, int count) {
   return best;
 }
 
+// The variance of the signal's means over equal ranges of the lag behind the force.
+static double variance_by_lag(const History *history, const double *signal, int count,
+                              double force_frequency) {
+  enum { RANGES = 16 };
+  double sums[RANGES] = {0}, counts[RANGES] = {0}, variance = 0;
+  for (int age = 0; age < count; age++) {
+    const Pulse *pulse = history_pulse(history, age);
+    double turns = (pulse->phase - force_frequency * pulse->time) / (2 * M_PI);
+    int range = (int)(RANGES * (turns - floor(turns))) % RANGES;
+    sums[range] += signal[age];
+    counts[range]++;
+  }
+  for (int k = 0; k < RANGES; k++)
+    variance += sums[k] * sums[k] / fmax(counts[k], 1) / count;
+  return variance;
+}
+
 static Motion motion_of(const History *history, int count, double force_frequency) {
   double mean_time = 0, mean_order = 0;
   for (int age = 0; age < count; age++) {
@@ -67,7 +85,8 @@ static Motion motion_of(const History *history, int count, double force_frequenc
     least = fmin(least, pulse->phase - force_frequency * pulse->time);
     most = fmax(most, pulse->phase - force_frequency * pulse->time);
   }
-  Motion motion = {moment / inertia, most - least, sqrt(variance), periodicity_of(signal, count)};
+  Motion motion = {moment / inertia, most - least, sqrt(variance), periodicity_of(signal, count),
+                   variance_by_lag(history, signal, count, force_frequency) / variance};
   free(signal);
   return motion;
 }
@@ -94,8 +113,8 @@ static double chance_order(const Ring *ring, const Survey *survey) {
   return fmin(fmax(3 * sqrt(variance), 0.05), 0.5);
 }
 
-// The order of a steady chimera of N oscillators wavers by up to 0.4/√N, and so does that of a field
-// once its drifting part has sheared down to the grid. But a field shows much finer rhythms.
+// The order of a steady chimera of N oscillators wavers by up to 0.4/√N, and so does that of a
+// field once its drifting part has sheared down to the grid. But a field shows much finer rhythms.
 static bool is_steady(const Ring *ring, const Motion *motion) {
   double points = (double)ring->layout.points;
   bool fine = ring->is_field && motion->periodicity > REGULAR;
@@ -125,9 +144,10 @@ static Verdict judge(const Ring *ring, const Motion *whole, const Motion *late,
       return TURBULENT;
     held = keeps_pace(&ring->physics, late);
   }
-  if (forced && !held)
-    return UNLOCKED;
-  return !steady && !settles ? BREATHING : forced ? LOCKED : UNLOCKED;
+  // A force that slips past modulates the pattern too, but that is not a rhythm of its own.
+  if (!steady && !settles && (!forced || held || whole->beating < 0.3))
+    return BREATHING;
+  return forced && held ? LOCKED : UNLOCKED;
 }
 
 void chimera_give_verdict(NacreRun *run, Ring *ring, const Survey *survey, const History *history,

@@ -5,7 +5,6 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Sequence
 
-import numpy as np
 from matplotlib.axes import Axes
 
 from ... import general, sweeps
@@ -59,13 +58,9 @@ def verdicts(sweep: Sweep, against: str | None = None) -> Panel:
         values = [run.parameters[key] for run in runs]
         return values if all(map(sweeps.is_number, values)) else list(map(value_text, values))
 
-    names = np.array([ring.verdict_of(run) for run in runs])
-    x, y = np.array(places(across)), np.array(places(others[0])) if is_plane else names
-
     def draw(axes: Axes) -> None:
-        for k, name in enumerate(ring.VERDICTS):
-            if name in names:
-                axes.plot(x[names == name], y[names == name], f"C{k}" + "osD^vx"[k], label=name)
+        ring.mark_verdicts(axes, runs, places(across),
+                           places(others[0]) if is_plane else list(map(ring.verdict_of, runs)))
         axes.set(xlabel=plain(across), ylabel=plain(others[0]) if is_plane else "")
         axes.margins(0.1)
         if is_plane:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any, Sequence
+
 import numpy as np
 from matplotlib.axes import Axes
 
@@ -16,6 +18,13 @@ VERDICTS = ["locked", "unlocked", "breathing", "turbulent", "synchronous", "inco
 
 def verdict_of(run: Run) -> str | None:
     return next((name for name in VERDICTS if run.results.get(name)), None)
+
+
+def mark_verdicts(axes: Axes, runs: list[Run], x: Sequence[Any], y: Sequence[Any]) -> None:
+    for k, (name, marker) in enumerate(zip(VERDICTS, "osD^vx")):
+        if points := [(a, b) for run, a, b in zip(runs, x, y) if verdict_of(run) == name]:
+            axes.plot(*zip(*points), f"C{k}{marker}", label=name, markeredgecolor="k",
+                      markeredgewidth=0.5, markersize=5)
 
 
 def force_frequency(run: Run) -> float | None:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from typing import Iterator
+from pathlib import Path
+from typing import Iterator, Sequence
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -10,10 +11,11 @@ from matplotlib.patches import Patch
 
 from ... import sweeps
 from ...files import Array, DataError
-from ...folders import Run, Sweep
+from ...folders import Run, Sweep, load
 from ...page import Panel, Rows, wrap
+from .ring import mark_verdicts, verdict_of
 
-AMPLITUDE = "physics.force_amplitude"
+AMPLITUDE, FREQUENCY = "physics.force_amplitude", "physics.force_frequency"
 STABLE, UNSTABLE = "#56b4e9", "#f4b6a0"
 
 
@@ -83,9 +85,11 @@ def branch(run: Run) -> Panel:
     return Panel(draw, 4.8, 3.4)
 
 
-def stable_ranges(run: Run) -> list[tuple[float, float]]:
+def ranges_of(run: Run, only_stable: bool = True) -> list[tuple[float, float]]:
+    """The separate ranges of frequency in which there are locked chimeras."""
     ranges: list[tuple[float, float]] = []
-    for low, high in sorted((x.min(), x.max()) for x, _, stable in pieces(run) if stable):
+    for low, high in sorted((x.min(), x.max()) for x, _, stable in pieces(run)
+                            if stable or not only_stable):
         if ranges and low <= ranges[-1][1] + 1e-7:  # A closed curve ends near its start.
             start, end = ranges.pop()
             low, high = start, max(end, high)
@@ -93,17 +97,23 @@ def stable_ranges(run: Run) -> list[tuple[float, float]]:
     return ranges
 
 
-def tongue_of(runs: list[Run], title: str) -> Panel:
+def tongue_of(runs: list[Run], title: str, simulations: list[Run]) -> Panel:
     runs = sorted(runs, key=lambda run: float(run.case[AMPLITUDE]))
     amplitudes = [run.case[AMPLITUDE] for run in runs]
     lows, highs = ([run.results[f"frequency_{end}"] for run in runs] for end in ["min", "max"])
-    stable = [stable_ranges(run) for run in runs]
+    stable = [ranges_of(run) for run in runs]
+    existing = [ranges_of(run, only_stable=False) for run in runs]
+    marked = [run for run in simulations if verdict_of(run) and FREQUENCY in run.case
+              and all(run.case[key] == runs[0].case[key]
+                      for key in ["physics.length", "physics.phase_lag"])]
 
     def draw(axes: Axes) -> None:
         axes.fill_betweenx(amplitudes, lows, highs, color=UNSTABLE, linewidth=0)
         for k, ranges in enumerate(stable):
             for low, high in ranges:
                 axes.plot([low, high], [amplitudes[k]] * 2, "C0", linewidth=0.8)
+            for (_, low), (high, _) in zip(existing[k], existing[k][1:]):  # Gaps.
+                axes.plot([low, high], [amplitudes[k]] * 2, "w", linewidth=4)
             # Neighbours are joined only if it is plain which of their ranges belong together.
             if k and len(ranges) == len(stable[k - 1]):
                 for below, above in zip(stable[k - 1], ranges):
@@ -111,18 +121,23 @@ def tongue_of(runs: list[Run], title: str) -> Panel:
                                        linewidth=0)
         for edge in lows, highs:
             axes.plot(edge, amplitudes, "k.-", markersize=3, linewidth=0.8)
+        mark_verdicts(axes, marked, [run.case[FREQUENCY] for run in marked],
+                      [run.case[AMPLITUDE] for run in marked])
         axes.set(xlabel="frequency of the force", ylabel="amplitude of the force", title=title,
                  ylim=(0, None))
         axes.legend(handles=[Patch(color=STABLE, label="stable"),
-                             Patch(color=UNSTABLE, label="unstable")], loc="lower right")
+                             Patch(color=UNSTABLE, label="unstable"),
+                             *axes.get_legend_handles_labels()[0]], loc="lower right")
 
     return Panel(draw, 4.8, 3.6)
 
 
-def tongue(sweep: Sweep) -> Rows:
-    """The Arnold tongue with its stable region, for each value of the other swept keys."""
+def tongue(sweep: Sweep, also: Sequence[Path] = ()) -> Rows:
+    """The Arnold tongue with its stable region, and the verdicts of any simulations."""
     runs = [run for run in sweep.runs if "frequency_min" in run.results]
     if not runs or AMPLITUDE not in sweep.keys:
         raise DataError(f"{sweep.folder} has no finished tongues in a sweep over {AMPLITUDE}")
-    return wrap([tongue_of(line, title)
+    simulations = [run for source in map(load, also)
+                   for run in (source.runs if isinstance(source, Sweep) else [source])]
+    return wrap([tongue_of(line, title, simulations)
                  for title, line in sweeps.split_into_lines(runs, AMPLITUDE).items()])

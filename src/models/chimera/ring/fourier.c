@@ -72,18 +72,17 @@ static void plan(Fourier *f, int64_t size) {
   unsigned out = ranks > 1 ? FFTW_MPI_SCRAMBLED_OUT : 0, in = ranks > 1 ? FFTW_MPI_SCRAMBLED_IN : 0;
   Range unused;
   ptrdiff_t forward = fftw_mpi_local_size_1d(size, f->comm, FFTW_FORWARD, out, &f->input.count,
-                             &f->input.start, &f->modes.count, &f->modes.start);
+                                             &f->input.start, &f->modes.count, &f->modes.start);
   ptrdiff_t backward = fftw_mpi_local_size_1d(size, f->comm, FFTW_BACKWARD, in, &unused.count,
-                             &unused.start, &f->output.count, &f->output.start);
+                                              &unused.start, &f->output.count, &f->output.start);
   size_t room = forward > backward ? forward : backward;
   f->work = nacre_alloc(room + 1, sizeof *f->work);
   f->spectrum = nacre_alloc(room + 1, sizeof *f->spectrum);
   f->gains = nacre_alloc(f->modes.count + 1, sizeof *f->gains);
   unsigned flags = FFTW_ESTIMATE | FFTW_DESTROY_INPUT;
-  f->forward = fftw_mpi_plan_dft_1d(size, f->work, f->spectrum, f->comm, FFTW_FORWARD,
-                                    flags | out);
-  f->backward = fftw_mpi_plan_dft_1d(size, f->spectrum, f->work, f->comm, FFTW_BACKWARD,
-                                     flags | in);
+  f->forward = fftw_mpi_plan_dft_1d(size, f->work, f->spectrum, f->comm, FFTW_FORWARD, flags | out);
+  f->backward =
+      fftw_mpi_plan_dft_1d(size, f->spectrum, f->work, f->comm, FFTW_BACKWARD, flags | in);
   if (!f->forward || !f->backward)
     nacre_abort("FFTW cannot split a transform of %lld points over these ranks", (long long)size);
 }
