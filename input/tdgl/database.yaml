@@ -1,5 +1,5 @@
 # A database as in Borogovac, Alexander and Vakili's paper: one nominal theta on each side of the
-# transition. estimate.yaml and paper.yaml look for it in a folder `database` beside them.
+# transition. It serves estimate.yaml and paper.yaml.
 model: tdgl
 task: database
 controls: [1.2, 1.35]

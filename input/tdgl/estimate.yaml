@@ -1,4 +1,5 @@
-# An estimate at the transition, from 256 of the database's paths. Run database.yaml first.
+# An estimate at the transition, from 256 of the database's paths. Run database.yaml first and,
+# unless its folder lies beside this file, add database=FOLDER to the command.
 # The expected values are from 4000 independent paths, within four standard errors of the difference.
 model: tdgl
 task: estimate

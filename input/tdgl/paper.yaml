@@ -1,5 +1,6 @@
 # The paper's curves of variance reduction across the transition, for each control alone and for
-# both. Run database.yaml first.
+# both. Run database.yaml first and, unless its folder lies beside this file, add database=FOLDER
+# to the command.
 model: tdgl
 task: estimate
 database: database

@@ -42,6 +42,9 @@ class Tdgl:
     def run(self, *overrides, **options):
         return self.nacre.run(SMALL, *latest(overrides), **options)
 
+    def run_sweep(self, *overrides, **options):
+        self.nacre("run", SMALL, *latest(overrides), "-o", "out", **options)
+
     def kill(self, *overrides, after_step):
         """Resumes `out` with a checkpoint at every step, and kills it."""
         def far_enough():

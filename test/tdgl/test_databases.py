@@ -106,6 +106,8 @@ def test_an_estimate_must_match_its_database(tdgl, stored):
             ("database=database/checkpoint.h5", "is a checkpoint"),
             ("database=.", "has no database.h5")]:
         assert cause in tdgl.error(*tdgl.estimate(override))
+    missing = tdgl.nacre("run", INPUT / "estimate.yaml", "database=missing", status=2)
+    assert missing.stderr.count("\n") == 1 and "No such file" in missing.stderr
 
 
 def test_unfinished_damaged_and_swapped_databases_are_refused(tdgl, stored):

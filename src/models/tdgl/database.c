@@ -1,8 +1,10 @@
 #include "models/tdgl/database.h"
 
+#include "core/disk.h"
+#include "core/team.h"
+#include "core/text.h"
+
 #include <math.h>
-#include <stdlib.h>
-#include <sys/stat.h>
 
 // Stands for the update, the noise and the observables. Changing any of them takes a new number,
 // and keeping the old code for the databases that users have.
@@ -52,15 +54,6 @@ void tdgl_database_write(NacreRun *run, const Problem *problem, const Table *tab
   tdgl_table_write(table, NULL, problem->control, file);
 }
 
-// The fewest digits that tell the number from its neighbours.
-static char *exact_text(double value) {
-  char *text = nacre_format("%.15g", value);
-  if (strtod(text, NULL) == value)
-    return text;
-  free(text);
-  return nacre_format("%.17g", value);
-}
-
 static void require_definition(NacreCase *c, const Problem *problem, NacreFile *file,
                                const char *path) {
   Definition definition = define(c, problem);
@@ -69,14 +62,13 @@ static void require_definition(NacreCase *c, const Problem *problem, NacreFile *
     double stored = nacre_file_number(file, term->attribute);
     if (stored == term->value)
       continue;
-    char *text = exact_text(stored);
+    NACRE_SCOPED char *text = nacre_real_text(stored);
     if (k + 1 < NACRE_COUNT(definition.terms))
       nacre_case_refuse(c, term->key, "differs from the database %s, where it is %s", path, text);
     else
       nacre_case_refuse(c, term->key,
-                        "differs from the database %s, whose paths take %s steps to time %.12g",
-                        path, text, stored * problem->dt);
-    free(text);
+                        "differs from the database %s, whose paths take %.0f steps to time %.12g",
+                        path, stored, stored * problem->dt);
   }
 }
 
@@ -89,19 +81,15 @@ int tdgl_database_find(const Database *database, double theta) {
 
 static void require_controls(NacreCase *c, const Problem *problem, const Database *database,
                              const char *path) {
-  char *list = nacre_format("%s", "");
+  NACRE_SCOPED char *list = NULL;
   for (int k = 0; k < database->table.thetas; k++) {
-    char *text = exact_text(database->theta[k]),
-         *longer = nacre_format("%s%s%s", list, k ? ", " : "", text);
-    free(text);
-    free(list);
-    list = longer;
+    NACRE_SCOPED char *text = nacre_real_text(database->theta[k]);
+    nacre_append(&list, "%s%s", k ? ", " : "", text);
   }
   for (int k = 0; k < problem->controls; k++)
     if (tdgl_database_find(database, problem->control[k]) < 0)
       nacre_case_refuse(c, "controls", "the database %s has no theta %.15g, only [%s]", path,
                         problem->control[k], list);
-  free(list);
 }
 
 Database tdgl_database_read(NacreRun *run, const Problem *problem, NacreFile *file,
@@ -134,33 +122,21 @@ Database tdgl_database_read(NacreRun *run, const Problem *problem, NacreFile *fi
   return database;
 }
 
-// Collective. Whether rank 0 sees anything at `path` followed by `ending`.
-static bool exists(MPI_Comm comm, const char *path, const char *ending) {
-  char *name = nacre_format("%s%s", path, ending);
-  int found = !stat(name, &(struct stat){0});
-  MPI_Bcast(&found, 1, MPI_INT, 0, comm);
-  free(name);
-  return found;
-}
-
 Database tdgl_database_open(NacreRun *run, const Problem *problem) {
   const char *given = nacre_case_text(run->input, "database");
-  bool folder = exists(run->comm, given, "/");
-  if (folder && !exists(run->comm, given, "/" DATABASE_FILE)) {
-    nacre_case_refuse(
-        run->input, "database", "has no " DATABASE_FILE ": %s",
-        exists(run->comm, given, "/checkpoint.h5")
-            ? "its run is unfinished, or is not of task database. Run it to its end first"
-            : "give the folder of a run of task database");
+  bool folder = nacre_share(run->comm, nacre_disk_is_folder(given));
+  NACRE_SCOPED char *path = nacre_format("%s%s", given, folder ? "/" DATABASE_FILE : "");
+  if (folder && !nacre_share_exists(run->comm, path)) {
+    nacre_case_refuse(run->input, "database",
+                      "has no " DATABASE_FILE
+                      ": its run is unfinished, or is not of task database");
     return (Database){0};
   }
-  char *path = nacre_format("%s%s", given, folder ? "/" DATABASE_FILE : "");
   NacreFile *file = nacre_file_open_sealed(run->comm, path, "database");
   if (!isnan(nacre_file_number(file, "paths_done")))
     nacre_case_refuse(run->input, "database",
                       "is a checkpoint, which may be unfinished: give its run's folder");
   Database database = tdgl_database_read(run, problem, file, "database");
   nacre_file_close(file);
-  free(path);
   return database;
 }

@@ -1,5 +1,6 @@
 #include "models/tdgl/ensemble.h"
 
+#include "core/team.h"
 #include "models/tdgl/stencil.h"
 
 #include <math.h>
@@ -7,10 +8,8 @@
 
 Ensemble *tdgl_ensemble_create(MPI_Comm comm, NacreTimers *timers, const Equation *equation,
                                int64_t paths) {
-  int rank, ranks;
-  MPI_Comm_rank(comm, &rank);
-  MPI_Comm_size(comm, &ranks);
-  Layout layout = tdgl_layout(equation, paths, ranks);
+  int rank = nacre_rank(comm);
+  Layout layout = tdgl_layout(equation, paths, nacre_ranks(comm));
   Ensemble *e = nacre_alloc(1, sizeof *e);
   *e = (Ensemble){comm, .timers = timers, nacre_timers_stage(timers, "paths"), rank / layout.slabs};
   MPI_Comm_split(comm, e->group, rank, &e->slab_comm);
@@ -74,9 +73,7 @@ void tdgl_ensemble_catch_up(Ensemble *e) {
 
 // Puts all ranks' records end to end on rank 0, whose own are in place already.
 static void gather(MPI_Comm comm, Record *records, int64_t count) {
-  int rank, ranks, numbers = nacre_int(count * OBSERVABLES);
-  MPI_Comm_rank(comm, &rank);
-  MPI_Comm_size(comm, &ranks);
+  int rank = nacre_rank(comm), ranks = nacre_ranks(comm), numbers = nacre_int(count * OBSERVABLES);
   if (ranks == 1)
     return;
   int *counts = nacre_alloc(2 * (size_t)ranks, sizeof *counts), *starts = counts + ranks;

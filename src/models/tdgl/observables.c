@@ -1,5 +1,7 @@
 #include "models/tdgl/observables.h"
 
+#include "core/team.h"
+
 #include <stdlib.h>
 
 const Observable tdgl_observables[] = {
@@ -10,9 +12,8 @@ const Observable tdgl_observables[] = {
 };
 
 Table tdgl_table_create(MPI_Comm comm, int64_t paths, int thetas) {
-  int rank;
-  MPI_Comm_rank(comm, &rank);
-  return (Table){paths, thetas, rank ? NULL : nacre_alloc(paths * thetas, sizeof(Record))};
+  return (Table){paths, thetas,
+                 nacre_rank(comm) ? NULL : nacre_alloc(paths * thetas, sizeof(Record))};
 }
 
 void tdgl_table_copy(const Table *table, int observable, int theta, double *column) {

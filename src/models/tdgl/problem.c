@@ -1,5 +1,7 @@
 #include "models/tdgl/problem.h"
 
+#include "core/case.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -29,10 +31,6 @@ static Task task_of(const NacreCase *c) {
   return (Task)nacre_case_choice(c, "task");
 }
 
-static double real_or(const NacreCase *c, const char *key, double otherwise) {
-  return nacre_case_has(c, "%s", key) ? nacre_case_real(c, "%s", key) : otherwise;
-}
-
 // All but the step and the batch, whose defaults follow from the rest.
 static Problem read_physics(const NacreCase *c) {
   Problem p = {
@@ -41,7 +39,7 @@ static Problem read_physics(const NacreCase *c) {
        nacre_case_real(c, "grid.dx"), nacre_case_real(c, "physics.chi")},
       .controls = nacre_case_length(c, "controls"),
       .fresh = task_of(c) == ESTIMATE && !strcmp(nacre_case_text(c, "sampling"), "fresh"),
-      .start = real_or(c, "initial.value", 0),
+      .start = nacre_case_number_or(c, "initial.value", 0),
       .paths = nacre_case_integer(c, "paths"),
   };
   Equation *equation = &p.equation;
@@ -56,7 +54,7 @@ static Problem read_physics(const NacreCase *c) {
 }
 
 static double steps_in_path(const NacreCase *c) {
-  double steps = real_or(c, "time.end", INFINITY) / nacre_case_real(c, "time.dt");
+  double steps = nacre_case_number_or(c, "time.end", INFINITY) / nacre_case_real(c, "time.dt");
   return nacre_case_has(c, "time.steps") ? fmin(steps, (double)nacre_case_integer(c, "time.steps"))
                                          : steps;
 }
@@ -106,9 +104,9 @@ static double good_step(const Problem *p) {
 static void derive_step(NacreCase *c, const Problem *p) {
   double good = good_step(p), decade = floor(log10(good)), leading = good / pow(10, decade);
   char *text = nacre_format("%de%.0f", leading >= 5 ? 5 : leading >= 2 ? 2 : 1, decade);
-  double dt = fmin(strtod(text, NULL), real_or(c, "time.dt_max", INFINITY));
+  double dt = fmin(strtod(text, NULL), nacre_case_number_or(c, "time.dt_max", INFINITY));
   free(text);
-  double end = real_or(c, "time.end", 0), steps = ceil(end / dt * (1 - 1e-12));
+  double end = nacre_case_number_or(c, "time.end", 0), steps = ceil(end / dt * (1 - 1e-12));
   bool fits = p->task == EVOLVE || steps * dt <= end * (1 + 1e-12);
   nacre_case_derive(c, "time.dt", "%.17g", fits ? dt : end / steps);
 }
@@ -155,7 +153,7 @@ static void check_paths(NacreCase *c, const Problem *p) {
       nacre_case_has(c, "time.steps") && steps == (double)nacre_case_integer(c, "time.steps")
           ? "time.steps"
           : "time.end";
-  if (isinf(real_or(c, "time.end", INFINITY)) && !nacre_case_has(c, "time.steps"))
+  if (isinf(nacre_case_number_or(c, "time.end", INFINITY)) && !nacre_case_has(c, "time.steps"))
     return; // Core refuses that.
   if (steps * ceil(paths / batch) > 9e15)
     nacre_case_refuse(c, end, "is too long: all the batches would take over 9e15 steps");
