@@ -66,7 +66,8 @@ void tdgl_ensemble_catch_up(Ensemble *e) {
     return;
   nacre_timers_begin(e->timers, e->stage);
   for (int64_t i = 0; i < e->count; i++)
-    tdgl_slab_advance(&e->slab, &e->paths[i], e->step - e->waiting, e->dt, e->waiting);
+    tdgl_slab_advance(&e->slab, &e->paths[i], &e->paths[(i + 1) % e->count], e->step - e->waiting,
+                      e->dt, e->waiting);
   e->waiting = 0;
   nacre_timers_end(e->timers, e->stage);
 }

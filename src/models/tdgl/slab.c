@@ -35,6 +35,7 @@ double *tdgl_slab_row(const Slab *slab, double *field, int64_t row, int theta) {
 typedef struct {
   Slab *slab;
   Path *path;
+  const double *next_field;
   int64_t first;
   const double *dt;
   int count;
@@ -60,14 +61,17 @@ static void draw_noise(const Pass *pass, int step, int64_t begin, int64_t end, f
   }
 }
 
-// The next band's first step will meet new rows in both fields. The steps of this band fetch them
-// a share each, so that memory works while the core does.
+// The next band will meet new rows in both fields or, if one band is the whole slab, the next path.
+// Each step fetches a share of those, so that memory works while the core does.
 static const double *to_prefetch(const Pass *pass, int step, int theta, int64_t end) {
   const Slab *slab = pass->slab;
-  bool spare = step / PREFETCH_SHARE % 2;
-  int64_t share = slab->layout.band * tdgl_pitch(slab->equation.nx) / PREFETCH_SHARE;
-  return tdgl_slab_row(slab, spare ? slab->spare : pass->path->field, end + step + !spare, 0) +
-         (step % PREFETCH_SHARE * slab->equation.thetas + theta) * share;
+  int64_t band = slab->layout.band, part = (pass->first + step) % PREFETCH_SHARE;
+  int64_t share = least(band, slab->rows) * tdgl_pitch(slab->equation.nx) / PREFETCH_SHARE;
+  double *field = step / PREFETCH_SHARE % 2 ? slab->spare : pass->path->field;
+  const double *next = slab->rows <= band
+                           ? pass->next_field
+                           : tdgl_slab_row(slab, field, end + step + (field != slab->spare), 0);
+  return next + (part * slab->equation.thetas + theta) * share;
 }
 
 static void step_band(const Pass *pass, int step, int64_t begin, int64_t end) {
@@ -125,10 +129,11 @@ static void take_pass(const Pass *pass) {
   }
 }
 
-void tdgl_slab_advance(Slab *slab, Path *path, int64_t first, const double *dt, int count) {
+void tdgl_slab_advance(Slab *slab, Path *path, const Path *next, int64_t first, const double *dt,
+                       int count) {
   int passes = (count + slab->layout.depth - 1) / slab->layout.depth;
   for (int done = 0, steps; passes; done += steps, passes--) {
     steps = (count - done) / passes;
-    take_pass(&(Pass){slab, path, first + done, dt + done, steps});
+    take_pass(&(Pass){slab, path, next->field, first + done, dt + done, steps});
   }
 }

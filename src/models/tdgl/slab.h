@@ -29,4 +29,6 @@ void tdgl_slab_destroy(Slab *slab);
 double *tdgl_slab_row(const Slab *slab, double *field, int64_t row, int theta);
 
 // Collective. Takes `count` steps of these sizes, with the noise of steps `first` onwards.
-void tdgl_slab_advance(Slab *slab, Path *path, int64_t first, const double *dt, int count);
+// The path that is `next` may come into cache meanwhile.
+void tdgl_slab_advance(Slab *slab, Path *path, const Path *next, int64_t first, const double *dt,
+                       int count);

@@ -2,10 +2,13 @@
 
 #include "nacre/vector.h"
 
+#include <stdbool.h>
+
 typedef int64_t Mask __attribute__((vector_size(NACRE_VECTOR_BYTES)));
 
 // Rows that go together share their loads and their loop. There are registers for so many.
 enum { ROWS_AT_ONCE = LANES / 2 };
+enum { SHORT_ROW = 10 }; // Vectors.
 #define EACH_ROW _Pragma("GCC unroll 4") for (int r = 0; r < count; r++)
 
 NACRE_INLINE Mask lane_numbers(void) {
@@ -50,65 +53,86 @@ NACRE_INLINE Vector totals(Vector v[LANES]) {
 
 // No sum has two products, so a compiler can fuse them in one way only, and a site gets the same
 // bits wherever its row falls.
-NACRE_INLINE Vector update(Weights w, Vector phi, Vector across, Vector along, const float *noise) {
-  return (widen(noise) + phi * (w.keep - w.cube * phi * phi)) + w.spread * (across + along);
+NACRE_INLINE Vector update(Weights w, Vector phi, Vector neighbours, const float *noise) {
+  return (widen(noise) + phi * (w.keep - w.cube * phi * phi)) + w.spread * neighbours;
 }
 
-// Neighbours along a row come from registers. Its last vector may be ragged, and wraps round.
-// `sums` gets partial sums of the new rows.
-NACRE_INLINE void step_together(int count, Weights w, Rows rows, const double *from,
-                                const float *noise, double *to, Vector *sums, const double *ahead) {
-  const Vector *phi = (const Vector *)from;
-  Vector *next = (Vector *)to, before[ROWS_AT_ONCE], column[ROWS_AT_ONCE + 2], *here = column + 1;
-  Vector after[ROWS_AT_ONCE], sum[ROWS_AT_ONCE] = {0};
-  int64_t last = (rows.nx - 1) / LANES, down = rows.stride / LANES;
-  EACH_ROW {
-    before[r] = broadcast(from[r * rows.stride + rows.nx - 1]);
-    here[r] = phi[r * down];
-  }
-  for (int64_t i = 0; i < last; i++, phi++, next++, noise += LANES) {
-    __builtin_prefetch(ahead + i * count * LANES / PREFETCH_SHARE, 0, 2);
-    here[-1] = phi[-down];
-    here[count] = phi[count * down];
-    EACH_ROW {
-      after[r] = phi[r * down + 1];
-      Vector along = pick(before[r], here[r], LANES - 1, 1) + pick(here[r], after[r], 1, 1);
-      sum[r] += next[r * down] =
-          update(w, here[r], here[r - 1] + here[r + 1], along, noise + r * rows.nx);
-    }
-    EACH_ROW {
-      before[r] = here[r];
-      here[r] = after[r];
-    }
-  }
-  Mask inside = lane_numbers() + last * LANES < rows.nx;
+// The same vector of a few adjacent rows, with the one before it, and the rows on either side.
+typedef struct {
+  Vector before[ROWS_AT_ONCE], here[ROWS_AT_ONCE + 2], sum[ROWS_AT_ONCE];
+} Column;
+
+// Updates vector `i` of each row. Neighbours along a row come from registers. Its last vector may
+// be ragged, and wraps round.
+NACRE_INLINE void step_column(int count, bool last, int64_t i, Column *c, Weights w, Rows rows,
+                              const double *from, const float *noise, double *to) {
+  const Vector *phi = (const Vector *)from + i;
+  int64_t down = rows.stride / LANES;
+  Mask inside = last ? lane_numbers() + i * LANES < rows.nx : ~(Mask){0};
+  Vector after[ROWS_AT_ONCE], *here = c->here + 1;
   here[-1] = phi[-down];
   here[count] = phi[count * down];
   EACH_ROW {
-    Vector wrap = broadcast(from[r * rows.stride]);
-    Vector closed = (Vector)((Mask)here[r] | ((Mask)wrap & ~inside));
-    Vector along = pick(before[r], here[r], LANES - 1, 1) + pick(closed, wrap, 1, 1);
-    Vector end = update(w, here[r], here[r - 1] + here[r + 1], along, noise + r * rows.nx);
-    sums[r] = sum[r] + (next[r * down] = (Vector)((Mask)end & inside));
+    after[r] = last ? broadcast(from[r * rows.stride]) : phi[r * down + 1];
+    Vector closed = (Vector)((Mask)here[r] | ((Mask)after[r] & ~inside));
+    Vector along = pick(c->before[r], here[r], LANES - 1, 1) + pick(closed, after[r], 1, 1);
+    Vector next =
+        update(w, here[r], here[r - 1] + here[r + 1] + along, noise + r * rows.nx + i * LANES);
+    c->sum[r] += ((Vector *)to)[r * down + i] = (Vector)((Mask)next & inside);
+  }
+  EACH_ROW {
+    c->before[r] = here[r];
+    here[r] = after[r];
   }
 }
 
-void tdgl_step_rows(Weights w, Rows rows, const double *from, const float *noise,
-                    double *restrict to, double *restrict sums, const double *ahead) {
+// `sums` gets partial sums of the new rows.
+NACRE_INLINE void step_together(int count, int64_t vectors, Weights w, Rows rows,
+                                const double *from, const float *noise, double *to, Vector *sums,
+                                const double *ahead) {
+  Column c;
+  EACH_ROW {
+    c.before[r] = broadcast(from[r * rows.stride + rows.nx - 1]);
+    c.here[r + 1] = *(const Vector *)(from + r * rows.stride);
+    c.sum[r] = -(Vector){0}; // Adding to this costs nothing.
+  }
+  for (int64_t i = 0; i < vectors - 1; i++) {
+    __builtin_prefetch(ahead + i * count * LANES / PREFETCH_SHARE, 0, 2);
+    step_column(count, false, i, &c, w, rows, from, noise, to);
+  }
+  step_column(count, true, vectors - 1, &c, w, rows, from, noise, to);
+  EACH_ROW sums[r] = c.sum[r];
+}
+
+NACRE_INLINE void step_rows(int most, int64_t vectors, Weights w, Rows rows, const double *from,
+                            const float *noise, double *restrict to, double *restrict sums,
+                            const double *ahead) {
   Vector partial[LANES] = {0};
   for (int64_t y = 0, count; y < rows.count; y += count) {
-    const double *row = from + y * rows.stride;
-    Vector *sum = partial + y % LANES;
-    count = y + ROWS_AT_ONCE <= rows.count ? ROWS_AT_ONCE : 1;
-    if (count == ROWS_AT_ONCE)
-      step_together(ROWS_AT_ONCE, w, rows, row, noise + y * rows.nx, to + y * rows.stride, sum,
-                    ahead);
+    count = y + most <= rows.count ? most : 1;
+    if (count == most)
+      step_together(most, vectors, w, rows, from, noise, to, partial + y % LANES, ahead);
     else
-      step_together(1, w, rows, row, noise + y * rows.nx, to + y * rows.stride, sum, ahead);
-    ahead += count * rows.nx / PREFETCH_SHARE;
+      step_together(1, vectors, w, rows, from, noise, to, partial + y % LANES, ahead);
+    from += count * rows.stride;
+    to += count * rows.stride;
+    noise += count * rows.nx;
+    ahead += count * vectors * LANES / PREFETCH_SHARE;
     if ((y + count) % LANES == 0 || y + count == rows.count)
       *(Vector *)(sums + y / LANES * LANES) = totals(partial);
   }
+}
+
+// A short row is a fifth faster if the compiler knows its length.
+void tdgl_step_rows(Weights w, Rows rows, const double *from, const float *noise, double *to,
+                    double *sums, const double *ahead) {
+  int64_t vectors = (rows.nx + LANES - 1) / LANES;
+#pragma GCC unroll 16
+  for (int known = 1; known <= SHORT_ROW; known++)
+    if (vectors == known)
+      step_rows(1, known, w, rows, from, noise, to, sums, ahead);
+  if (vectors > SHORT_ROW)
+    step_rows(ROWS_AT_ONCE, vectors, w, rows, from, noise, to, sums, ahead);
 }
 
 void tdgl_sum_rows(Rows rows, const double *from, double *sums, double *squares) {

@@ -23,7 +23,7 @@ typedef struct {
 // Meanwhile a number from `ahead` on comes into cache for every PREFETCH_SHARE sites.
 void tdgl_step_rows(Weights w, Rows rows, const double *from, const float *noise, double *to,
                     double *sums, const double *ahead);
-enum { PREFETCH_SHARE = 4 };
+enum { PREFETCH_SHARE = 5 };
 
 // The sum of each row, and of its squares. Both need 8 spare places.
 void tdgl_sum_rows(Rows rows, const double *from, double *sums, double *squares);
