@@ -69,7 +69,7 @@ def network(folder):
 
 
 def large(folder):
-    usual, big = evolve(folder, 1, 32, 3, STEPS // 2), evolve(folder, 1, 128, 1, STEPS // 2)
+    usual, big = evolve(folder, 1, 32, 3, STEPS // 4), evolve(folder, 1, 128, 1, STEPS // 4)
     print(f"64 times the volume costs {big[1] / usual[1]:.2f} times as much a link in its steps, "
           f"and {big[2] / usual[2]:.2f} in all")
 

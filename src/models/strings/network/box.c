@@ -1,7 +1,7 @@
 #include "models/strings/network/box.h"
 
 // The margin keeps a block's links right together with their successors, which end two sites on.
-enum { NARROWEST_BLOCK = 16, MARGIN = 5, MOST_LONE_STEPS = 64 };
+enum { NARROWEST_BLOCK = 16, MARGIN = 5, MOST_LONE_STEPS = 32 };
 
 // The most nearly cubic split into exactly `ranks` blocks, if any has at most `most` along an axis.
 static bool split(int ranks, int most, int parts[3]) {

@@ -25,7 +25,7 @@ static void count_strand(void *context, const Strand *strand) {
 
 Census strings_census(const Network *network, int64_t long_links) {
   Count count = {long_links};
-  strings_trace(network, count_strand, &count);
+  strings_trace(network, false, count_strand, &count);
   int64_t speeds = 0;
   for (size_t i = 0; i < network->count; i++) {
     Kind kind = network->kind[i];

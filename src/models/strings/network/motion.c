@@ -4,7 +4,7 @@
 
 #include "models/strings/network/reconnect.h"
 
-enum { SLOTS_PER_LINK = 8, SLOTS_PER_GROUP = 16 };
+enum { SLOTS_PER_LINK = 4, SLOTS_PER_GROUP = 8 };
 enum { SLOTS, SIEVE, SUSPECTS, RECONNECTING, BUFFERS = RECONNECTING + RECONNECT_BUFFERS };
 
 struct Motion {
@@ -62,15 +62,17 @@ static inline uint8_t mark_of(Kind kind, Kind ahead) {
   return IN_FLIGHT(kind, ahead) ? 1 << forward_mover(kind) : other;
 }
 
-static void look_ahead(const Network *network) {
+static void look_ahead(const Network *network, size_t first, size_t end) {
   const Kind *restrict kind = network->kind;
   Kind *restrict ahead = network->ahead;
   const Index *restrict next = network->next;
-  for (size_t i = 0, count = network->count; i < count; i++)
+#pragma GCC unroll 4
+  for (size_t i = first; i < end; i++)
     ahead[i] = kind[next[i]];
 }
 
-// Returns how many links may meet another, having listed them in `suspects`.
+// Brings `ahead` up to date. Returns how many links may meet another, having listed them in
+// `suspects`.
 static size_t sift(const Network *network, const uint32_t *restrict slots, uint8_t *restrict sieve,
                    Index *restrict suspects) {
   enum { BATCH = 256 }; // The marks are worked out in vectors.
@@ -78,6 +80,7 @@ static size_t sift(const Network *network, const uint32_t *restrict slots, uint8
   for (size_t first = 0; first < count; first += BATCH) {
     uint8_t marks[BATCH];
     size_t size = count - first < BATCH ? count - first : BATCH;
+    look_ahead(network, first, first + size);
     for (size_t k = 0; k < size; k++)
       marks[k] = mark_of(network->kind[first + k], network->ahead[first + k]);
 #pragma GCC unroll 4
@@ -102,7 +105,6 @@ int64_t strings_motion_step(Motion *motion, Network *network) {
   uint32_t *slots = room(&work[SLOTS], count * sizeof *slots);
   Index *links = room(&work[SUSPECTS], count * sizeof *links);
   move(network, slots_per_tile, slots);
-  look_ahead(network);
   count = sift(network, slots, cleared(&work[SIEVE], tiles * slots_per_tile), links);
   for (size_t k = 0; k < count; k++)
     slots[k] = slots[links[k]] / SLOTS_PER_GROUP;

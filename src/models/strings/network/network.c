@@ -13,9 +13,9 @@ static const Index UNJOINED = UINT32_MAX;
 Network *strings_network_create(MPI_Comm comm, Box box) {
   Network *network = nacre_alloc(1, sizeof *network);
   *network = (Network){comm, box};
-  // A cell starts with about one segment. The tiles hold some thousands of links.
+  // A cell starts with about one segment. The tiles hold about a thousand links.
   double sites_per_link = 8.0 * box.links_per_segment * box.links_per_segment;
-  network->tiles.shift = (int)round(log2(8192 * sites_per_link) / 3);
+  network->tiles.shift = (int)round(log2(1024 * sites_per_link) / 3);
   for (int axis = 0, rest = nacre_rank(comm); axis < 3; rest /= box.parts[axis++]) {
     int block = rest % box.parts[axis], start = block_start(&box, axis, block);
     network->width[axis] = block_start(&box, axis, block + 1) - start;

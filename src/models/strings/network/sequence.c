@@ -76,7 +76,7 @@ static void address(const Network *network, const Strand *strand, int64_t start,
 
 Sequence strings_sequence(const Network *network, int64_t fewest_links) {
   Chosen chosen = {fewest_links};
-  strings_trace(network, choose, &chosen);
+  strings_trace(network, true, choose, &chosen);
   int64_t total, *starts = find_starts(network, &chosen, &total);
   Share share = strings_share(network->comm, total);
   Post post = strings_post_open(network->comm);

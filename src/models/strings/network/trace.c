@@ -23,12 +23,14 @@ typedef struct {
 enum { FOREIGN, WAITING, FOLLOWS };
 
 // Follows the links from `start` that have not been visited, and gives where they lead.
-static inline Strand follow(const Network *network, uint8_t *state, Index start, Index *after) {
+static inline Strand follow(const Network *network, uint8_t *state, Index start, bool named,
+                            Index *after) {
   Strand strand = {start, 0, INT64_MAX};
+  const Index *next = network->next;
   Index i = start;
-  for (; state[i]; i = network->next[i], strand.count++) {
+  for (; state[i]; i = next[i], strand.count++) {
     state[i] = FOREIGN;
-    bool lower = network->number[i] < strand.head;
+    bool lower = named && network->number[i] < strand.head;
     strand.head = lower ? network->number[i] : strand.head;
     strand.offset = lower ? strand.count : strand.offset;
   }
@@ -49,7 +51,7 @@ static Window *open_strands(const Network *network, uint8_t *state, size_t *coun
   for (size_t i = 0; i < network->count; i++)
     if (state[i] == WAITING) {
       Index after;
-      Strand strand = follow(network, state, i, &after);
+      Strand strand = follow(network, state, i, true, &after);
       Link beyond = link_at(network, after);
       Address self = {nacre_rank(network->comm), network->number[i]};
       NACRE_APPEND(windows, *count) =
@@ -131,8 +133,8 @@ static void join_up(MPI_Comm comm, Window *windows, size_t count) {
     windows[k].links = holders[k].links;
 }
 
-void strings_trace(const Network *network, void (*visit)(void *context, const Strand *strand),
-                   void *context) {
+void strings_trace(const Network *network, bool named,
+                   void (*visit)(void *context, const Strand *strand), void *context) {
   NACRE_SCOPED uint8_t *state = nacre_alloc(network->count, 1);
   for (size_t i = 0; i < network->count; i++)
     state[i] = owns(network, i) ? WAITING : FOREIGN;
@@ -145,7 +147,7 @@ void strings_trace(const Network *network, void (*visit)(void *context, const St
                              open->to_head ? open->links - open->to_head : 0, open->links});
   for (size_t i = 0; i < network->count; i++)
     if (state[i]) {
-      Strand loop = follow(network, state, i, &(Index){0});
+      Strand loop = follow(network, state, i, named, &(Index){0});
       loop.links = loop.count;
       loop.offset = loop.offset ? loop.links - loop.offset : 0;
       visit(context, &loop);

@@ -11,6 +11,7 @@ typedef struct {
   int64_t links;  // In the whole string.
 } Strand;
 
-// Collective. Calls `visit` with each of this rank's strands.
-void strings_trace(const Network *network, void (*visit)(void *context, const Strand *strand),
-                   void *context);
+// Collective. Calls `visit` with each of this rank's strands. Unless `named`, one that is a whole
+// string has no head and an offset of 0, which saves time.
+void strings_trace(const Network *network, bool named,
+                   void (*visit)(void *context, const Strand *strand), void *context);
