@@ -13,6 +13,7 @@ import h5py
 import magic
 import numpy as np
 from harness import BUILD, ROOT, in_scratch, launch, run_nacre
+from scipy.integrate import trapezoid
 
 INPUT = ROOT / "input" / "shell"
 MAGIC = os.environ.get("MAGIC")
@@ -66,7 +67,7 @@ def time_steps(size, ranks, repeats):
 def report_turbulence(name, steps, step_seconds, times, nusselt, reynolds):
     span = times[-1] - times[0]
     seconds = steps * step_seconds / times[-1]
-    nusselt, reynolds = (np.trapz(series, times) / span for series in (nusselt, reynolds))
+    nusselt, reynolds = (trapezoid(series, times) / span for series in (nusselt, reynolds))
     print(f"{name:13} {times[-1] / steps:9.2e} {seconds:9.0f} {nusselt:8.3f} {reynolds:9.1f}",
           flush=True)
     return seconds
