@@ -54,12 +54,11 @@ def as_script(language, block):
     return block if language == "sh" else ""
 
 
-@pytest.mark.parametrize("page", PAGES, ids=named)
-def test_examples_work(page, nacre):
+def run_blocks(nacre, found):
     for name in "input", "jobscripts", "postprocess":
         (nacre.folder / name).symlink_to(ROOT / name)
     (nacre.folder / "build").symlink_to(Path(nacre.path).parent)
-    script = "\n".join(as_script(*block) for block in blocks(page))
+    script = "\n".join(as_script(*block) for block in found)
     path = os.pathsep.join([str(nacre.folder / "build"), str(ROOT / "postprocess"),
                             os.environ["PATH"]])
     environment = {**nacre.environment, "PATH": path, "PYTHON": sys.executable,
@@ -67,6 +66,21 @@ def test_examples_work(page, nacre):
     done = subprocess.run(["bash", "-exo", "pipefail", "-c", script], cwd=nacre.folder, text=True,
                           env=environment, stdin=subprocess.DEVNULL, capture_output=True)
     assert done.returncode == 0, done.stderr[-2000:]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=named)
+def test_examples_work(page, nacre):
+    run_blocks(nacre, blocks(page))
+
+
+@pytest.mark.verify
+def test_the_tutorial_gives_its_figures(nacre):
+    run_blocks(nacre, [("sh" if language == "console" and "sbatch" not in block else language, block)
+                       for language, block in blocks(ROOT / "doc/tutorial.md")])
+    results = nacre.summary("ocean")["results"]
+    assert results["nusselt_outer_mean"] == pytest.approx(2.2, abs=0.15)
+    assert results["equatorial_jet_si"] == pytest.approx(0.27, abs=0.07)
+    assert results["flux_contrast"] == pytest.approx(-0.6, abs=0.05)
 
 
 def anchors(page):
