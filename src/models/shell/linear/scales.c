@@ -24,12 +24,13 @@ static double fastest_wavenumber(const Physics *physics) {
   return fmax(wavenumber(physics), pow(M_PI * M_PI / 2 * shell_growth_bound(physics), 0.25));
 }
 
-// Radii must resolve columns and Ekman layers, and the curvature around a small core.
+// Radii must resolve columns and Ekman layers, and the curvature around a small core. The first
+// grid only ranks the modes, and bears most of the work, so it may be rough on the layers.
 Sector shell_sector(const Physics *physics, Sector least, int level) {
   const double *radius = physics->radius, k = fastest_wavenumber(physics);
   const bool layers = physics->no_slip[INNER] || physics->no_slip[OUTER];
   const double nr = fmax(9 + 2 / sqrt(radius[INNER]) + 0.6 * k,
-                         layers ? 2 + 1.9 * pow(physics->rotation, 0.25) : 0);
+                         layers ? 2 + (level ? 1.9 : 1.45) * pow(physics->rotation, 0.25) : 0);
   const double degrees = fmax(k * radius[OUTER] - least.m, 0) + 6 + 1.6 * k * sqrt(radius[OUTER]);
   Sector sector = least;
   sector.nr = (int)fmin(ceil(fmax(nr, least.nr) * pow(1.25, level)), 1e8);
