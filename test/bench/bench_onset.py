@@ -14,8 +14,10 @@ from harness import ROOT, in_scratch, launch, run_nacre
 MAGIC = os.environ.get("MAGIC")
 NEAR_ONSET = ROOT / "input" / "shell" / "near-onset.yaml"
 RATIO, EKMAN = 0.8, 1e-4
-# What MagIC is told, and Nacre is not: a guess within 5%, and a grid, step and time that just do.
-GUESS, RADII, LONGITUDES, STEP, SPAN = 4e5, 33, 320, 1e-4, 0.08
+# What MagIC is told, and Nacre is not: a guess within 5%, the orders to scan, and a grid and steps
+# that just do. Low orders need the shorter step, and the scan need not settle as far.
+GUESS, SCANNED, RADII, LONGITUDES = 4e5, range(30, 81, 10), 33, 320
+STEPS, SCAN_STEP, STEP = 1000, 5e-5, 8e-5
 LONGEST_COURANT = 1.5  # It puts 2 Omega dt at 2.79, and ars343 is stable to 2.83.
 
 
@@ -29,16 +31,16 @@ def search_nacre(folder):
 
 def rates_magic(folder, rayleigh, orders):
     """The wall time, and the growth rate of each order's symmetric mode."""
-    steps = round(SPAN / STEP)
     (folder / "input.nml").write_text(magic.namelist({
         "grid": {"n_r_max": RADII, "n_cheb_max": RADII, "n_phi_tot": LONGITUDES,
                  "minc": orders.step, "m_min": orders[0], "m_max": orders[-1]},
-        "control": {"mode": 5, "tag": "bench", "n_time_steps": steps + 1, "dtmax": STEP,
+        "control": {"mode": 5, "tag": "bench", "n_time_steps": STEPS + 1,
+                    "dtmax": SCAN_STEP if orders == SCANNED else STEP,
                     "time_scheme": "ARS343", "intfac": 10.0},
         "phys_param": {"ra": float(rayleigh), "ek": EKMAN, "pr": 1.0, "radratio": RATIO,
                        "ktops": 1, "kbots": 1, "ktopv": 2, "kbotv": 2},
         "start_field": {"l_start_file": False, "init_s1": 1, "amp_s1": 1e-3},
-        "output_control": {"n_log_step": steps // 4, "n_graphs": 0, "n_rsts": 0, "n_specs": 0,
+        "output_control": {"n_log_step": STEPS // 4, "n_graphs": 0, "n_rsts": 0, "n_specs": 0,
                            "n_stores": 0},
         "mantle": {"nRotMa": 0},
         "inner_core": {"nRotIC": 0}}))
@@ -53,17 +55,17 @@ def search_magic():
 
     def rates(rayleigh, orders):
         wall, values = in_scratch(rates_magic, rayleigh, orders)
-        print(f"  MagIC at Ra = {rayleigh:.0f}, m in {list(orders)}: {wall:.1f} s", flush=True)
+        print(f"  MagIC at Ra = {rayleigh:.0f}, in {wall:.1f} s: growth rates",
+              dict(zip(orders, values.round(3).tolist())), flush=True)
         walls.append(wall)
         return values
 
     def around(m, reach):
         return range(int(m) - reach, int(m) + reach + 1)
 
-    scanned = range(10, 101, 10)
-    scan = rates(GUESS, scanned)
+    scan = rates(GUESS, SCANNED)
     top = slice(scan.argmax() - 1, scan.argmax() + 2)
-    curvature, slope, _ = np.polyfit(scanned[top], scan[top], 2)
+    curvature, slope, _ = np.polyfit(SCANNED[top], scan[top], 2)
     orders = around(round(-slope / curvature / 2), 2)
     high, low = rates(GUESS, orders), rates(0.95 * GUESS, orders)
     slopes = (high - low) / (0.05 * GUESS)

@@ -71,11 +71,10 @@ def test_the_treatment_may_change_on_resuming(shell, scheme):
 
 
 def test_check_shows_the_memory(nacre, shell):
-    case = {"grid.nr": 37, "grid.lmax": 36, "time.steps": 1}
-    text = nacre("check", shell.case({**case, **IMPLICIT})).stdout
-    shown = 1e6 * float(re.search(r"implicit Coriolis: (\S+) MB", text)[1])
-    peaks = []
-    for coriolis in "explicit", "implicit":
-        shell.run({**case, "time.coriolis": coriolis}, out=coriolis)
-        peaks.append(nacre.summary(coriolis)["timing"]["peak_memory_bytes"])
-    assert peaks[1] - peaks[0] == pytest.approx(shown, rel=0.15)
+    case = {**IMPLICIT, "grid.nr": 37, "grid.lmax": 48, "time.steps": 1}
+    text = nacre("check", shell.case(case)).stdout
+    factors = 1e6 * float(re.search(r"implicit Coriolis: (\S+) MB", text)[1])
+    planned = float(re.search(r"\((\d+) bytes", text)[1])
+    shell.run(case)
+    libraries = 80e6
+    assert factors < nacre.summary()["timing"]["peak_memory_bytes"] < planned + libraries

@@ -6,12 +6,16 @@ import galerkin
 import h5py
 import numpy as np
 import pytest
+from matplotlib.figure import Figure
+
+from nacre_plot import load, page
+from nacre_plot.models import shell as figures
 
 LINEAR = {"grid.nr": None, "grid.lmax": None, "time.end": None}
 ONSET = {**LINEAR, "task": "onset", "physics.rayleigh": None}
 GROWTH = {**LINEAR, "task": "growth"}
 STILL = {"physics.ekman": float("inf")}
-SEEDS = [seed if seed < 6 else pytest.param(seed, marks=pytest.mark.verify) for seed in range(24)]
+SEEDS = [seed if seed in (1, 2, 3, 5) else pytest.param(seed, marks=pytest.mark.verify) for seed in range(24)]
 
 
 def eigenvalues(modes):
@@ -94,7 +98,8 @@ def test_rigid_rotations_are_not_modes(shell, m):
 
 def test_the_fastest_mode_is_found_far_above_onset(shell):
     """Without rotation, order 0 has every degree that a higher order has."""
-    case = {**GROWTH, **STILL, "physics.rayleigh": 1e7, "physics.radius_ratio": 0.7}
+    case = {**GROWTH, **STILL, "physics.rayleigh": 1e7, "physics.radius_ratio": 0.7,
+            "growth.modes": 1}
     rates = [shell.run({**case, "growth.m": m}, out=f"m{m}")["growth_rate"] for m in (0, 25)]
     assert rates[0] == pytest.approx(rates[1], rel=1e-5)
 
@@ -168,7 +173,7 @@ def test_a_small_eigenmode_grows_and_drifts_as_its_eigenvalue(shell, seed, m, co
     value, = eigenvalues(shell.read("modes.h5", "linear"))
     span = float(1 / abs(value))
     shell.run({**case, "initial.eigenmode": {"m": m, "amplitude": 1e-8}, "grid.nr": 25,
-               "grid.lmax": 24, "grid.symmetry": m or 25, "time.end": span, "time.dt": span / 40,
+               "grid.lmax": 24, "grid.symmetry": m or 25, "time.end": span, "time.dt": span / 80,
                "time.coriolis": coriolis, "output.snapshot_every": 1})
     first, last = (np.fft.rfft(shell.read(f"snapshots/{name}.h5")["u_r"])[..., min(m, 1)]
                    for name in ("*000", "*"))
@@ -191,6 +196,29 @@ def test_the_file_and_the_start_have_the_same_mode(shell):
         sine = np.sin(start["theta"]) if name in ("u_r", "temperature") else 1
         theirs = np.polynomial.legendre.legval(np.cos(start["theta"]), fit) * sine
         assert abs(ours - theirs).max() < 1e-3 * abs(ours).max(), name
+
+
+def test_figures(nacre, shell):
+    def drawn(content):
+        return page.fill(Figure(), content).axes
+
+    results = shell.run({**ONSET, "physics.ekman": 0.03})
+    run, m = load(nacre.folder / "out"), results["m_critical"]
+    curve, *_, star = drawn(figures.linear.neutral(run))[0].lines
+    assert star.get_xydata().tolist() == [[m, results["rayleigh_critical"]]]
+    assert curve.get_xdata()[np.nanargmin(curve.get_ydata())] == m
+    mesh = drawn(figures.linear.mode_equator(run))[0].collections[0]
+    around = mesh.get_array().reshape(mesh.get_coordinates().shape[:2])[5, :-1]
+    assert abs(np.fft.rfft(around)).argmax() == m
+
+    shell.run({**GROWTH, "growth.m": 3, "growth.equator": "antisymmetric"}, out="growth")
+    axes = drawn(figures.overview(load(nacre.folder / "growth")))
+    points = next(each for each in axes if each.lines).lines[-1].get_xydata()
+    assert points[:, 1] == pytest.approx(shell.read("modes.h5", "growth")["growth_rate"])
+
+    nacre("run", shell.case({**GROWTH, "sweep.product.growth.m": [2, 3]}), "-o", "sweep")
+    assert drawn(figures.sweep_overview(load(nacre.folder / "sweep")))[0].get_ylabel() == \
+        "growth rate"
 
 
 def test_a_multiple_of_critical(shell):

@@ -17,6 +17,7 @@ from .cuts import equatorial, meridional
 
 SYMMETRIES = {"symmetric": "o", "antisymmetric": "s"}
 POINTS_PER_WAVE = 16
+LONGEST_TABLE = 30
 
 
 def read_mode(run: Run, field: str, mode: int, **position: float) -> tuple[Slice, Slice, int]:
@@ -91,4 +92,5 @@ def overview(run: Run) -> Rows:
     sections = [mode_section(run, name) for name in run.file("modes.h5").names
                 if name in ("u_r", "u_phi", "temperature", "composition")]
     curves = neutral(run) if run.case["task"] == "onset" else eigenvalues(run)
-    return [[curves, general.table(run)], [*sections, mode_equator(run)]]
+    table = [general.table(run)] if len(run.results) <= LONGEST_TABLE else []
+    return [[curves, *table], [*sections, mode_equator(run)]]
