@@ -7,21 +7,19 @@ CASE = ["physics.force_amplitude=0.025", "physics.force_frequency=-0.83", "physi
         "grid.points=3001", "history.frames=16", "history.points=100"]
 
 
-def assert_same_history(one, other, tolerance):
+def assert_same_history(one, other):
     for name in "time", "phase", "local_order":
         ours, theirs = (run.file("history.h5")[name].read().values for run in (one, other))
-        assert 8 < len(ours) <= 16 and np.abs(ours - theirs).max() <= 100 * tolerance
+        assert 8 < len(ours) <= 16 and np.array_equal(ours, theirs)
 
 
-@pytest.mark.parametrize("variant, tolerance", [
-    ("representation=oscillators", 0), ("representation=field", 0),
-    ("kernel.cosines=[1, 0.9]", 1e-8)])
-def test_one_two_and_five_ranks_agree(ring, assert_same_run, variant, tolerance):
-    end = f"time.end={40 if tolerance else 220}"  # Round-off grows, and FFTW's follows the ranks.
-    one, *others = (ring(*CASE, variant, end, out=str(ranks), ranks=ranks) for ranks in (1, 2, 5))
+@pytest.mark.parametrize("variant", ["seed=2", "representation=field", "kernel.cosines=[1, 0.9]"])
+def test_one_two_and_five_ranks_agree_exactly(ring, assert_same_run, variant):
+    one, *others = (ring(*CASE, variant, "time.end=60", out=str(ranks), ranks=ranks)
+                    for ranks in (1, 2, 5))
     for other in others:
-        assert_same_run(one.folder, other.folder, tolerance)
-        assert_same_history(one, other, tolerance)
+        assert_same_run(one.folder, other.folder)
+        assert_same_history(one, other)
 
 
 def test_a_killed_run_resumes_exactly_on_other_ranks(ring, nacre, assert_same_run):
@@ -35,14 +33,14 @@ def test_a_killed_run_resumes_exactly_on_other_ranks(ring, nacre, assert_same_ru
     ring(*case, "time.wall_limit=1ms", ranks=3, status=75)
     resumed = ring(*case, "time.wall_limit=null", "output.checkpoint_every=1h")
     assert_same_run("out", "unbroken")
-    assert_same_history(resumed, unbroken, 0)
+    assert_same_history(resumed, unbroken)
 
 
 def test_an_extended_field_equals_a_longer_one(ring, assert_same_run):
     case = [*CASE, "representation=field", "time.dt=0.125", "time.average_from=50"]
     longer = ring(*case, "time.end=220", out="longer")
     ring(*case, "time.end=100", ranks=2)
-    assert_same_history(ring(*case, "time.end=220"), longer, 0)
+    assert_same_history(ring(*case, "time.end=220"), longer)
     assert_same_run("out", "longer")
 
 

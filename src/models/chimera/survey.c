@@ -47,16 +47,20 @@ void survey_destroy(Survey *survey) {
 static void add_to_bins(const Survey *survey, const Ring *ring, const double *z, double *sums) {
   const Layout *layout = &ring->layout;
   const double rounder = 4 * ceil((double)layout->points / survey->count);
-  int64_t first = layout->box.start[0], count = layout->box.count[0], rows = layout->rows, end = 0;
+  // A tile of one row is in the ring's order, and serves as one cell.
+  const int64_t rows = layout->rows > 1 ? layout->rows : LANES,
+                stride = layout->rows > 1 ? LANES : 1;
+  int64_t first = layout->box.start[0], count = layout->box.count[0], end = 0;
   for (int64_t i = 0, cell = 0, k = -1; i < count; cell++) {
-    const double *value = z + cell / LANES * LANES * rows + cell % LANES;
+    int64_t lane = cell & (stride - 1);
+    const double *value = z + (cell - lane) * rows + lane;
     for (int64_t cell_end = i + rows < count ? i + rows : count; i < cell_end;) {
       while (end <= first + i)
         end = bin_start(survey, ring, (int)++k + 1);
       double share = 0;
       for (int64_t stop = end - first < cell_end ? end - first : cell_end; i < stop; i++) {
         share += *value;
-        value += LANES;
+        value += stride;
       }
       sums[2 * k] += (share + rounder) - rounder;
     }

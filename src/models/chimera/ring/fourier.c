@@ -1,28 +1,32 @@
+// The ring is folded into a nearly square matrix, so that FFTW's transforms fit in the cache and
+// can be shared among any ranks. Each column is transformed; then each row is twisted, transformed,
+// weighted and taken back; then the columns are taken back. The modes are never put in order.
 #include "models/chimera/ring/fourier.h"
 
-#include <fftw3-mpi.h>
+#include "models/chimera/product.h"
+#include "models/chimera/ring/columns.h"
+
+#include <fftw3.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-// What this rank holds of each other rank's range, for MPI_Alltoallv.
-typedef struct {
-  int *counts, *offsets;
-} Pieces;
+// Columns move a panel at a time, which uses whole cache lines, fetched some rows ahead. A panel's
+// rows are an odd number of lines apart, to spread over the cache's sets.
+enum { PANEL = 16, PITCH = 20, AHEAD = 8 };
 
-typedef struct {
-  ptrdiff_t start, count;
-} Range;
+// A row's twist is the product of one that changes within a run of points, and one between runs.
+enum { RUN = 64 };
 
 struct Fourier {
-  MPI_Comm comm;
-  int64_t count;
+  int64_t points, height, width, runs;
+  Range rows, columns;
   double strength;
-  Range input, modes, output; // FFTW's own shares.
-  bool aligned;               // They are the ring's, so nothing has to move.
-  Pieces to_input, from_ring, to_ring, from_output;
-  fftw_complex *own, *work, *spectrum, *gains;
-  fftw_plan forward, backward;
+  Columns *of_ring, *of_rows; // NULL on one rank, where a range and its matrix are the same.
+  double *parts[2];           // This rank's columns of the ring, real and imaginary.
+  double complex *by_columns, *by_rows, *gains, *twists;
+  double complex *panel, *row, *modes, *twist;
+  fftw_plan column_plans[2], row_plans[2]; // Forward and backward.
 };
 
 static bool is_smooth(int64_t size) {
@@ -32,9 +36,9 @@ static bool is_smooth(int64_t size) {
   return size == 1;
 }
 
-// FFTW also cannot split a prime size over ranks. Twice the ring leaves room for every distance.
+// Twice the ring leaves room for every distance.
 int64_t fourier_size(int64_t points) {
-  if (points > 13 && is_smooth(points))
+  if (is_smooth(points))
     return points;
   int64_t unit = 1;
   while (32 * unit < points)
@@ -45,133 +49,259 @@ int64_t fourier_size(int64_t points) {
   return units * unit;
 }
 
-// Collective. How the range `held` is cut by every rank's range `wanted`.
-static Pieces cut(MPI_Comm comm, Range held, Range wanted) {
-  int ranks;
+static int64_t height_of(int64_t size) {
+  int64_t height = (int64_t)sqrt((double)size);
+  while (size % height)
+    height--;
+  return height;
+}
+
+double fourier_bytes(int64_t points, int ranks) {
+  double size = (double)fourier_size(points), height = (double)height_of(fourier_size(points));
+  double width = size / height, rows = ceil(height / ranks);
+  double columns = PANEL * ceil(ceil(width / PANEL) / ranks);
+  return 16 * (rows * (2 * width + RUN + width / RUN) + (ranks > 1) * 2 * height * columns +
+               PITCH * height + 3 * width);
+}
+
+static Range share_of(MPI_Comm comm, int64_t total, int64_t unit) {
+  int rank, ranks;
+  MPI_Comm_rank(comm, &rank);
   MPI_Comm_size(comm, &ranks);
-  Range *all = nacre_alloc(ranks, sizeof *all);
-  MPI_Allgather(&wanted, sizeof wanted, MPI_BYTE, all, sizeof wanted, MPI_BYTE, comm);
-  Pieces pieces = {nacre_alloc(ranks, sizeof(int)), nacre_alloc(ranks, sizeof(int))};
-  for (int rank = 0; rank < ranks; rank++) {
-    ptrdiff_t start = all[rank].start - held.start, end = start + all[rank].count;
-    start = start > 0 ? start : 0;
-    end = end < held.count ? end : held.count;
-    if (end > start) {
-      pieces.counts[rank] = nacre_int(end - start);
-      pieces.offsets[rank] = nacre_int(start);
+  int64_t units = (total + unit - 1) / unit, start = unit * nacre_split(units, ranks, rank);
+  int64_t end = unit * nacre_split(units, ranks, rank + 1);
+  return (Range){start, start < end ? (end < total ? end : total) - start : 0};
+}
+
+// Asks for the part of a panel that is some rows after `start`.
+NACRE_INLINE void fetch_ahead(const void *start, int64_t stride, int64_t size) {
+  for (int64_t at = 0; at < PANEL * size; at += 64)
+    __builtin_prefetch((const char *)start + AHEAD * stride * size + at);
+}
+
+// The copies below are for `count` points. With PANEL written out they become whole vectors.
+NACRE_INLINE void join_parts(const double *re, const double *im, int64_t count,
+                             double *restrict pairs) {
+  for (int64_t k = 0; k < count; k++) {
+    pairs[2 * k] = re[k];
+    pairs[2 * k + 1] = im[k];
+  }
+}
+
+NACRE_INLINE void split_parts(const double *pairs, int64_t count, double *restrict re,
+                              double *restrict im) {
+  for (int64_t k = 0; k < count; k++) {
+    re[k] = pairs[2 * k];
+    im[k] = pairs[2 * k + 1];
+  }
+}
+
+NACRE_INLINE void copy_points(const double complex *from, int64_t count, double complex *to) {
+  if (count >= PANEL)
+    memcpy(to, from, PANEL * sizeof *to);
+  else
+    memcpy(to, from, count * sizeof *to);
+}
+
+// How many points of a row, from this rank's column `first` on, are the ring's and not padding.
+static int64_t on_ring(const Fourier *f, int64_t row, int64_t first) {
+  int64_t left = f->points - (row * f->width + f->columns.start);
+  return (left < f->columns.count ? left : f->columns.count) - first;
+}
+
+static void panel_forward(const Fourier *f, double *const z[2], int64_t first) {
+  const int64_t stride = f->columns.count;
+  for (int64_t row = 0; row < f->height; row++) {
+    double *to = (double *)(f->panel + row * PITCH);
+    int64_t at = row * stride + first, count = on_ring(f, row, first);
+    if (count >= PANEL) {
+      fetch_ahead(z[0] + at, stride, sizeof(double));
+      fetch_ahead(z[1] + at, stride, sizeof(double));
+      join_parts(z[0] + at, z[1] + at, PANEL, to);
+    } else {
+      memset(to, 0, PANEL * sizeof *f->panel);
+      if (count > 0)
+        join_parts(z[0] + at, z[1] + at, count, to);
     }
   }
-  free(all);
-  return pieces;
-}
-
-// The modes stay in FFTW's own order, which saves a transpose each way. One rank has no such plan.
-static void plan(Fourier *f, int64_t size) {
-  int ranks;
-  MPI_Comm_size(f->comm, &ranks);
-  unsigned out = ranks > 1 ? FFTW_MPI_SCRAMBLED_OUT : 0, in = ranks > 1 ? FFTW_MPI_SCRAMBLED_IN : 0;
-  Range unused;
-  ptrdiff_t forward = fftw_mpi_local_size_1d(size, f->comm, FFTW_FORWARD, out, &f->input.count,
-                                             &f->input.start, &f->modes.count, &f->modes.start);
-  ptrdiff_t backward = fftw_mpi_local_size_1d(size, f->comm, FFTW_BACKWARD, in, &unused.count,
-                                              &unused.start, &f->output.count, &f->output.start);
-  size_t room = forward > backward ? forward : backward;
-  f->work = nacre_alloc(room + 1, sizeof *f->work);
-  f->spectrum = nacre_alloc(room + 1, sizeof *f->spectrum);
-  f->gains = nacre_alloc(f->modes.count + 1, sizeof *f->gains);
-  unsigned flags = FFTW_ESTIMATE | FFTW_DESTROY_INPUT;
-  f->forward = fftw_mpi_plan_dft_1d(size, f->work, f->spectrum, f->comm, FFTW_FORWARD, flags | out);
-  f->backward =
-      fftw_mpi_plan_dft_1d(size, f->spectrum, f->work, f->comm, FFTW_BACKWARD, flags | in);
-  if (!f->forward || !f->backward)
-    nacre_abort("FFTW cannot split a transform of %lld points over these ranks", (long long)size);
-}
-
-static void transform_kernel(Fourier *f, const Kernel *kernel, int64_t points, int64_t size) {
-  double spacing = kernel->length / (double)points;
-  for (ptrdiff_t i = 0; i < f->input.count; i++) {
-    int64_t j = f->input.start + i, ahead = j < points ? j : j - size + points;
-    int64_t nearest = 2 * ahead > points ? ahead - points : ahead;
-    double weight = ahead < 0 ? 0 : spacing * kernel_value(kernel, (double)nearest * spacing);
-    f->strength += j < points ? fabs(weight) : 0;
-    f->work[i][0] = weight / (double)size;
-    f->work[i][1] = 0;
+  fftw_execute(f->column_plans[0]);
+  for (int64_t row = 0; row < f->height; row++) {
+    double complex *to = f->by_columns + row * stride + first;
+    fetch_ahead(to, stride, sizeof *to);
+    copy_points(f->panel + row * PITCH, stride - first, to);
   }
-  MPI_Allreduce(MPI_IN_PLACE, &f->strength, 1, MPI_DOUBLE, MPI_SUM, f->comm);
+}
+
+static void panel_backward(const Fourier *f, double *const h[2], int64_t first) {
+  const int64_t stride = f->columns.count;
+  for (int64_t row = 0; row < f->height; row++) {
+    const double complex *from = f->by_columns + row * stride + first;
+    fetch_ahead(from, stride, sizeof *from);
+    copy_points(from, stride - first, f->panel + row * PITCH);
+  }
+  fftw_execute(f->column_plans[1]);
+  for (int64_t row = 0; row < f->height; row++) {
+    const double *from = (double *)(f->panel + row * PITCH);
+    int64_t at = row * stride + first, count = on_ring(f, row, first);
+    if (count >= PANEL) {
+      fetch_ahead(h[0] + at, stride, sizeof(double));
+      fetch_ahead(h[1] + at, stride, sizeof(double));
+      split_parts(from, PANEL, h[0] + at, h[1] + at);
+    } else if (count > 0) {
+      split_parts(from, count, h[0] + at, h[1] + at);
+    }
+  }
+}
+
+// Collective. Takes this rank's columns to its rows.
+static void columns_forward(const Fourier *f, double *const z[2]) {
+  for (int64_t first = 0; first < f->columns.count; first += PANEL)
+    panel_forward(f, z, first);
+  if (f->of_rows)
+    columns_collect(f->of_rows, f->by_columns, f->by_rows);
+}
+
+// Collective. And back.
+static void columns_backward(const Fourier *f, double *const h[2]) {
+  if (f->of_rows)
+    columns_deal(f->of_rows, f->by_rows, f->by_columns);
+  for (int64_t first = 0; first < f->columns.count; first += PANEL)
+    panel_backward(f, h, first);
+}
+
+// Sets the twist and the modes of one of this rank's rows.
+static void row_forward(const Fourier *f, int64_t row) {
+  const double complex *within = f->twists + row * (RUN + f->runs), *between = within + RUN;
+  const double complex *from = f->by_rows + row * f->width;
+  double complex *restrict twist = f->twist, *restrict to = f->row;
+  for (int64_t run = 0; run < f->runs; run++)
+    for (int k = 0; k < RUN; k++)
+      twist[run * RUN + k] = times(between[run], within[k]);
+  for (int64_t k = 0; k < f->width; k++)
+    to[k] = times(from[k], twist[k]);
+  fftw_execute(f->row_plans[0]);
+}
+
+static void convolve_row(const Fourier *f, int64_t row) {
+  const double complex *gains = f->gains + row * f->width;
+  double complex *restrict to = f->by_rows + row * f->width;
+  row_forward(f, row);
+  for (int64_t k = 0; k < f->width; k++)
+    f->modes[k] = times(f->modes[k], gains[k]);
+  fftw_execute(f->row_plans[1]);
+  for (int64_t k = 0; k < f->width; k++)
+    to[k] = times(f->row[k], conj(f->twist[k]));
+}
+
+void fourier_apply(Fourier *f, double *const z[2], double *const coupling[2]) {
+  for (int part = 0; f->of_ring && part < 2; part++)
+    columns_deal(f->of_ring, z[part], f->parts[part]);
+  columns_forward(f, f->of_ring ? f->parts : z);
+  for (int64_t row = 0; row < f->rows.count; row++)
+    convolve_row(f, row);
+  columns_backward(f, f->of_ring ? f->parts : coupling);
+  for (int part = 0; f->of_ring && part < 2; part++)
+    columns_collect(f->of_ring, f->parts[part], coupling[part]);
+}
+
+static double complex *alloc_complex(int64_t count) {
+  return nacre_alloc(count, sizeof(double complex));
+}
+
+static void plan(Fourier *f) {
+  f->runs = (f->width + RUN - 1) / RUN;
+  f->panel = alloc_complex(PITCH * f->height);
+  f->row = alloc_complex(f->width);
+  f->modes = alloc_complex(f->width);
+  f->twist = alloc_complex(f->runs * RUN);
+  unsigned flags = FFTW_ESTIMATE | FFTW_DESTROY_INPUT;
+  for (int way = 0; way < 2; way++) {
+    int sign = way ? FFTW_BACKWARD : FFTW_FORWARD;
+    f->column_plans[way] =
+        fftw_plan_many_dft(1, &(int){nacre_int(f->height)}, PANEL, f->panel, NULL, PITCH, 1,
+                           f->panel, NULL, PITCH, 1, sign, flags);
+    f->row_plans[way] = fftw_plan_dft_1d(nacre_int(f->width), way ? f->modes : f->row,
+                                         way ? f->row : f->modes, sign, flags);
+  }
+  double complex *twist = f->twists = alloc_complex(f->rows.count * (RUN + f->runs));
+  double angle = -2 * M_PI / (double)(f->height * f->width);
+  for (int64_t row = f->rows.start; row < f->rows.start + f->rows.count; row++)
+    for (int64_t k = 0; k < RUN + f->runs; k++)
+      *twist++ = cexp(I * angle * (double)(row * (k < RUN ? k : (k - RUN) * RUN)));
+}
+
+// Collective. The kernel fills the padding too, with the distances that reach back round the ring.
+static void transform_kernel(Fourier *f, MPI_Comm comm, const Kernel *kernel) {
+  int64_t points = f->points, size = f->height * f->width;
+  double spacing = kernel->length / (double)points;
+  double *weights = nacre_alloc(f->height * f->columns.count, sizeof *weights);
+  for (int64_t i = 0; i < f->height * f->columns.count; i++) {
+    int64_t j = i / f->columns.count * f->width + f->columns.start + i % f->columns.count;
+    int64_t ahead = j < points ? j : j - size + points;
+    int64_t nearest = 2 * ahead > points ? ahead - points : ahead;
+    weights[i] = ahead < 0 ? 0 : spacing * kernel_value(kernel, (double)nearest * spacing);
+    f->strength += j < points ? fabs(weights[i]) : 0;
+  }
+  MPI_Allreduce(MPI_IN_PLACE, &f->strength, 1, MPI_DOUBLE, MPI_SUM, comm);
   f->strength = (float)f->strength; // So that the step does not follow the sum's round-off.
-  fftw_execute(f->forward);
-  memcpy(f->gains, f->spectrum, f->modes.count * sizeof *f->gains);
+
+  // The weights serve as both parts, which multiplies them by 1 + i.
+  Fourier whole = *f;
+  whole.points = size;
+  columns_forward(&whole, (double *[]){weights, weights});
+  free(weights);
+  f->gains = alloc_complex(f->rows.count * f->width);
+  for (int64_t row = 0; row < f->rows.count; row++) {
+    row_forward(f, row);
+    for (int64_t k = 0; k < f->width; k++)
+      f->gains[row * f->width + k] = times(f->modes[k], (1 - I) / (2 * (double)size));
+  }
 }
 
 Fourier *fourier_create(MPI_Comm comm, const Layout *layout, const Kernel *kernel) {
+  int64_t size = fourier_size(layout->points), height = height_of(size), width = size / height;
   Fourier *f = nacre_alloc(1, sizeof *f);
-  Range ring = {layout->box.start[0], layout->box.count[0]};
-  int64_t size = fourier_size(layout->points);
-  f->comm = comm;
-  f->count = ring.count;
-  fftw_mpi_init();
-  plan(f, size);
-  transform_kernel(f, kernel, layout->points, size);
-  f->aligned = !memcmp(&ring, &f->input, sizeof ring) && !memcmp(&ring, &f->output, sizeof ring);
-  MPI_Allreduce(MPI_IN_PLACE, &f->aligned, 1, MPI_C_BOOL, MPI_LAND, comm);
-  if (!f->aligned) {
-    f->own = nacre_alloc(ring.count, sizeof *f->own);
-    f->to_input = cut(comm, ring, f->input);
-    f->from_ring = cut(comm, f->input, ring);
-    f->to_ring = cut(comm, f->output, ring);
-    f->from_output = cut(comm, ring, f->output);
+  *f = (Fourier){layout->points, height, width, .rows = share_of(comm, height, 1),
+                 .columns = share_of(comm, width, PANEL)};
+  f->by_columns = f->by_rows = alloc_complex(f->rows.count * width);
+  if (layout->box.count[0] < layout->points) {
+    Range ring = {layout->box.start[0], layout->box.count[0]};
+    Range rows = {f->rows.start * width, f->rows.count * width};
+    f->of_ring = columns_create(comm, MPI_DOUBLE, width, ring, f->columns);
+    f->of_rows = columns_create(comm, MPI_C_DOUBLE_COMPLEX, width, rows, f->columns);
+    f->by_columns = alloc_complex(height * f->columns.count);
+    for (int part = 0; part < 2; part++)
+      f->parts[part] = nacre_alloc(height * f->columns.count, sizeof(double));
   }
+  plan(f);
+  transform_kernel(f, comm, kernel);
   return f;
 }
 
 void fourier_destroy(Fourier *f) {
   if (!f)
     return;
-  fftw_destroy_plan(f->forward);
-  fftw_destroy_plan(f->backward);
-  Pieces all[] = {f->to_input, f->from_ring, f->to_ring, f->from_output};
-  for (size_t k = 0; k < NACRE_COUNT(all); k++) {
-    free(all[k].counts);
-    free(all[k].offsets);
+  for (int way = 0; way < 2; way++) {
+    fftw_destroy_plan(f->column_plans[way]);
+    fftw_destroy_plan(f->row_plans[way]);
   }
-  free(f->own);
-  free(f->work);
-  free(f->spectrum);
-  free(f->gains);
-  free(f);
+  columns_destroy(f->of_ring);
+  columns_destroy(f->of_rows);
+  void *arrays[] = {f->parts[0],
+                    f->parts[1],
+                    f->by_columns == f->by_rows ? NULL : f->by_columns,
+                    f->by_rows,
+                    f->gains,
+                    f->twists,
+                    f->panel,
+                    f->row,
+                    f->modes,
+                    f->twist,
+                    f};
+  for (size_t k = 0; k < NACRE_COUNT(arrays); k++)
+    free(arrays[k]);
 }
 
 double fourier_strength(const Fourier *f) {
   return f->strength;
-}
-
-static void move(MPI_Comm comm, void *from, Pieces sent, void *to, Pieces received) {
-  MPI_Alltoallv(from, sent.counts, sent.offsets, MPI_C_DOUBLE_COMPLEX, to, received.counts,
-                received.offsets, MPI_C_DOUBLE_COMPLEX, comm);
-}
-
-void fourier_apply(Fourier *f, double *const z[2], double *const coupling[2]) {
-  fftw_complex *own = f->aligned ? f->work : f->own, *spectrum = f->spectrum, *gains = f->gains;
-  for (int64_t i = 0; i < f->count; i++) {
-    own[i][0] = z[0][i];
-    own[i][1] = z[1][i];
-  }
-  if (!f->aligned) {
-    memset(f->work, 0, f->input.count * sizeof *f->work);
-    move(f->comm, own, f->to_input, f->work, f->from_ring);
-  }
-  fftw_execute(f->forward);
-  for (ptrdiff_t k = 0; k < f->modes.count; k++) {
-    double re = spectrum[k][0] * gains[k][0] - spectrum[k][1] * gains[k][1];
-    double im = spectrum[k][0] * gains[k][1] + spectrum[k][1] * gains[k][0];
-    spectrum[k][0] = re;
-    spectrum[k][1] = im;
-  }
-  fftw_execute(f->backward);
-  if (!f->aligned)
-    move(f->comm, f->work, f->to_ring, own, f->from_output);
-  for (int64_t i = 0; i < f->count; i++) {
-    coupling[0][i] = own[i][0];
-    coupling[1][i] = own[i][1];
-  }
 }

@@ -1,4 +1,4 @@
-// Any kernel in O(N log N), by FFTW's distributed transforms.
+// Any kernel in O(N log N), by FFTW.
 #pragma once
 
 #include "models/chimera/ring/kernel.h"
@@ -8,6 +8,9 @@ typedef struct Fourier Fourier;
 
 // The length of the transforms: the ring's own if FFTW is quick for that, or else a padded one.
 int64_t fourier_size(int64_t points);
+
+// The memory that the fullest rank takes.
+double fourier_bytes(int64_t points, int ranks);
 
 // Collective. The layout has one row.
 Fourier *fourier_create(MPI_Comm comm, const Layout *layout, const Kernel *kernel);

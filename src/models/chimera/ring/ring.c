@@ -29,13 +29,10 @@ double ring_bytes(const NacreCase *c, int ranks) {
   double tiles =
       ceil((double)layout.groups / ranks) * ceil((double)layout.all_tiles / layout.groups);
   double slots = fmin(tiles, (double)layout.all_tiles) * layout.rows * LANES;
-  // One array more puts the others in order for files. FFTW's shares can be uneven.
-  double numbers = (array_count(c) + 1) * slots;
-  if (chimera_kernel_key(c))
-    numbers += 2 * slots + (ranks > 1 ? 16.0 : 8.0) * (double)fourier_size(layout.points) / ranks;
-  else
-    numbers += 4 * slots / layout.rows;
-  return numbers * sizeof(double);
+  // One array more puts the others in order for files.
+  double bytes = (array_count(c) + 1) * slots * sizeof(double);
+  return bytes + (chimera_kernel_key(c) ? fourier_bytes(layout.points, ranks)
+                                        : 4 * slots / layout.rows * sizeof(double));
 }
 
 void ring_create(Ring *ring, NacreRun *run) {

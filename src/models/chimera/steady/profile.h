@@ -2,7 +2,8 @@
 // Their field h = G*z + ε e^(i(α+θ)) obeys h'' = h - z(h) - ε e^(i(α+θ)), and is real at x = 0.
 #pragma once
 
-#include <complex.h>
+#include "models/chimera/product.h"
+
 #include <math.h>
 #include <stdbool.h>
 
@@ -29,20 +30,6 @@ typedef struct {
   // locked, and i times their frequency less Ω where they drift.
   double complex rate;
 } Site;
-
-// A product without C's care for infinities, which costs a branch and stops vectorisation.
-static inline double complex times(double complex a, double complex b) {
-  return CMPLX(creal(a) * creal(b) - cimag(a) * cimag(b),
-               creal(a) * cimag(b) + cimag(a) * creal(b));
-}
-
-static inline double square(double complex a) {
-  return creal(a) * creal(a) + cimag(a) * cimag(a);
-}
-
-static inline double complex reciprocal(double complex a) {
-  return conj(a) * (1 / square(a));
-}
 
 // Sets the slope of y = (h, h'). Of the two roots z, it takes the one that is stable where the
 // oscillators lock, and inside the unit circle where they drift.
