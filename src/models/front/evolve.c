@@ -287,7 +287,8 @@ void front_snapshot(void *self, NacreFile *file) {
 void front_finish(void *self, const double *const *means, NacreFile *file) {
   (void)means, (void)file;
   Front *front = self;
-  Asymptote asymptote = front_asymptote(&front->passages);
+  Asymptote asymptote =
+      front_asymptote(&front->passages, front->flow.damkohler * front->medium.mean_density);
   nacre_values_set(&front->run->results, "speed", asymptote.speed);
   nacre_values_set(&front->run->results, "speed_error",
                    asymptote.error + SCHEME_ERROR * asymptote.speed);

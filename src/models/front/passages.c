@@ -7,6 +7,7 @@
 #include <petscblaslapack.h> // It needs petscsys.h first.
 
 static const double LEAST_SPACING = 0.125;
+static const double LEAST_AGE = 10; // In reaction times. A younger front follows no such law.
 enum { MOST_TERMS = 5, FEWEST_TERMS = 3, HALVINGS = 50 };
 
 Passages front_passages(const Flow *flow, Sighting first) {
@@ -96,11 +97,11 @@ static double fit_speed(const Passages *passages, int64_t first, int64_t end, in
 }
 
 // The error is how far the speed moves with a term fewer, or with earlier marks.
-Asymptote front_asymptote(const Passages *passages) {
-  int64_t end = passages->count, first = end / 3, earlier = end / 4;
-  int terms = end - first - 1 < MOST_TERMS ? (int)(end - first - 1) : MOST_TERMS;
-  if (terms < FEWEST_TERMS)
+Asymptote front_asymptote(const Passages *passages, double rate) {
+  int64_t end = passages->count, first = end > FEWEST_TERMS ? end / 3 : 0, earlier = end / 4;
+  if (end < FEWEST_TERMS || passages->times[end - 1] * rate < LEAST_AGE)
     return (Asymptote){NAN, NAN};
+  int terms = (int)fmax(FEWEST_TERMS, fmin(MOST_TERMS, (double)(end - first - 1)));
   double speed = fit_speed(passages, first, end, terms);
   double simpler = fit_speed(passages, first, end, terms - 1);
   double younger = fit_speed(passages, earlier * 3 / 4, end - earlier, terms);

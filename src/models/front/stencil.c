@@ -23,6 +23,9 @@ struct Stencil {
   const Medium *medium;
   int64_t vectors;            // In a row.
   Coefficients *coefficients; // For a period, and OVERSHOOT rows of the next.
+  // The shear flow needs only one vector of them in a row, with u in units of this profile.
+  bool layered;
+  Vector *profile;
   double saturation, limit;
   NacreLattice *ring_lattice;
   double *rings;
@@ -34,6 +37,8 @@ typedef struct {
   const double *start, *earlier[2]; // The field, and for the last stage the first two.
   const Coefficients *coefficients;
   double *target;
+  const double *coming_row; // What a later block needs from memory.
+  const Coefficients *coming_coefficients;
 } Block;
 
 NacreLatticeShape front_stencil_shape(int64_t rows, int64_t columns, bool periodic) {
@@ -73,12 +78,28 @@ static Linearised set_coefficients(Stencil *stencil, const Gauge *gauge, double 
   return sizes;
 }
 
+static void layer_coefficients(Stencil *stencil) {
+  const Medium *m = stencil->medium;
+  stencil->layered = true;
+  stencil->profile = nacre_alloc(stencil->vectors, sizeof(Vector));
+  memcpy(stencil->profile, m->flux_x, m->columns * sizeof(double));
+  for (int64_t i = 0; i < m->rows + OVERSHOOT; i++) {
+    const Coefficients *row = &stencil->coefficients[i * stencil->vectors];
+    Vector one = (Vector){0} + 1;
+    stencil->coefficients[i] = (Coefficients){row->diffusion[0] * one,
+                                              one / (m->density[i % m->rows * m->columns] * m->dx),
+                                              .growth = row->growth[0] * one};
+  }
+}
+
 Stencil *front_stencil_create(const Flow *flow, const Medium *medium) {
   Stencil *stencil = nacre_alloc(1, sizeof *stencil);
   *stencil = (Stencil){flow, medium, (medium->columns + LANES - 1) / LANES, .saturation = 1};
   stencil->coefficients =
       nacre_alloc((medium->rows + OVERSHOOT) * stencil->vectors, sizeof(Coefficients));
   set_coefficients(stencil, NULL, 0);
+  if (flow->kind == SHEAR)
+    layer_coefficients(stencil);
   NacreLatticeShape rings = front_stencil_shape((STAGES - 1L) * RING * BLOCK, medium->columns, 0);
   stencil->ring_lattice = nacre_lattice_create(MPI_COMM_SELF, &rings);
   stencil->rings = nacre_lattice_create_field(stencil->ring_lattice);
@@ -89,11 +110,15 @@ void front_stencil_destroy(Stencil *stencil) {
   nacre_lattice_destroy_field(stencil->ring_lattice, stencil->rings);
   nacre_lattice_destroy(stencil->ring_lattice);
   free(stencil->coefficients);
+  free(stencil->profile);
   free(stencil);
 }
 
 Linearised front_stencil_linearise(Stencil *stencil, const Gauge *gauge, double shift) {
   stencil->saturation = 0;
+  stencil->layered = false;
+  memset(stencil->coefficients, 0,
+         (stencil->medium->rows + OVERSHOOT) * stencil->vectors * sizeof(Coefficients));
   return set_coefficients(stencil, gauge, shift);
 }
 
@@ -101,31 +126,46 @@ double front_stencil_limit(const Stencil *stencil) {
   return stencil->limit;
 }
 
+// The vector that starts `distance` points from the aligned `here`. A load of 64 bytes would
+// straddle two cache lines, which costs more than a shuffle.
+NACRE_INLINE Vector beside(const double *here, int distance) {
+  const Vector *pair = (const Vector *)here - (distance < 0);
+  if (sizeof(Vector) < 64)
+    return *(const Unaligned *)(here + distance);
+  return vector_pick(pair[0], pair[1], (distance + LANES) % LANES, 1);
+}
+
 // ∂θ/∂t at `here`, which `column` also points to among its neighbours along x.
 NACRE_INLINE Vector tendency(const Vector *column, const double *here, const Coefficients *c,
-                             double aspect, double saturation, bool parallel) {
+                             const Vector *profile, double aspect, double saturation,
+                             bool layered) {
   Vector theta = *column, laplacian = CURVATURE[0] * (1 + aspect) * theta, along = {0},
          across = {0};
 #pragma GCC unroll 4
   for (int d = 1; d <= REACH; d++) {
-    Vector above = *(const Unaligned *)(here + d), below = *(const Unaligned *)(here - d);
+    Vector above = beside(here, d), below = beside(here, -d);
     laplacian += CURVATURE[d] * (column[d] + column[-d] + aspect * (above + below));
     along =
         d > 1 ? along + SLOPE[d] * (column[d] - column[-d]) : SLOPE[1] * (column[1] - column[-1]);
     across = d > 1 ? across + SLOPE[d] * (above - below) : SLOPE[1] * (above - below);
   }
   Vector rate = c->growth * (theta * (1 - saturation * theta));
-  rate -= c->along * along;
-  if (!parallel)
-    rate -= c->across * across;
+  if (layered)
+    rate -= c->along * *profile * along;
+  else
+    rate = rate - c->along * along - c->across * across;
   return rate + c->diffusion * laplacian;
 }
 
-NACRE_INLINE void advance(const Stencil *stencil, Block b, double dt, bool last, bool parallel) {
+NACRE_INLINE void advance(const Stencil *stencil, Block b, double dt, bool last, bool layered) {
   const Medium *m = stencil->medium;
   const int64_t stride = stencil->ring_lattice->storage.stride, vectors = stencil->vectors;
   const double aspect = m->dx * m->dx / (m->dy * m->dy), saturation = stencil->saturation;
+  const Vector *profile = stencil->profile;
   for (int64_t v = 0; v < vectors; v++) {
+    __builtin_prefetch(b.coming_row + v * LANES, 0, 2);
+    for (size_t line = 0; !layered && line < sizeof(Coefficients); line += 64)
+      __builtin_prefetch((const char *)&b.coming_coefficients[v] + line, 0, 2);
     Vector column[3 * BLOCK];
 #pragma GCC unroll 12
     for (int i = 0; i < 3 * BLOCK; i++)
@@ -133,8 +173,9 @@ NACRE_INLINE void advance(const Stencil *stencil, Block b, double dt, bool last,
 #pragma GCC unroll 4
     for (int i = 0; i < BLOCK; i++) {
       int64_t at = i * stride + v * LANES;
-      Vector rate = tendency(column + BLOCK + i, b.source[1] + at, &b.coefficients[i * vectors + v],
-                             aspect, saturation, parallel);
+      Vector rate = tendency(column + BLOCK + i, b.source[1] + at,
+                             &b.coefficients[layered ? i : i * vectors + v],
+                             layered ? &profile[v] : NULL, aspect, saturation, layered);
       Vector base = *(const Vector *)(b.start + at);
       // The classical sum of four slopes, with the first three recovered from their stages.
       if (last)
@@ -147,11 +188,11 @@ NACRE_INLINE void advance(const Stencil *stencil, Block b, double dt, bool last,
 }
 
 static void advance_block(const Stencil *stencil, const Block *b, double dt, bool last) {
-  bool parallel = stencil->flow->kind == SHEAR;
+  bool layered = stencil->layered;
   if (last)
-    parallel ? advance(stencil, *b, dt, true, true) : advance(stencil, *b, dt, true, false);
+    layered ? advance(stencil, *b, dt, true, true) : advance(stencil, *b, dt, true, false);
   else
-    parallel ? advance(stencil, *b, dt, false, true) : advance(stencil, *b, dt, false, false);
+    layered ? advance(stencil, *b, dt, false, true) : advance(stencil, *b, dt, false, false);
 }
 
 static void wrap_block(double *row, int64_t columns, int64_t stride) {
@@ -173,6 +214,7 @@ static void sweep(const Stencil *stencil, NacreRegion region, int64_t first_row,
   const double fractions[STAGES] = {0.5, 0.5, 1, 1.0 / 6};
   const int64_t stride = stencil->ring_lattice->storage.stride, columns = stencil->medium->columns;
   const int64_t blocks = (region.end[0] - region.first[0] + OVERSHOOT) / BLOCK;
+  const int64_t rows = stencil->medium->rows, pitch = stencil->layered ? 1 : stencil->vectors;
   field += region.first[0] * stride;
   next += region.first[0] * stride;
   for (int64_t lead = -STAGES; blocks && lead < blocks + STAGES - 1; lead++) {
@@ -180,13 +222,15 @@ static void sweep(const Stencil *stencil, NacreRegion region, int64_t first_row,
     for (int stage = 0; stage < STAGES && lead - 2L * stage > -STAGES; stage++) {
       int64_t block = lead - stage, row = first_row + region.first[0] + block * BLOCK;
       bool last = stage == STAGES - 1;
-      Block b = {{find_block(stencil, field, stage, block - 1),
-                  find_block(stencil, field, stage, block),
-                  find_block(stencil, field, stage, block + 1)},
-                 find_block(stencil, field, 0, block),
-                 {find_block(stencil, field, 1, block), find_block(stencil, field, 2, block)},
-                 stencil->coefficients + front_wrap(row, stencil->medium->rows) * stencil->vectors,
-                 find_block(stencil, next, last ? 0 : stage + 1, block)};
+      Block b = {
+          {find_block(stencil, field, stage, block - 1), find_block(stencil, field, stage, block),
+           find_block(stencil, field, stage, block + 1)},
+          find_block(stencil, field, 0, block),
+          {find_block(stencil, field, 1, block), find_block(stencil, field, 2, block)},
+          stencil->coefficients + front_wrap(row, rows) * pitch,
+          find_block(stencil, next, last ? 0 : stage + 1, block),
+          find_block(stencil, field, 0, lead + 2) + stage * stride,
+          stencil->coefficients + front_wrap(row + (stage + 1L) * BLOCK + stage, rows) * pitch};
       advance_block(stencil, &b, fractions[stage] * dt, last);
       if (!last)
         wrap_block(b.target, columns, stride);
