@@ -5,7 +5,8 @@
 #include "models/tdgl/regression.h"
 
 enum { STUDIES = 2000, STEPS = 40, STORED = 128, CONTROLS = 2 };
-static const Equation EQUATION = {4, 4, 1, 1, 1 + CONTROLS, {1.265, 0.9, 2}};
+// With the first, poor control the samples' error matters most, and with both the database's.
+static const Equation EQUATION = {4, 4, 1, 1, 1 + CONTROLS, {1.265, -6, 2}};
 static const double DT = 0.04;
 
 // In each study, the first STORED paths are the database, and the others are fresh.
@@ -51,7 +52,8 @@ static void expect_coverage(const Table *all, int observable, bool fresh, int sa
                 covered / STUDIES, sqrt(misses / claimed));
   // The standard errors of these two are 0.005 and 0.016.
   expect_near(covered / STUDIES, 0.95, 0.02);
-  expect_near(sqrt(misses / claimed), 1, 0.07);
+  double caution = 0.5 * controls / samples; // The jackknife's bias.
+  expect_near(sqrt(misses / claimed), 1 - caution, 0.07);
 }
 
 TEST(intervals_cover_95_times_in_100) {

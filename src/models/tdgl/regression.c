@@ -89,13 +89,13 @@ Estimate tdgl_regress(double *y, int64_t samples, double *const *x, int controls
   }
 
   // Each residual stands for its own sample's variance, since those differ, allowing for how far
-  // the sample has pulled the fit to itself.
+  // the sample has pulled the fit to itself, as the jackknife does.
   double of_samples = 0;
   for (int64_t i = 0; i < samples; i++) {
     double leverage = 1 / n, term = (1 / n + weights[i]) * y[i];
     for (int k = 0; k < rank; k++)
       leverage += basis[k][i] * basis[k][i];
-    of_samples += term * term / (1 - leverage);
+    of_samples += term * term / (1 - leverage) * (1 - 1 / n) / (1 - leverage);
   }
 
   double variance = of_samples + of_database, freedom = n - rank - 1;

@@ -18,18 +18,6 @@ NACRE_INLINE Mask lane_numbers(void) {
   return numbers;
 }
 
-// Lanes `first`, `first + stride` and so on, of a followed by b.
-NACRE_INLINE Vector pick(Vector a, Vector b, int first, int stride) {
-#ifdef __clang__
-  Vector picked = a;
-  for (int k = 0, lane = first; k < LANES; k++, lane += stride)
-    picked[k] = lane < LANES ? a[lane] : b[lane - LANES];
-  return picked;
-#else
-  return __builtin_shuffle(a, b, first + stride * lane_numbers());
-#endif
-}
-
 NACRE_INLINE Vector broadcast(double value) {
   return value - (Vector){0};
 }
@@ -47,7 +35,7 @@ NACRE_INLINE Vector totals(Vector v[LANES]) {
   for (int count = LANES / 2; count; count /= 2)
 #pragma GCC unroll 4
     for (int k = 0; k < count; k++)
-      v[k] = pick(v[2 * k], v[2 * k + 1], 0, 2) + pick(v[2 * k], v[2 * k + 1], 1, 2);
+      v[k] = vector_pick(v[2 * k], v[2 * k + 1], 0, 2) + vector_pick(v[2 * k], v[2 * k + 1], 1, 2);
   return v[0];
 }
 
@@ -75,7 +63,8 @@ NACRE_INLINE void step_column(int count, bool last, int64_t i, Column *c, Weight
   EACH_ROW {
     after[r] = last ? broadcast(from[r * rows.stride]) : phi[r * down + 1];
     Vector closed = (Vector)((Mask)here[r] | ((Mask)after[r] & ~inside));
-    Vector along = pick(c->before[r], here[r], LANES - 1, 1) + pick(closed, after[r], 1, 1);
+    Vector along =
+        vector_pick(c->before[r], here[r], LANES - 1, 1) + vector_pick(closed, after[r], 1, 1);
     Vector next =
         update(w, here[r], here[r - 1] + here[r + 1] + along, noise + r * rows.nx + i * LANES);
     c->sum[r] += ((Vector *)to)[r * down + i] = (Vector)((Mask)next & inside);
