@@ -142,7 +142,8 @@ static void check_paths(NacreCase *c, const Problem *p) {
   if (paths * p->controls > MOST_RECORDS)
     nacre_case_refuse(c, "paths", "is over the limit of %d for %d controls",
                       MOST_RECORDS / p->controls, p->controls);
-  double fitting = ceil(8e6 / ((double)e->nx * (double)e->ny * e->thetas));
+  double padded = ((double)e->nx + 8) * ((double)e->ny + 4),
+         fitting = ceil(8e6 / (padded * e->thetas));
   nacre_case_derive(c, "batch", "%.0f", ceil(paths / ceil(paths / fitting)));
   double batch = (double)nacre_case_integer(c, "batch");
   if (batch > paths)
