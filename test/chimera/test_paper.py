@@ -75,7 +75,7 @@ def test_the_longer_ring_is_turbulent_unless_a_strong_force_holds_it(ring, force
 
 @pytest.mark.verify
 def test_figure_5_a_strong_force_captures_turbulence(shipped):
-    sweep = shipped("figure5", "seed=null", f"sweep.product.seed={list(range(1, 13))}")
+    sweep = shipped("figure5", f"sweep.product.seed={list(range(1, 13))}")
     weak, strong = ([run for run in sweep.runs if run.case["physics.force_amplitude"] == amplitude]
                     for amplitude in (0.03, 0.06))
     assert [verdict_of(run) for run in weak].count("turbulent") >= 3

@@ -1,6 +1,6 @@
-// The ring is folded into a nearly square matrix, so that FFTW's transforms fit in the cache and
-// can be shared among any ranks. Each column is transformed; then each row is twisted, transformed,
-// weighted and taken back; then the columns are taken back. The modes are never put in order.
+// The ring is folded into a matrix, so that FFTW's transforms fit in the cache and can be shared
+// among any ranks. Each column is transformed; then each row is twisted, transformed, weighted and
+// taken back; then the columns are taken back. The modes are never put in order.
 #include "models/chimera/ring/fourier.h"
 
 #include "models/chimera/product.h"
@@ -13,7 +13,7 @@
 
 // Columns move a panel at a time, which uses whole cache lines, fetched some rows ahead. A panel's
 // rows are an odd number of lines apart, to spread over the cache's sets.
-enum { PANEL = 16, PITCH = 20, AHEAD = 8 };
+enum { PANEL = 32, PITCH = 36, AHEAD = 8 };
 
 // A row's twist is the product of one that changes within a run of points, and one between runs.
 enum { RUN = 64 };
@@ -49,8 +49,9 @@ int64_t fourier_size(int64_t points) {
   return units * unit;
 }
 
+// Rows are cheaper than columns for as long as they fit the nearest cache.
 static int64_t height_of(int64_t size) {
-  int64_t height = (int64_t)sqrt((double)size);
+  int64_t height = (int64_t)fmin(sqrt((double)size), fmax(32, (double)size / 2048));
   while (size % height)
     height--;
   return height;
