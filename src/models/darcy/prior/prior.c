@@ -27,7 +27,7 @@ int darcy_prior_modes_for(PriorSettings settings, double energy) {
 Prior *darcy_prior_create(PriorSettings settings, Rows rows) {
   Prior *p = nacre_alloc(1, sizeof *p);
   *p = (Prior){settings, rows, subdomain_basis(settings, 0)};
-  if (settings.expansion == MULTISCALE)
+  if (settings.subdomains > 1)
     p->multiscale = darcy_multiscale_create(p);
   p->profiles = nacre_alloc(p->basis.y.count * settings.grid.nx, sizeof(double));
   return p;
@@ -43,7 +43,7 @@ void darcy_prior_destroy(Prior *p) {
 }
 
 double darcy_prior_bytes(PriorSettings settings, int64_t rows) {
-  return settings.expansion == MULTISCALE ? darcy_multiscale_bytes(settings, rows) : 0;
+  return settings.subdomains > 1 ? darcy_multiscale_bytes(settings, rows) : 0;
 }
 
 void darcy_prior_at(const Prior *p, int64_t i, int64_t j, double *modes) {
