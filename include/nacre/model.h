@@ -41,6 +41,10 @@ void nacre_plan_note(NacrePlan *plan, const char *format, ...) NACRE_PRINTF(2);
 // NAME_error. The first three declared also show in the log's progress lines. Strings are copied.
 void nacre_plan_series(NacrePlan *plan, const char *name, const char *long_name, const char *units);
 
+// The same for a measure of the run's progress, whose time average would mean nothing.
+void nacre_plan_progress(NacrePlan *plan, const char *name, const char *long_name,
+                         const char *units);
+
 // Declares a result that `finish` or `compute` may set, so that `expect` can name it.
 void nacre_plan_result(NacrePlan *plan, const char *name);
 

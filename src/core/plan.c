@@ -32,11 +32,18 @@ void nacre_plan_result(NacrePlan *plan, const char *name) {
   nacre_append(&plan->results, "%s ", name);
 }
 
-void nacre_plan_series(NacrePlan *plan, const char *name, const char *long_name,
-                       const char *units) {
+void nacre_plan_progress(NacrePlan *plan, const char *name, const char *long_name,
+                         const char *units) {
   NACRE_APPEND(plan->columns, plan->column_count) =
       (NacreColumn){nacre_copy(name), nacre_copy(long_name), nacre_copy(units)};
-  nacre_append(&plan->results, "%s %s_mean %s_error ", name, name, name);
+  nacre_plan_result(plan, name);
+}
+
+void nacre_plan_series(NacrePlan *plan, const char *name, const char *long_name,
+                       const char *units) {
+  nacre_plan_progress(plan, name, long_name, units);
+  plan->columns[plan->column_count - 1].averaged = true;
+  nacre_append(&plan->results, "%s_mean %s_error ", name, name);
 }
 
 static void check_expect(NacreCase *c, const NacrePlan *plan, const char *key) {

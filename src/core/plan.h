@@ -5,6 +5,7 @@
 
 typedef struct {
   char *name, *long_name, *units;
+  bool averaged;
 } NacreColumn;
 
 struct NacrePlan {

@@ -125,7 +125,7 @@ double nacre_record_series(NacreEvolution *e) {
 
 void nacre_record_means(NacreEvolution *e, double series_since) {
   NacreRun *run = e->run;
-  if (!isnan(series_since) && e->work->plan.column_count)
+  if (!isnan(series_since) && e->work->plan.column_count && e->work->plan.columns->averaged)
     nacre_run_log(run, "averages are over times %g to %g", series_since, run->time);
   if (!e->model->finish || !nacre_work_healthy(e->work))
     return;

@@ -67,11 +67,13 @@ double nacre_series_report(const NacreSeries *series, NacreWindow window, NacreV
     first++;
   for (size_t k = OWN_COLUMNS; k < series->width; k++) {
     const char *name = column(series, k)->name;
+    nacre_values_set(results, name, series->columns[k][length - 1]);
+    if (!column(series, k)->averaged)
+      continue;
     NACRE_SCOPED char *mean = nacre_format("%s_mean", name),
                       *error = nacre_format("%s_error", name);
     NacreEstimate estimate =
         nacre_estimate_mean(times + first, series->columns[k] + first, length - first);
-    nacre_values_set(results, name, series->columns[k][length - 1]);
     nacre_values_set(results, mean, estimate.mean);
     nacre_values_set(results, error, estimate.error);
   }

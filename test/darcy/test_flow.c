@@ -48,9 +48,9 @@ TEST(the_direct_solver_leaves_no_residual_on_any_grid) {
     darcy_network_set(&n, r, r, 0);
     double *p = solve(&n, source);
     FOR_CELLS(c, &n)
-      expect_near(total_conductance(&n, c) * p[c] - n.west[c] * p[c - 1] - n.west[c + 1] * p[c + 1] -
-                      n.south[c] * p[c - n.stride] - n.south[c + n.stride] * p[c + n.stride],
-                  source[c], 1e-8);
+    expect_near(total_conductance(&n, c) * p[c] - n.west[c] * p[c - 1] - n.west[c + 1] * p[c + 1] -
+                    n.south[c] * p[c - n.stride] - n.south[c + n.stride] * p[c + n.stride],
+                source[c], 1e-8);
     darcy_network_clear(&n);
     free(r);
     free(source);
@@ -61,7 +61,8 @@ TEST(the_direct_solver_leaves_no_residual_on_any_grid) {
 // Of a block alone, whose cells have the given height over width.
 static double block_resistivity(const double *corner, Grid block, int64_t along, int64_t across,
                                 double aspect) {
-  double *r = darcy_cells_alloc(block.nx * block.ny), *other = darcy_cells_alloc(block.nx * block.ny);
+  double *r = darcy_cells_alloc(block.nx * block.ny),
+         *other = darcy_cells_alloc(block.nx * block.ny);
   double stretch = aspect * (double)block.ny / (double)block.nx; // From a unit square's cells.
   for (int64_t c = 0; c < block.nx * block.ny; c++) {
     r[c] = corner[c % block.nx * along + c / block.nx * across];
@@ -84,8 +85,11 @@ static double block_resistivity(const double *corner, Grid block, int64_t along,
 }
 
 TEST(upscaling_equals_a_flow_through_each_block) {
-  const Grid grids[][2] = {
-      {{64, 64}, {16, 16}}, {{12, 35}, {4, 7}}, {{30, 6}, {3, 6}}, {{5, 5}, {5, 5}}, {{9, 4}, {1, 1}}};
+  const Grid grids[][2] = {{{64, 64}, {16, 16}},
+                           {{12, 35}, {4, 7}},
+                           {{30, 6}, {3, 6}},
+                           {{5, 5}, {5, 5}},
+                           {{9, 4}, {1, 1}}};
   for (size_t k = 0; k < NACRE_COUNT(grids); k++) {
     Grid fine = grids[k][0], coarse = grids[k][1], b = {fine.nx / coarse.nx, fine.ny / coarse.ny};
     double *r = rough_resistivity(fine), x[256], y[256], aspect = (double)fine.nx / (double)fine.ny;

@@ -21,12 +21,12 @@ static inline Matrix transpose(Matrix m) {
 static inline double dot(int64_t count, const double *a, const double *b) {
   enum { SUMS = 8 };
   double sums[SUMS] = {0}, sum = 0;
-  int64_t done = 0;
-  for (; done + SUMS <= count; done += SUMS)
+  int64_t whole = count / SUMS * SUMS;
+  for (int64_t done = 0; done < whole; done += SUMS)
     for (int k = 0; k < SUMS; k++)
       sums[k] += a[done + k] * b[done + k];
-  for (; done < count; done++)
-    sum += a[done] * b[done];
+  for (int64_t k = whole; k < count; k++)
+    sum += a[k] * b[k];
   for (int k = 0; k < SUMS; k++)
     sum += sums[k];
   return sum;

@@ -132,19 +132,7 @@ double *darcy_skyline_vector(Skyline *s) {
 
 // The sums of neighbouring lanes: first those of a, then those of b.
 NACRE_INLINE Vector add_pairs(Vector a, Vector b) {
-#ifdef __clang__
-  Vector sums = a;
-  for (int k = 0; k < LANES / 2; k++) {
-    sums[k] = a[2 * k] + a[2 * k + 1];
-    sums[k + LANES / 2] = b[2 * k] + b[2 * k + 1];
-  }
-  return sums;
-#else
-  __typeof__(a > 0) even = a > 0;
-  FOR_LANES(k, 0)
-  even[k] = 2 * k;
-  return __builtin_shuffle(a, b, even) + __builtin_shuffle(a, b, even + 1);
-#endif
+  return vector_pick(a, b, 0, 2) + vector_pick(a, b, 1, 2);
 }
 
 // tileᵀ v.

@@ -100,6 +100,12 @@ static void pull_back(Guide *g, const double *readings, double *result) {
   darcy_kriging_project(&g->likelihood->kriging, result);
 }
 
+double darcy_guide_penalty(Guide *g, const double *coefficients) {
+  read_wells(g, coefficients, g->readings);
+  return darcy_squared_misfit(g->likelihood->problem->survey.pressure, g->readings) /
+         (2 * g->stage.noise_variance);
+}
+
 void darcy_guide_gradient(Guide *g, const double *coefficients, double *gradient) {
   Wells wells = g->likelihood->problem->survey.pressure;
   read_wells(g, coefficients, g->readings);

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const double TARGET_ACCEPTANCE = 0.85, MOST_LEAPS = 128;
+static const double TARGET_PASSED = 0.85, LEAST_ACCEPTED = 0.4, MOST_LEAPS = 128;
 static const double REACH = 1.5; // About a quarter of an oscillation, after which a chain forgets.
 // The weight of the newest Hessians. A mean over many fields suits a curved posterior best.
 static const double FRESH = 0.2;
@@ -64,12 +64,13 @@ static void kick(const Hamiltonian *h, Motion m, double leap, double *coefficien
 
 // The leaps vary in size and number, so that no trajectory keeps coming back to its start, and a
 // chain can leave a place that is too steep for its usual leap.
-double darcy_hamiltonian_propose(Hamiltonian *h, Dice dice, double leap, const double *from,
+double darcy_hamiltonian_propose(Hamiltonian *h, Dice dice, Gait gait, const double *from,
                                  double *to) {
   int64_t modes = h->modes;
   Motion m = {h->work, h->work + modes, h->work + 2 * modes, h->work + 3 * modes};
   uint64_t stream = stream_of(dice, PROPOSAL_NOISE);
-  double usual = fmin(h->duration / leap, MOST_LEAPS);
+  double duration = gait.span * h->duration, leap = fmin(gait.leap, duration);
+  double usual = fmin(duration / leap, MOST_LEAPS);
   int leaps = (int)ceil(usual * (0.5 + nacre_random_uniform(dice.seed, stream, modes, dice.step)));
   leap *= 0.4 + 0.8 * nacre_random_uniform(dice.seed, stream, modes + 1, dice.step);
   for (int k = 0; k < modes; k++) {
@@ -124,8 +125,12 @@ void darcy_hamiltonian_tune(Hamiltonian *h, const Team *team, const double *coef
   h->duration = REACH * slowest;
 }
 
-double darcy_hamiltonian_next_leap(const Hamiltonian *h, double leap, double accepted,
-                                   double proposed) {
-  double surplus = (accepted - TARGET_ACCEPTANCE * proposed) / (proposed + 1);
-  return fmin(leap * exp(2 * surplus), h->duration);
+static double correction(double successes, double trials, double target) {
+  return exp(2 * (successes - target * trials) / (trials + 1));
+}
+
+Gait darcy_hamiltonian_adjust(const Hamiltonian *h, Gait gait, double proposed, double passed,
+                              double accepted) {
+  return (Gait){fmin(gait.leap * correction(passed, proposed, TARGET_PASSED), h->duration),
+                fmin(gait.span * correction(accepted, passed, LEAST_ACCEPTED), 1)};
 }

@@ -29,21 +29,27 @@ typedef struct {
 Hamiltonian *darcy_hamiltonian_create(const Likelihood *likelihood);
 void darcy_hamiltonian_destroy(Hamiltonian *hamiltonian);
 
-// Moves in leaps of about `leap`. Returns the fall in the prior's and the kinetic energy, which the
-// test of acceptance adds to that in the penalty.
-double darcy_hamiltonian_propose(Hamiltonian *hamiltonian, Dice dice, double leap,
-                                 const double *from, double *to);
+// What each chain tunes for itself.
+typedef struct {
+  double leap; // The longest that the integration allows.
+  double span; // The share of the duration over which the guide is good enough.
+} Gait;
+
+static const Gait FIRST_GAIT = {0.05, 1};
+
+// Returns the fall in the prior's and the kinetic energy, which the test of acceptance adds to that
+// in the guide's penalty.
+double darcy_hamiltonian_propose(Hamiltonian *hamiltonian, Dice dice, Gait gait, const double *from,
+                                 double *to);
 
 // Collective. Learns from the present coefficients of the group's chains, and from the covariance
 // of all the draws, which is NULL at first.
 void darcy_hamiltonian_tune(Hamiltonian *hamiltonian, const Team *team, const double *coefficients,
                             const double *covariance);
 
-// A chain's next leap, given how many of its last proposals were accepted.
-double darcy_hamiltonian_next_leap(const Hamiltonian *hamiltonian, double leap, double accepted,
-                                   double proposed);
+// From how many of a chain's last proposals passed the guide's test, and then the fine grid's.
+Gait darcy_hamiltonian_adjust(const Hamiltonian *hamiltonian, Gait gait, double proposed,
+                              double passed, double accepted);
 
 // Derives the axes and rates from the Hessian.
 void darcy_hamiltonian_prepare(Hamiltonian *hamiltonian);
-
-#define FIRST_LEAP 0.05

@@ -42,12 +42,12 @@ void darcy_sampler_snapshot(void *self, NacreFile *file) {
 
 static void report_chains(Sampler *s) {
   NacreValues *results = &s->run->results;
-  double sums[TALLIES], error = 0;
-  darcy_team_sum(&s->team, TALLIES, *s->tallies, sums);
-  if (s->likelihood->upscaler) {
+  double error = 0;
+  Counts counts = darcy_sampler_total(s).counts;
+  if (s->likelihood->upscaler || s->hamiltonian) {
     nacre_values_set(results, "coarse_acceptance",
-                     sums[PASSED] / (double)(s->step * s->team.chains));
-    nacre_values_set(results, "fine_acceptance", sums[ACCEPTED] / sums[PASSED]);
+                     counts.passed / (double)(s->step * s->team.chains));
+    nacre_values_set(results, "fine_acceptance", counts.accepted / counts.passed);
   }
   nacre_values_set(results, "prior_energy", s->likelihood->prior->basis.energy);
   for (int c = 0; c < s->team.count; c++)

@@ -37,11 +37,11 @@ void darcy_sampler_plan(NacreCase *c, const Problem *p, int ranks, NacrePlan *pl
   nacre_plan_note(plan, "ranks to a chain: %d", team.group_size);
   nacre_plan_note(plan, "data: %zu pressures and %zu permeabilities", p->survey.pressure.count,
                   p->survey.permeability.count);
-  nacre_plan_series(plan, "mpsrf", "MPSRF at the last check", "1");
-  nacre_plan_series(plan, "effective_samples", "Least effective size at the last check", "1");
-  nacre_plan_series(plan, "acceptance", "Share of all proposals so far that were accepted", "1");
-  nacre_plan_series(plan, "psrf", "Largest PSRF at the last check", "1");
-  nacre_plan_series(plan, "pressure_misfit", "Root mean square over wells and chains", "1");
+  nacre_plan_progress(plan, "mpsrf", "MPSRF at the last check", "1");
+  nacre_plan_progress(plan, "effective_samples", "Least effective size at the last check", "1");
+  nacre_plan_progress(plan, "acceptance", "Share of all proposals so far that were accepted", "1");
+  nacre_plan_progress(plan, "psrf", "Largest PSRF at the last check", "1");
+  nacre_plan_progress(plan, "pressure_misfit", "Root mean square over wells and chains", "1");
   nacre_plan_result(plan, "converged coarse_acceptance fine_acceptance prior_energy "
                           "conditioning_error posterior_deviation reference_distance");
   for (int k = 0; k < least(REPORTED_MODES, p->prior.modes); k++) {
@@ -90,45 +90,55 @@ void darcy_sampler_destroy(void *self) {
 
 // Preconditioned Crank-Nicolson on the blocks in turn. It is reversible for the prior, which
 // therefore has no part in the acceptance.
-static double propose_block(const Sampler *s, Dice dice, const double *from, double *to) {
+static void propose_block(const Sampler *s, Dice dice, const double *from, double *to) {
   int64_t modes = s->problem.prior.modes;
   int64_t first = dice.step % ((modes + s->block - 1) / s->block) * s->block;
   memcpy(to, from, modes * sizeof *to);
   for (int64_t k = first; k < least(first + s->block, modes); k++)
     to[k] = sqrt(1 - s->beta * s->beta) * from[k] +
             s->beta * nacre_random_normal(dice.seed, stream_of(dice, PROPOSAL_NOISE), k, dice.step);
-  return 0;
 }
 
-// Metropolis's test passes a logarithm of a ratio that is above this, and so is a number.
-static double threshold(Dice dice, int stage) {
-  return log(nacre_random_uniform(dice.seed, stream_of(dice, ACCEPTANCE), stage, dice.step));
+// Metropolis's test, which a ratio that is not a number fails.
+static bool passes(Dice dice, int stage, double log_ratio) {
+  uint64_t stream = stream_of(dice, ACCEPTANCE);
+  return log_ratio >= 0 ||
+         nacre_random_uniform(dice.seed, stream, stage, dice.step) < exp(log_ratio);
+}
+
+double darcy_sampler_coarse_penalty(Sampler *s, const double *coefficients) {
+  darcy_likelihood_set(s->likelihood, coefficients);
+  Guide *guide = s->hamiltonian ? s->hamiltonian->guide : NULL;
+  return guide ? darcy_guide_penalty(guide, coefficients) : darcy_likelihood_coarse(s->likelihood);
 }
 
 // Christen and Fox's two stages. The second divides out the ratio that the first has used.
 static void advance(Sampler *s, int c) {
   int modes = s->problem.prior.modes;
   Dice dice = {s->seed, s->team.first + c, s->step};
-  double *state = s->coefficients + (size_t)c * modes, *tally = s->tallies[c];
-  double gain = s->hamiltonian ? darcy_hamiltonian_propose(s->hamiltonian, dice, tally[LEAP], state,
-                                                           s->candidate)
-                               : propose_block(s, dice, state, s->candidate);
-  darcy_likelihood_set(s->likelihood, s->candidate);
-  double coarse = darcy_likelihood_coarse(s->likelihood);
-  if (s->likelihood->upscaler && !(tally[COARSE_PENALTY] - coarse > threshold(dice, 0)))
+  Tally *tally = &s->tallies[c];
+  double *state = s->coefficients + (size_t)c * modes, gain = 0;
+  if (s->hamiltonian)
+    gain = darcy_hamiltonian_propose(s->hamiltonian, dice, tally->gait, state, s->candidate);
+  else
+    propose_block(s, dice, state, s->candidate);
+  double coarse = darcy_sampler_coarse_penalty(s, s->candidate);
+  if (!passes(dice, 0, gain + (tally->coarse_penalty - coarse)))
     return;
-  tally[PASSED]++;
-  // A penalty is never negative, so a trajectory that has run wild fails without a solve.
-  double allowed =
-      tally[FINE_PENALTY] + gain - (tally[COARSE_PENALTY] - coarse) - threshold(dice, 1);
-  double fine = allowed > 0 ? darcy_likelihood_fine(s->likelihood) : INFINITY;
-  if (!(fine < allowed))
+  tally->counts.passed++;
+  double fine = darcy_likelihood_fine(s->likelihood);
+  if (!passes(dice, 1, (tally->fine_penalty - fine) - (tally->coarse_penalty - coarse)))
     return;
+  tally->counts.accepted++;
+  tally->coarse_penalty = coarse;
+  tally->fine_penalty = fine;
   memcpy(state, s->candidate, modes * sizeof *state);
-  tally[COARSE_PENALTY] = coarse;
-  tally[FINE_PENALTY] = fine;
-  tally[ACCEPTED]++;
-  tally[ACCEPTED_SINCE_TUNING]++;
+}
+
+Tally darcy_sampler_total(const Sampler *s) {
+  Tally total;
+  darcy_team_sum(&s->team, TALLY_SIZE, (const double *)s->tallies, (double *)&total);
+  return total;
 }
 
 void darcy_sampler_catch_up(Sampler *s, int64_t step) {
@@ -155,10 +165,11 @@ static void tune(Sampler *s, int64_t steps) {
   Moments moments = darcy_moments(&s->draws, &s->team, (double)s->step / 2);
   darcy_hamiltonian_tune(s->hamiltonian, &s->team, s->coefficients, moments.covariance);
   darcy_moments_clear(&moments);
-  for (double(*tally)[TALLIES] = s->tallies; tally < s->tallies + s->team.count; tally++) {
-    (*tally)[LEAP] = darcy_hamiltonian_next_leap(s->hamiltonian, (*tally)[LEAP],
-                                                 (*tally)[ACCEPTED_SINCE_TUNING], (double)steps);
-    (*tally)[ACCEPTED_SINCE_TUNING] = 0;
+  for (Tally *t = s->tallies; t < s->tallies + s->team.count; t++) {
+    t->gait = darcy_hamiltonian_adjust(s->hamiltonian, t->gait, (double)steps,
+                                       t->counts.passed - t->at_tuning.passed,
+                                       t->counts.accepted - t->at_tuning.accepted);
+    t->at_tuning = t->counts;
   }
   nacre_timers_end(s->run->timers, s->tuning_stage);
 }
@@ -209,13 +220,13 @@ void darcy_sampler_diagnose(void *self, NacreValues *values, double *const *fiel
   (void)fields;
   Sampler *s = self;
   darcy_sampler_catch_up(s, s->run->step);
-  double sums[TALLIES], chains = s->team.chains, wells = (double)s->problem.survey.pressure.count;
-  darcy_team_sum(&s->team, TALLIES, *s->tallies, sums);
+  double chains = s->team.chains, wells = (double)s->problem.survey.pressure.count;
+  Tally total = darcy_sampler_total(s);
   if (wells)
     nacre_values_set(
         values, "pressure_misfit",
-        sqrt(2 * s->likelihood->fine.noise_variance * sums[FINE_PENALTY] / (chains * wells)));
+        sqrt(2 * s->likelihood->fine.noise_variance * total.fine_penalty / (chains * wells)));
   if (s->step)
-    nacre_values_set(values, "acceptance", sums[ACCEPTED] / (chains * (double)s->step));
+    nacre_values_set(values, "acceptance", total.counts.accepted / (chains * (double)s->step));
   darcy_convergence_report(s->convergence, values);
 }

@@ -4,16 +4,18 @@
 #include "models/darcy/sample/hamiltonian.h"
 #include "models/darcy/sample/moments.h"
 
-// What a chain keeps beside its coefficients. The order is that of checkpoints.
-enum {
-  COARSE_PENALTY, // Minus the log-likelihoods of the present state.
-  FINE_PENALTY,
-  PASSED, // Counts of proposals.
-  ACCEPTED,
-  ACCEPTED_SINCE_TUNING,
-  LEAP, // Of its Hamiltonian trajectories.
-  TALLIES
-};
+typedef struct {
+  double passed, accepted; // Proposals, by the first stage and by both.
+} Counts;
+
+// What a chain keeps beside its coefficients. Checkpoints hold it as a row of doubles.
+typedef struct {
+  double coarse_penalty, fine_penalty; // Minus the log-likelihoods of its state, in the two stages.
+  Counts counts, at_tuning;
+  Gait gait;
+} Tally;
+
+enum { TALLY_SIZE = sizeof(Tally) / sizeof(double) };
 
 typedef struct {
   NacreRun *run;
@@ -26,7 +28,7 @@ typedef struct {
   double beta;
   int64_t step; // Taken so far. Steps are put off, so that ranks seldom wait for each other.
   double *coefficients, *candidate; // Not conditioned: only the field sees the projection.
-  double (*tallies)[TALLIES];
+  Tally *tallies;
   Draws draws;
   Convergence convergence, goal; // The former is that at the last check.
   int sampling_stage, tuning_stage, checking_stage;
@@ -48,6 +50,13 @@ void darcy_sampler_finish(void *self, const double *const *means, NacreFile *fil
 
 // Collective. Takes the steps that were put off, up to `step`.
 void darcy_sampler_catch_up(Sampler *sampler, int64_t step);
+
+// The first stage's penalty: that of the guide or the filter, or else 0. It leaves the field of the
+// coefficients as the likelihood's present one.
+double darcy_sampler_coarse_penalty(Sampler *sampler, const double *coefficients);
+
+// Collective. The sum over all the chains.
+Tally darcy_sampler_total(const Sampler *sampler);
 
 // The step at which the burn-in ends.
 double darcy_sampler_burn_in(const Sampler *sampler);

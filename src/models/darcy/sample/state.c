@@ -23,10 +23,11 @@ static NacreArray coefficients_array(const Sampler *s, NacreBox *box) {
 }
 
 static NacreArray tallies_array(const Sampler *s, NacreBox *box) {
-  return by_chain(s, "tallies",
-                  "Minus the coarse and fine log-likelihoods; proposals that passed the filter, "
-                  "that were accepted, and that were accepted since the last tuning; the leap",
-                  (NacreAxis){"tally", TALLIES, NULL, "Number of the tally", "1"}, box);
+  return by_chain(
+      s, "tallies",
+      "Minus the coarse and fine log-likelihoods; proposals that passed the first stage and "
+      "both, now and at the last tuning; a trajectory's leap and span",
+      (NacreAxis){"tally", TALLY_SIZE, NULL, "Number of the tally", "1"}, box);
 }
 
 static NacreArray hessian_array(const Sampler *s) {
@@ -65,10 +66,9 @@ void darcy_sampler_start(void *self, NacreFile *from, const NacreCase *from_case
     uint64_t stream = stream_of((Dice){.chain = s->team.first + c}, CHAIN_START);
     for (int k = 0; k < modes && !from; k++)
       state[k] = nacre_random_normal(s->seed, stream, k, 0);
-    darcy_likelihood_set(s->likelihood, state);
-    s->tallies[c][COARSE_PENALTY] = darcy_likelihood_coarse(s->likelihood);
-    s->tallies[c][FINE_PENALTY] = darcy_likelihood_fine(s->likelihood);
-    s->tallies[c][LEAP] = FIRST_LEAP;
+    s->tallies[c].coarse_penalty = darcy_sampler_coarse_penalty(s, state);
+    s->tallies[c].fine_penalty = darcy_likelihood_fine(s->likelihood);
+    s->tallies[c].gait = FIRST_GAIT;
   }
   darcy_draws_record(&s->draws, 0, s->coefficients);
   if (s->hamiltonian)
@@ -82,7 +82,7 @@ void darcy_sampler_save(void *self, NacreFile *checkpoint) {
   NacreArray coefficients = coefficients_array(s, boxes), tallies = tallies_array(s, boxes + 1);
   coefficients.box_count = tallies.box_count = s->team.leads;
   nacre_file_write(checkpoint, &coefficients, s->coefficients);
-  nacre_file_write(checkpoint, &tallies, *s->tallies);
+  nacre_file_write(checkpoint, &tallies, (double *)s->tallies);
   darcy_draws_write(&s->draws, &s->team, &(Kriging){0}, checkpoint, "draws");
   darcy_survey_write(&s->problem.survey, checkpoint);
   NacreValues defined = {0};
@@ -131,7 +131,7 @@ void darcy_sampler_load(void *self, NacreFile *checkpoint) {
   NacreBox boxes[2];
   NacreArray coefficients = coefficients_array(s, boxes), tallies = tallies_array(s, boxes + 1);
   nacre_file_read(checkpoint, &coefficients, s->coefficients);
-  nacre_file_read(checkpoint, &tallies, *s->tallies);
+  nacre_file_read(checkpoint, &tallies, (double *)s->tallies);
   darcy_draws_read(&s->draws, &s->team, checkpoint, "draws");
   s->convergence =
       (Convergence){nacre_file_number(checkpoint, "psrf"), nacre_file_number(checkpoint, "mpsrf"),
