@@ -15,6 +15,10 @@ typedef struct NacreView NacreView;
 // `lines` two rows of that, counted from 0. The XDMF reads the file itself: there is no NAME.view.
 void nacre_view_set_lines(NacreView *view, const char *points, const char *lines);
 
+// The same for a straight grid, whose z, y and x are the file's three named axes, and arrays that
+// have those axes in that order. Unlike a curved grid's, its cost does not grow with its size.
+void nacre_view_set_box(NacreView *view, const char *const axes[3]);
+
 // For a grid, call this first, for axes 0 (the slowest) to 2. Point i of the `size` points along
 // the axis shows element picks[i] of a borrowed array. Cells have positive volume if axes 2, 1, 0
 // are right-handed.

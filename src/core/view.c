@@ -114,7 +114,7 @@ static bool save(const NacreView *view, const char *stem, char **error) {
   NACRE_SCOPED char *image = nacre_alloc(size, 1), *text = nacre_view_xdmf(view);
   must(H5Fget_file_image(view->id, image, size));
   NACRE_SCOPED char *heavy = nacre_format("%s.view", stem), *light = nacre_format("%s.xdmf", stem);
-  return (view->lines || nacre_disk_write_bytes(heavy, image, size, error)) &&
+  return (view->kind != NACRE_CURVED || nacre_disk_write_bytes(heavy, image, size, error)) &&
          nacre_disk_write(light, text, error);
 }
 

@@ -10,8 +10,8 @@ struct NacreView {
   char *name; // Of the shown file, without its folder and ending.
   hid_t id;
   int64_t size[3], *picks[3];
-  bool lines;     // Rather than a grid.
-  char *elements; // The grid's XML so far.
+  enum { NACRE_CURVED, NACRE_BOX, NACRE_LINES } kind; // Only the first has a file NAME.view.
+  char *elements;                                     // The grid's XML so far.
 };
 
 // Writes the model's view, if it has one, of the published file `path`, which ends with ".h5".

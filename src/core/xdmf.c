@@ -26,7 +26,7 @@ static void append_item(char **xml, const NacreView *view, const char *name, con
   nacre_append(xml,
                "    <DataItem Format=\"HDF\" NumberType=\"%s\" Precision=\"8\" "
                "Dimensions=\"%s\">%s.%s:/%s</DataItem>\n",
-               type, shape, file, view->lines ? "h5" : "view", array);
+               type, shape, file, view->kind == NACRE_CURVED ? "view" : "h5", array);
 }
 
 static void append_array(char **xml, const NacreView *view, const char *name) {
@@ -50,7 +50,7 @@ static void append_table(NacreView *view, const char *name, const char *type) {
 }
 
 void nacre_view_set_lines(NacreView *view, const char *points, const char *lines) {
-  view->lines = true;
+  view->kind = NACRE_LINES;
   nacre_append(&view->elements,
                "  <Topology TopologyType=\"Polyline\" NodesPerElement=\"2\" "
                "NumberOfElements=\"%lld\">\n",
@@ -58,6 +58,16 @@ void nacre_view_set_lines(NacreView *view, const char *points, const char *lines
   append_table(view, lines, "Int");
   nacre_append(&view->elements, "  </Topology>\n  <Geometry GeometryType=\"XYZ\">\n");
   append_table(view, points, "Float");
+  nacre_append(&view->elements, "  </Geometry>\n");
+}
+
+void nacre_view_set_box(NacreView *view, const char *const axes[3]) {
+  view->kind = NACRE_BOX;
+  nacre_append(&view->elements, "  <Geometry GeometryType=\"VXVYVZ\">\n");
+  for (int d = 2; d >= 0; d--) {
+    view->size[d] = rows_of(view, axes[d], &(long long){0});
+    append_table(view, axes[d], "Float");
+  }
   nacre_append(&view->elements, "  </Geometry>\n");
 }
 
@@ -127,13 +137,13 @@ void nacre_view_set_points(NacreView *view, const char *const formulas[3]) {
 static void show(NacreView *view, const char *name, const char *const *formulas) {
   NACRE_SCOPED char *label = escape(name);
   long long columns = formulas ? 3 : 1;
-  if (view->lines)
+  if (view->kind == NACRE_LINES)
     rows_of(view, name, &columns);
   nacre_append(&view->elements, "  <Attribute Name=\"%s\" AttributeType=\"%s\" Center=\"Node\">\n",
                label, columns == 3 ? "Vector" : "Scalar");
   if (formulas)
     append_vector(view, formulas);
-  else if (view->lines)
+  else if (view->kind == NACRE_LINES)
     append_table(view, name, "Float");
   else
     append_array(&view->elements, view, name);
@@ -150,14 +160,14 @@ void nacre_view_show_vector(NacreView *view, const char *name, const char *const
 
 char *nacre_view_xdmf(const NacreView *view) {
   NACRE_SCOPED char *shape = dimensions(view);
-  NACRE_SCOPED char *mesh =
-      nacre_format("  <Topology TopologyType=\"3DSMesh\" Dimensions=\"%s\"/>\n", shape);
+  NACRE_SCOPED char *mesh = nacre_format("  <Topology TopologyType=\"%s\" Dimensions=\"%s\"/>\n",
+                                         view->kind == NACRE_BOX ? "3DRectMesh" : "3DSMesh", shape);
   return nacre_format("<?xml version=\"1.0\"?>\n"
                       "<Xdmf Version=\"2.0\"><Domain>\n"
                       " <Grid Name=\"grid\" GridType=\"Uniform\">\n"
                       "  <Time Value=\"%.17g\"/>\n"
                       "%s%s </Grid>\n"
                       "</Domain></Xdmf>\n",
-                      nacre_file_number(view->shown, "time"), view->lines ? "" : mesh,
+                      nacre_file_number(view->shown, "time"), view->kind == NACRE_LINES ? "" : mesh,
                       view->elements);
 }

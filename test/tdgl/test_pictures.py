@@ -1,11 +1,15 @@
-"""nacre-plot draws every task, and the numbers that the runs gave."""
+"""nacre-plot and ParaView show the numbers that the runs gave."""
 
 import nacre_plot
 import numpy as np
+import pytest
 from matplotlib.figure import Figure
 from nacre_plot import page
 from nacre_plot.command import main
 from nacre_plot.models import figures_of
+from vtkmodules.util.numpy_support import vtk_to_numpy
+from vtkmodules.vtkIOXdmf2 import vtkXdmfReader
+from vtkmodules.vtkIOXdmf3 import vtkXdmf3Reader
 
 THETAS = "sweep.product.physics.theta=[1.2, 0.5, 0.8]"
 
@@ -40,3 +44,16 @@ def test_a_database_and_a_sweep_of_estimates(tdgl, tmp_path):
     paths = tdgl.arrays(low.folder / "paths.h5")["magnetization"]
     np.testing.assert_array_equal(overview(low.folder)[1].lines[1].get_xydata(), paths[:, [2, 0]])
     assert main([str(tmp_path / "out")]) == 0
+
+
+@pytest.mark.parametrize("paths", [1, 3])
+def test_paraview_stacks_the_paths(tdgl, tmp_path, paths):
+    tdgl.run(f"paths={paths}")
+    for reader in vtkXdmfReader(), vtkXdmf3Reader():
+        reader.SetFileName(str(tmp_path / "out/snapshots/0000000037.xdmf"))
+        reader.Update()
+        grid = reader.GetOutputDataObject(0)
+        assert grid.GetDimensions() == (13, 9, paths)
+        assert grid.GetBounds() == pytest.approx([0, 12 * 0.8, 0, 8 * 0.8, 0, paths - 1])
+        np.testing.assert_array_equal(vtk_to_numpy(grid.GetPointData().GetArray("phi")),
+                                      tdgl.phi().ravel())

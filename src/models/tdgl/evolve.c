@@ -4,7 +4,6 @@
 #include "models/tdgl/tdgl.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 static void plan(const Problem *problem, NacrePlan *plan) {
   for (int k = 0; k < OBSERVABLES; k++)
@@ -83,20 +82,8 @@ static void finish(Tdgl *t) {
 
 // The paths lie one above another.
 void tdgl_evolve_view(NacreFile *file, NacreView *view) {
-  const char *axes[] = {"path", "y", "x"};
-  int64_t shape[NACRE_MAX_DIMENSIONS] = {0};
-  nacre_file_shape(file, "phi", shape);
-  for (int d = 0; d < 3; d++) {
-    int64_t *picks = nacre_alloc(shape[d], sizeof *picks);
-    for (int64_t i = 0; i < shape[d]; i++)
-      picks[i] = i;
-    nacre_view_set_axis(view, d, shape[d], picks);
-    free(picks);
-  }
-  for (int d = 0; d < 3; d++)
-    nacre_view_borrow(view, axes[d], 1 << d);
-  nacre_view_set_points(view, (const char *[]){"x", "y", "path"});
-  nacre_view_borrow(view, "phi", 7);
+  (void)file;
+  nacre_view_set_box(view, (const char *[]){"path", "y", "x"});
   nacre_view_show(view, "phi");
 }
 
