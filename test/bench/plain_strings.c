@@ -60,35 +60,37 @@ static Point *radix_sort(Point *points, Point *spare, size_t count) {
   return points;
 }
 
-static bool same_cusp(const Link *one, const Link *other) {
-  return !(one->span[0] | one->span[1] | one->span[2]) && !memcmp(one->motion, other->motion, 3);
+// The same only for equal cusps that are each followed by one more.
+static int32_t flight(const Link *links, uint32_t i) {
+  const Link *link = &links[i];
+  if (link->span[0] | link->span[1] | link->span[2] ||
+      memcmp(link->motion, links[link->next].motion, 3) != 0)
+    return (int32_t)i;
+  return link->motion[0] + 3 * link->motion[1] + 9 * link->motion[2] - 100;
 }
 
-static bool collide(const Link *links, int32_t i, int32_t j) {
-  return links[i].next != j && links[j].next != i &&
-         !(same_cusp(&links[i], &links[j]) && same_cusp(&links[i], &links[links[i].next]) &&
-           same_cusp(&links[j], &links[links[j].next]));
-}
-
-static void reconnect(Link *links, Point *points, size_t count) {
-  const uint32_t swapped = UINT32_MAX;
-  for (size_t k = 0; k < count; k++)
-    for (size_t m = k + 1; m < count && points[m].site == points[k].site; m++) {
-      uint32_t i = points[k].link, j = points[m].link;
-      if (i == swapped)
-        break;
-      if (j != swapped && collide(links, (int32_t)i, (int32_t)j)) {
-        int32_t after = links[i].next;
-        links[i].next = links[j].next, links[j].next = after;
-        points[k].link = points[m].link = swapped;
+static void reconnect(Link *links, const Point *points, size_t count, int32_t *flights) {
+  for (size_t first = 0, end; first < count; first = end) {
+    for (end = first + 1; end < count && points[end].site == points[first].site;)
+      end++;
+    for (size_t k = first; end - first > 1 && k < end; k++)
+      flights[k] = flight(links, points[k].link);
+    for (size_t k = first; k < end; k++)
+      for (size_t m = k + 1; m < end; m++) {
+        int32_t i = (int32_t)points[k].link, j = (int32_t)points[m].link, after = links[i].next;
+        if (flights[k] != flights[m] && after != j && links[j].next != i) {
+          links[i].next = links[j].next, links[j].next = after;
+          break;
+        }
       }
-    }
+  }
 }
 
 // For a side of up to 1625.
 static Link *evolve(Link *links, size_t count, uint32_t side, int steps, bool radix) {
   Link *moved = calloc(count, sizeof *moved);
   Point *points = calloc(2 * count, sizeof *points);
+  int32_t *flights = calloc(count, sizeof *flights);
   for (int step = 0; step < steps; step++) {
     move(links, moved, count, (int)side);
     Link *old = links;
@@ -97,10 +99,11 @@ static Link *evolve(Link *links, size_t count, uint32_t side, int steps, bool ra
       points[i] = (Point){links[i].end[0] + side * (links[i].end[1] + side * links[i].end[2]), i};
     if (!radix)
       qsort(points, count, sizeof *points, compare_points);
-    reconnect(links, radix ? radix_sort(points, points + count, count) : points, count);
+    reconnect(links, radix ? radix_sort(points, points + count, count) : points, count, flights);
   }
   free(moved);
   free(points);
+  free(flights);
   return links;
 }
 

@@ -68,7 +68,7 @@ def test_distances_with_vacuum_energy(strings):
 
 @pytest.mark.parametrize("axis", "xyz")
 def test_the_light_cone_is_that_of_the_papers_integral(wiggly, network, arrays, links_of, axis):
-    """Finds where each sigma meets the cone by bisection, and sums F/(1 - v.k) over those points."""
+    """Finds where each sigma meets the cone by bisection, and sums F/(1 - v.k) there."""
     lens = wiggly(f"string.axis={axis}", "string.place=0.25", extent=48)
     spans, velocities = max(links_of(arrays(network / "snapshots/0000000040.h5")),
                             key=lambda string: len(string[0]))
@@ -99,7 +99,7 @@ def test_the_light_cone_is_that_of_the_papers_integral(wiggly, network, arrays, 
     sky = 0.1 * (point[kept, 0] + 1j * point[kept, 1] + (1 + 0.5j) / np.pi)
     weights = 4e-6 * RATIO * ARCSECONDS * 0.1 * weights[kept]
     assert masses.sum() == pytest.approx(weights.sum(), rel=0.02)
-    z = (lens["x"] + 1j * lens["y"][:, None])[::10, ::10].ravel()
+    z = (lens["x"] + 1j * lens["y"][:, None])[::6, ::6].ravel()
     z = z[np.abs(z[:, None] - corners).min(axis=1) > 0.5]
     summed = np.conj((weights / (z[:, None] - sky)).sum(axis=1))
     assert len(z) > 20 and np.abs(summed - direct_sum(lens, z)).max() < 0.02 * np.abs(summed).max()
@@ -154,14 +154,13 @@ def test_newtons_method_finds_no_other_image(wiggly, tension, axis):
     corners, turns = places(lens, "corner"), np.arange(24)
     starts = np.r_[(lens["x"] + 1j * lens["y"][:, None])[::8, ::8].ravel(),
                    (corners[:, None] + 0.1 * 0.75**turns * np.exp(2.4j * turns)).ravel()]
-    half = lens["x"][-1] * 250 / 249
     for number, source in enumerate(places(lens, "point")):
         z = starts
         for _ in range(15):
             angle = direct_sum(lens, z)
             miss, shear = source - z + angle, (direct_sum(lens, z + 1e-8) - angle) / 1e-8
             z = z + (miss + shear * miss.conj()) / (1 - abs(shear)**2)
-        found = z[(abs(miss) < 1e-9) & (abs(shear) < 99) & (abs(z.real) < half) & (abs(z.imag) < half)]
+        found = z[(abs(miss) < 1e-9) & (abs(shear) < 99)]
         ours = places(lens, "image")[lens["image_source"] == number]
         assert (abs(found[:, None] - ours).min(axis=1, initial=1) < 1e-6).all()
         assert len(found) >= len(ours)
@@ -175,8 +174,34 @@ def test_a_straight_string_doubles_exactly_its_strip(strings, arrays):
     assert list(arrays("out/lens.h5")["image_source"]) == [0, 1, 2, 2, 3, 3, 4, 4, 5, 5, 6]
 
 
+def test_images_outside_the_field_are_found(wiggly, strings):
+    narrow, wide = wiggly("grid.width=2.5"), wiggly(out="wide")
+    assert places(narrow, "image") == pytest.approx(places(wide, "image"), abs=1e-7)
+    assert np.abs(places(narrow, "image")).max() > 2.5
+    assert strings("lens", "grid.width=0.1", out="straight")["images"] == 2
+
+
+def test_a_loop_is_cut_once_and_a_winding_string_without_end(strings, arrays, links_of):
+    strings("evolve", "initial.cells=8", "initial.links_per_segment=4", "time.steps=9",
+            "long_strings.length=60", out="network")
+    chosen = sorted(links_of(arrays("network/snapshots/0000000009.h5")), key=lambda s: -len(s[0]))
+    winds = [spans.sum(axis=0).any() for spans, _ in chosen]
+    for number in winds.index(False), winds.index(True):
+        spans, velocities = chosen[number]
+        axis = np.abs(spans.sum(axis=0)).argmin()
+        strings("lens", "string.from=network", f"string.number={number}", "string.extent=1000",
+                f"string.axis={'xyz'[axis]}", "source.points=[]", "grid.points=8", out=str(number))
+        lens = arrays(f"{number}/lens.h5")
+        ends = places(lens, "corner")[[0, -1]]
+        if winds[number]:
+            assert np.abs(ends).min() > 49.9
+        else:  # A loop's mass is its energy, less its momentum along the light.
+            mass = 0.2 * (1 - velocities[:, axis]).sum() * 4e-6 * RATIO * ARCSECONDS
+            assert ends[0] == ends[1] and lens["piece_strength"].sum() == pytest.approx(mass)
+
+
 def test_discs_keep_their_surface_brightness(wiggly):
-    discs = "source.random_discs=20", "source.radius=0.4"
+    discs = "source.random_discs=40", "source.radius=0.4"
     lens, fine = (wiggly(*discs, f"grid.points={points}", out=str(points)) for points in (150, 600))
     rays = fine["x"] + 1j * fine["y"][:, None] - places(fine, "deflection")
     seen = sum(np.abs(rays - disc) <= 0.4 for disc in places(lens, "disc"))

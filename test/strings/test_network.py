@@ -33,7 +33,6 @@ def reconnect(ends, spans, velocities, following):
             for j in waiting:
                 if following[i] != j and following[j] != i and flight[i] != flight[j]:
                     following[i], following[j] = following[j], following[i]
-                    waiting.remove(j)
                     swaps += 1
                     break
     return swaps
@@ -113,27 +112,22 @@ def test_the_papers_box(nacre, arrays):
 
 @pytest.mark.verify
 def test_means_over_seeds_match_the_reference_values(strings):
-    """Each to three standard errors of a mean of eight, or to a third of that for sixteen."""
-    def mean(name, runs):
-        return np.mean([results[name] for results in runs])
-
-    def run(label, seeds, *settings):
+    def runs(label, seeds, *settings):
         return [strings("evolve", f"seed={seed}", "output.strings=long", "output.series_every=512",
                         *settings, out=f"{label}{seed}") for seed in range(1, seeds + 1)]
 
-    first = run("first", 8, "time.steps=0")
-    coarse = run("coarse", 16, "time.steps=0", "initial.links_per_segment=1",
-                 f"long_strings.length={2 * 32**2}")
-    last = run("last", 8)
-    short = run("last", 8, "output.fit_from=8", "output.fit_to=128")
-    print(mean("fractal_exponent", first), mean("long_string_fraction", coarse),
-          mean("fractal_exponent", last), mean("long_string_fraction", last),
-          mean("fractal_exponent", short))
-    assert mean("fractal_exponent", first) == pytest.approx(1.97, abs=0.03)
-    assert mean("long_string_fraction", coarse) == pytest.approx(0.748, abs=0.015)
-    assert mean("fractal_exponent", last) == pytest.approx(1.32, abs=0.04)
-    assert mean("long_string_fraction", last) == pytest.approx(0.10, abs=0.01)
-    assert mean("fractal_exponent", short) == pytest.approx(1.118, abs=0.01)
+    first = runs("first", 8, "time.steps=0")
+    coarse = runs("coarse", 16, "time.steps=0", "initial.links_per_segment=1",
+                  f"long_strings.length={2 * 32**2}")
+    last = runs("last", 8)
+    short = runs("last", 8, "output.fit_from=8", "output.fit_to=128")
+    for group, name, value, tolerance in [
+            (coarse, "long_string_fraction", 0.748, 0.015), (first, "fractal_exponent", 1.97, 0.03),
+            (last, "fractal_exponent", 1.32, 0.04), (short, "fractal_exponent", 1.118, 0.01),
+            (last, "long_string_fraction", 0.10, 0.01)]:
+        values = [results[name] for results in group]
+        print(f"{name} = {np.mean(values):.4f} +- {np.std(values, ddof=1):.4f}")
+        assert np.mean(values) == pytest.approx(value, abs=tolerance)
 
 
 def test_a_box_with_no_string_runs(strings, nacre):

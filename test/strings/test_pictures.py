@@ -67,3 +67,16 @@ def test_every_task_has_an_overview_and_opens_in_xarray(strings, network, tmp_pa
         with xarray.open_dataset(folder / f"{name}.h5", engine="h5netcdf") as data:
             assert all({"units", "long_name"} <= set(v.attrs) for v in data.variables.values())
     assert command.main([str(network), "network", "-o", str(tmp_path / "film.gif")]) == 0
+
+
+def test_every_task_sweeps(nacre, strings, small_case, network, tmp_path):
+    for task, key, values, settings in [
+            ("evolve", "seed", [2, 1], small_case), ("depth", "source.redshift", [1, 2], []),
+            ("lens", "string.place", [0.1, 0.9], [f"string.from={network}"])]:
+        (tmp_path / "sweep.yaml").write_text(
+            f"model: strings\ntask: {task}\nsweep: {{product: {{{key}: {values}}}}}\n")
+        nacre("run", "sweep.yaml", *settings, "-o", task, ranks=2)
+        one, other = (run.results for run in load(tmp_path / task).runs)
+        assert one != other
+        assert task != "evolve" or other == nacre.summary(network)["results"]
+        assert command.main([str(tmp_path / task), "--dpi", "30"]) == 0

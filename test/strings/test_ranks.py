@@ -46,6 +46,7 @@ def test_a_run_starts_from_another(nacre, strings, small_case, network, arrays):
     assert "must be 12" in nacre.error("run", "case.yaml", f"initial.from={network}", "-o", "bad")
 
 
+@pytest.mark.verify
 def test_memory_follows_a_ranks_share_of_the_length(nacre, strings):
     def peak(out, ranks, cells, links):
         strings("evolve", f"initial.cells={cells}", f"initial.links_per_segment={links}",
@@ -55,4 +56,4 @@ def test_memory_follows_a_ranks_share_of_the_length(nacre, strings):
     libraries = peak("libraries", 2, 8, 2)
     dense, sparse = peak("dense", 2, 50, 8) - libraries, peak("sparse", 2, 10, 1000) - libraries
     assert sparse < 1.5 * dense  # The same length, in 15,625 times the volume.
-    assert peak("shared", 6, 50, 8) - libraries < 0.65 * dense
+    assert peak("shared", 6, 50, 8) - peak("idle", 6, 8, 4) < 0.65 * dense

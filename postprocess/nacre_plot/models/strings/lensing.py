@@ -18,12 +18,6 @@ MOST_PANELS = 9
 SIZE = 3.2, 3.5
 
 
-def file_of(run: Run, task: str) -> File:
-    if not run.has(f"{task}.h5"):
-        raise DataError(f"{run.folder} has no {task}.h5, which task {task} writes")
-    return File(run.folder / f"{task}.h5")
-
-
 def columns(file: File, axis: str, *names: str) -> list[Array]:
     return [file[f"{axis}_{name}"].read().values for name in names]
 
@@ -32,7 +26,7 @@ class Sky:
     """The field, and the string across it."""
 
     def __init__(self, run: Run) -> None:
-        self.file = file_of(run, "lens")
+        self.file = run.file("lens.h5")
         self.half = sheets.edges(self.file["x"].axes["x"])[1]
         self.string = np.array(columns(self.file, "corner", "x", "y"))
         if "string.from" not in run.case:  # A straight one reaches too far to draw.
@@ -56,7 +50,8 @@ def images(run: Run) -> Rows:
         own = found[found[:, 0] == number, 1:]
 
         def draw(axes: Axes) -> None:
-            sky.frame(axes, f"point {number}: {len(own)} image{'s' * (len(own) != 1)}")
+            sky.frame(axes, f"point {number}: {len(own)} image{'s' * (len(own) != 1)}",
+                      max(sky.half, np.abs(own[:, :2]).max(initial=0) + radius))
             axes.add_patch(Circle(points[number], radius, fill=False, hatch="//////", color="0.4"))
             for x, y, magnification in own:
                 axes.add_patch(Circle((x, y), radius * magnification**0.5, fill=False,
@@ -64,7 +59,9 @@ def images(run: Run) -> Rows:
 
         return Panel(draw, *SIZE)
 
-    return wrap([panel(number) for number in range(len(points))]) or [[sources(run)]]
+    if not len(points):
+        raise DataError(f"{run.folder} has no source.points")
+    return wrap([panel(number) for number in range(len(points))])
 
 
 def sources(run: Run) -> Panel:
@@ -85,22 +82,24 @@ def sources(run: Run) -> Panel:
     return Panel(draw, *SIZE)
 
 
-def discs(run: Run) -> Panel:
-    """The discs as they are seen through the lens."""
+def seen(run: Run) -> Panel:
+    """The discs as they are seen through the lens, and where the points' images are."""
     sky = Sky(run)
     brightness = sky.file["brightness"].read_coarsely(sheets.MOST_POINTS).values
+    points = columns(sky.file, "image", "x", "y")
 
     def draw(axes: Axes) -> None:
         axes.imshow(brightness, origin="lower", extent=(-sky.half, sky.half) * 2, cmap="Greys",
                     vmin=0, vmax=1)
-        sky.frame(axes, "images of the discs")
+        axes.plot(*points, "+", color="#0072b2", markersize=4)
+        sky.frame(axes, "images")
 
     return Panel(draw, *SIZE)
 
 
 def sky_map(run: Run, field: str = "deflection_x", limits: Limits | None = None) -> Panel:
     """A map of the field: deflection_x, deflection_y, magnification or brightness."""
-    data = file_of(run, "lens").field(field, "y", "x").read_coarsely(sheets.MOST_POINTS)
+    data = run.file("lens.h5").field(field, "y", "x").read_coarsely(sheets.MOST_POINTS)
     if field == "magnification":
         data = replace(data, name="log10 magnification", values=np.log10(data.values))
         limits = limits or (-1, 1)
@@ -109,7 +108,7 @@ def sky_map(run: Run, field: str = "deflection_x", limits: Limits | None = None)
 
 def depth(run: Run) -> Panel:
     """Optical depth against the source's redshift, with its spread, beside that of galaxies."""
-    file = file_of(run, "depth")
+    file = run.file("depth.h5")
     mean, spread, galaxies = (file[name].read().values for name in
                               ["optical_depth", "optical_depth_spread", "galaxy_depth"])
     redshift = file["redshift"].axes["redshift"]

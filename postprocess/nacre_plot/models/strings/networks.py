@@ -18,7 +18,8 @@ def long_strings(file: File) -> list[Array]:
     firsts, links = file["first_link"].read().values, file["links"].read().values
     chosen = np.flatnonzero(2 * links >= file.attributes["long_length"])
     chosen = chosen[np.argsort(-links[chosen], kind="stable")][:MOST_STRINGS]
-    share, positions, paths = min(1, MOST_POINTS / max(1, links[chosen].sum())), file["position"], []
+    share = min(1, MOST_POINTS / max(1, links[chosen].sum()))
+    positions, paths = file["position"], []
     for k in chosen:
         span = (firsts[k], firsts[k] + links[k] - 1)
         path = positions.read_coarsely(max(3, int(share * links[k])), link=span).values

@@ -13,7 +13,7 @@
 #include <string.h>
 
 enum { SHARED_LEVEL = 5, MOST_JUMPS = 6, MOST_ITERATIONS = 20, SOURCES_AT_ONCE = 1024 };
-static const double TOLERANCE = 1e-11; // In the lens equation, as a share of the field.
+static const double TOLERANCE = 1e-11; // In the lens equation, as a share of the width.
 
 typedef struct {
   const Deflector *deflector;

@@ -9,7 +9,7 @@ typedef struct {
   double jacobian; // Negative for a mirror image. The magnification is 1 over its size.
 } Image;
 
-// Collective. Those within the square field about 0 that have a magnification of at least
+// Collective. Those within a square about 0, `width` wide, that have a magnification of at least
 // `faintest`, on every rank: source by source, and the brightest first. It gives up if the run is
 // stopping.
 Image *strings_find_images(NacreRun *run, const Deflector *deflector, double width, double faintest,

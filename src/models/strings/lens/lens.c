@@ -107,6 +107,14 @@ static void report(NacreRun *run, const Picture *picture) {
     nacre_values_set(&run->results, "images", (double)picture->image_count);
     nacre_values_set(&run->results, "magnification", magnification);
   }
+  size_t beyond = 0;
+  for (size_t k = 0; k < picture->image_count; k++)
+    beyond += square_through(images[k].place) > picture->curve.reach;
+  if (beyond)
+    nacre_run_log(run,
+                  "warning: %zu images lie past the ends of the string, where its deflection is "
+                  "cut short: raise string.scale or string.extent",
+                  beyond);
   if (first > 1)
     nacre_values_set(&run->results, "image_separation", cabs(images[0].place - images[1].place));
   // The brightness is in sixteenths, so its sum is exact in any order.
@@ -117,6 +125,20 @@ static void report(NacreRun *run, const Picture *picture) {
     area += M_PI * pow(picture->discs[k].radius / picture->map.spacing, 2);
   if (area > 0)
     nacre_values_set(&run->results, "disc_magnification", light / area);
+}
+
+// The side of a square that holds every image of the sources in the field.
+static double sky_width(const Deflector *deflector, double width, bool stored) {
+  if (!stored) // A straight string deflects by at most pi |line|.
+    return width + 4 * M_PI * cabs(deflector->pieces->line);
+  // At a distance d from both the string and the source, that is at most strength/d.
+  double strength = 0;
+  for (const Piece *piece = deflector->pieces; piece < deflector->pieces + deflector->count;
+       piece++) {
+    width = fmax(width, fmax(square_through(piece->from), square_through(piece->to)));
+    strength += piece->strength;
+  }
+  return width + 2 * sqrt(strength);
 }
 
 // Collective.
@@ -139,8 +161,9 @@ static void observe(NacreRun *run, Picture *picture, double width) {
   nacre_timers_end(run->timers, mapping);
 
   nacre_timers_begin(run->timers, imaging);
+  double sky = sky_width(deflector, width, nacre_case_has(c, "string.from"));
   picture->images =
-      strings_find_images(run, deflector, width, nacre_case_real(c, "output.faintest"),
+      strings_find_images(run, deflector, sky, nacre_case_real(c, "output.faintest"),
                           picture->points, picture->point_count, &picture->image_count);
   picture->brightness = strings_draw_discs(&picture->map, picture->discs, picture->disc_count);
   nacre_timers_end(run->timers, imaging);

@@ -12,13 +12,17 @@
 #include <math.h>
 #include <stdlib.h>
 
+// A string that winds round the box is endless. One that winds along the light may never leave the
+// view.
+enum { MOST_LAPS = 16 };
+
 typedef struct {
   int64_t first, links;
 } Extent;
 
 // The links on both sides of a place on a string.
 typedef struct {
-  int64_t each_way;
+  int64_t each_way, links; // The latter are the whole string's. Each way has at most those.
   Kind *kinds;
 } Stretch;
 
@@ -129,21 +133,35 @@ typedef struct {
   int direction, left;
 } Mover;
 
-// Follows the cut one way (`sign`) and lists its steps on the sky, until it leaves the square or
-// has gone half way round the string. False if the stretch runs out first.
-static bool follow_cone(const Stretch *stretch, int sign, int axis, double extent, int64_t links,
-                        double complex **steps, size_t *count) {
+// The steps that take the cut once round a loop. 0 if the string winds, or is not all here.
+static size_t steps_round(const Stretch *stretch, int axis) {
+  int64_t spans[3] = {0}, steps = 0;
+  for (int64_t i = 0; stretch->each_way == stretch->links && i < stretch->links; i++) {
+    steps += 1 + component(forward_mover(stretch->kinds[i]), axis);
+    for (int k = 0; k < 3; k++)
+      spans[k] += span(stretch->kinds[i], k);
+  }
+  return spans[0] || spans[1] || spans[2] ? 0 : steps;
+}
+
+typedef enum { RAN_OUT, ENDED, CLOSED } Outcome;
+
+// Follows the cut one way (`sign`) and lists its steps on the sky, until it leaves the square,
+// closes, or runs out of the stretch.
+static Outcome follow_cone(const Stretch *stretch, int sign, int axis, double extent,
+                           double complex **steps, size_t *count) {
   Mover movers[2] = {0};
   double complex at = 0;
+  size_t round = steps_round(stretch, axis);
   for (*count = 0;;) {
     for (int k = 0; k < 2; k++)
       for (Mover *mover = &movers[k]; !mover->left; mover->passed++) {
-        if (movers[0].passed + movers[1].passed >= links)
-          return true;
-        if (mover->passed == stretch->each_way)
-          return false;
-        Kind kind =
-            stretch->kinds[stretch->each_way + (sign > 0 ? mover->passed : -1 - mover->passed)];
+        if (mover->passed == stretch->each_way && stretch->each_way < stretch->links)
+          return RAN_OUT;
+        if (mover->passed == MOST_LAPS * stretch->links)
+          return ENDED;
+        int64_t passed = mover->passed % stretch->links;
+        Kind kind = stretch->kinds[stretch->each_way + (sign > 0 ? passed : -1 - passed)];
         mover->direction = k ? backward_mover(kind) : forward_mover(kind);
         mover->left = 1 + (k ? -1 : 1) * component(mover->direction, axis);
       }
@@ -155,7 +173,9 @@ static bool follow_cone(const Stretch *stretch, int sign, int axis, double exten
     }
     NACRE_APPEND(*steps, *count) = step;
     if (square_through(at += step) > extent)
-      return true;
+      return ENDED;
+    if (*count == round)
+      return CLOSED;
   }
 }
 
@@ -186,22 +206,24 @@ static Curve cut_string(NacreRun *run, NacreFile *file, Extent string) {
   extent = isnan(extent) ? nacre_file_number(file, "side") / 2 : extent;
   int64_t place = llround(nacre_case_real(c, "string.place") * (double)string.links);
   int axis = nacre_case_choice(c, "string.axis");
-  Stretch stretch = {(int64_t)extent};
+  Stretch stretch = {(int64_t)extent, string.links};
   double complex *steps[2] = {0};
   size_t counts[2] = {0};
-  for (bool done = false; !done && !nacre_case_refused(c);) {
+  Outcome outcome = RAN_OUT;
+  while (outcome == RAN_OUT) {
     stretch.each_way = 4 * stretch.each_way < string.links ? 4 * stretch.each_way : string.links;
-    if (read_stretch(file, string, place, &stretch))
-      done = follow_cone(&stretch, -1, axis, extent, string.links, &steps[0], &counts[0]) &&
-             follow_cone(&stretch, 1, axis, extent, string.links, &steps[1], &counts[1]);
-    else
+    if (!read_stretch(file, string, place, &stretch)) {
       nacre_case_refuse(c, "string.from", "%s",
                         nacre_file_error(file) ?: "has a link that does not lie on the lattice");
+      break;
+    }
+    outcome = follow_cone(&stretch, -1, axis, extent, &steps[0], &counts[0]);
+    if (outcome == ENDED)
+      outcome = follow_cone(&stretch, 1, axis, extent, &steps[1], &counts[1]);
   }
   Curve curve = join_steps(steps, counts, scale);
   double complex first = curve.corners[0], last = curve.corners[curve.pieces];
-  bool closed = cabs(last - first) <= 4 * scale;
-  curve.reach = closed ? extent * scale : fmin(square_through(first), square_through(last));
+  curve.reach = outcome == CLOSED ? INFINITY : fmin(square_through(first), square_through(last));
   free(stretch.kinds);
   free(steps[0]);
   free(steps[1]);

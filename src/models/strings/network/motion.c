@@ -22,8 +22,8 @@ void strings_motion_destroy(Motion *motion) {
 }
 
 // From 0 to size - 1.
-static inline uint32_t hash(Site site, uint64_t multiplier, uint32_t size) {
-  return (site * multiplier >> 32) * size >> 32;
+static inline uint32_t hash(Site site, uint32_t size) {
+  return (site * SCRAMBLER >> 32) * size >> 32;
 }
 
 // The wave equation. A link takes its successor's b, and its end moves along that.
@@ -35,12 +35,11 @@ static void move(const Network *network, uint32_t slots_per_tile, uint32_t *rest
   const Site last = network->box.side - 1;
   for (size_t i = 0, count = network->count; i < count; i++) {
     Site b = backward_mover(ahead[i]), shift = (b >> 1) * COORDINATE_BITS;
-    Site x = end[i] >> shift & ((1 << COORDINATE_BITS) - 1);
+    Site x = COORDINATE(end[i], b >> 1);
     Site up = x == last ? 0 : x + 1, down = x == 0 ? last : x - 1;
     end[i] ^= (x ^ (b & 1 ? down : up)) << shift;
     kind[i] = (kind[i] & ~kind_of(0, 7)) | kind_of(0, (int)b);
-    slots[i] =
-        tile_of(tiles, end[i]) * slots_per_tile + hash(end[i], 0x9E3779B97F4A7C15, slots_per_tile);
+    slots[i] = tile_of(tiles, end[i]) * slots_per_tile + hash(end[i], slots_per_tile);
   }
 }
 

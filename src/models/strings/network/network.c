@@ -95,7 +95,7 @@ typedef struct {
 // The place of `number` in an open-addressed table, or else of the gap where it belongs. Runs of
 // numbers stay together, since a link's successor usually has the next one.
 static size_t look_up(const Network *network, const Index *table, int bits, int64_t number) {
-  size_t place = ((uint64_t)(number >> 4) * 0x9E3779B97F4A7C15 >> (64 - bits)) ^ (number & 15);
+  size_t place = ((uint64_t)(number >> 4) * SCRAMBLER >> (64 - bits)) ^ (number & 15);
   while (table[place] != UNJOINED && network->number[table[place]] != number)
     place = (place + 17) & (((size_t)1 << bits) - 1);
   return place;

@@ -14,9 +14,9 @@ static void check_time(NacreCase *c, double side) {
     nacre_case_refuse(c, "time.dt", "a step on the lattice always lasts 1: leave this out");
   if (nacre_case_has(c, "time.dt_max"))
     nacre_case_refuse(c, "time.dt_max", "a step on the lattice always lasts 1: leave this out");
-  if (!nacre_case_has(c, "time.end"))
-    nacre_case_derive(c, "time.steps", "%.0f", side / 2);
-  else if (fmod(nacre_case_real(c, "time.end"), 1) != 0)
+  if (!nacre_case_has(c, "time.steps"))
+    nacre_case_derive(c, "time.end", "%.0f", side / 2);
+  if (nacre_case_has(c, "time.end") && fmod(nacre_case_real(c, "time.end"), 1) != 0)
     nacre_case_refuse(c, "time.end", "must be a whole number of steps, each of which lasts 1");
 }
 
@@ -60,11 +60,11 @@ void strings_evolve_plan(NacreCase *c, int ranks, NacrePlan *plan) {
                   box.parts[1], box.parts[2], box.lone_steps);
   nacre_plan_series(plan, "long_string_fraction", "share of the length in long strings", "1");
   nacre_plan_series(plan, "loops", "strings that are not long", "1");
-  nacre_plan_series(plan, "reconnections", "reconnections so far", "1");
+  nacre_plan_progress(plan, "reconnections", "reconnections so far", "1");
   nacre_plan_series(plan, "long_string_density", "length of long string in a volume", "1/delta^2");
   nacre_plan_series(plan, "long_strings", "long strings", "1");
   nacre_plan_series(plan, "mean_squared_speed", "mean of v^2 over all the length", "c^2");
-  nacre_plan_series(plan, "length", "invariant length of all strings", "delta");
+  nacre_plan_progress(plan, "length", "invariant length of all strings", "delta");
   const char *results[] = {"strings_per_face", "fractal_exponent", "fit_from", "fit_to"};
   for (size_t k = 0; k < NACRE_COUNT(results); k++)
     nacre_plan_result(plan, results[k]);

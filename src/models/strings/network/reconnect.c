@@ -78,12 +78,11 @@ static void sort_keys(Lanes *keys, size_t size) {
 
 typedef struct {
   Lanes link, next, end;
-  Lanes flight;  // The same only for links in flight the same way.
-  Lanes waiting; // It has not swapped yet.
+  Lanes flight; // The same only for links in flight the same way.
 } Row;
 
 static inline Row row_of(const Network *network, Lanes keys) {
-  Row row = {INDEX_OF(keys), .waiting = ~(Lanes){0}};
+  Row row = {INDEX_OF(keys)};
   Lanes kind = {0}, ahead = {0};
 #pragma GCC unroll 8
   for (int lane = 0; lane < LANES; lane++) {
@@ -104,18 +103,18 @@ static inline Lanes collide(const Row *one, const Row *other) {
 }
 
 // In the order of their numbers, each link swaps successors with the first later one that it
-// collides with, unless either has swapped already. Returns how many in this rank's block have
-// swapped.
+// collides with. Returns the swaps in this rank's block.
 static Lanes settle(Network *network, const Lanes *keys, size_t size, Row *rows) {
   Lanes swapped = {0};
   for (size_t k = 0; k < size; k++)
     rows[k] = row_of(network, keys[k]);
   for (size_t k = 0; k < size; k++) {
     Row row = rows[k];
+    Lanes waiting = ~(Lanes){0};
     for (Row *other = rows + k + 1; other < rows + size; other++) {
-      Lanes swap = row.waiting & other->waiting & collide(&row, other);
+      Lanes swap = waiting & collide(&row, other);
       swap_where(swap, &row.next, &other->next);
-      row.waiting ^= swap, other->waiting ^= swap;
+      waiting ^= swap;
     }
     Index *next = network->next;
     Kind *ahead = network->ahead;
@@ -125,7 +124,7 @@ static Lanes settle(Network *network, const Lanes *keys, size_t size, Row *rows)
       next[row.link[lane]] = row.next[lane];
       ahead[row.link[lane]] = kind[row.next[lane]];
     }
-    Lanes counted = ~row.waiting;
+    Lanes counted = ~waiting;
     for (int axis = 0; axis < 3; axis++) {
       Lanes x = COORDINATE(row.end, axis) - network->low[axis];
       counted &= (x >= 0) & (x < network->width[axis]);
@@ -148,8 +147,8 @@ int64_t strings_reconnect(Network *network, Suspects suspects, Buffer work[RECON
     sort_keys(keys, size);
     swapped += settle(network, keys, size, room(&work[SCRATCH], size * sizeof(Row)));
   }
-  int64_t links = 0;
+  int64_t swaps = 0;
   for (int lane = 0; lane < LANES; lane++)
-    links += swapped[lane];
-  return links / 2;
+    swaps += swapped[lane];
+  return swaps;
 }
