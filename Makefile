@@ -35,7 +35,7 @@ PACKAGES  = SLEPc PETSc $(HDF5) fftw3 fftw3f $(BLAS) yaml-0.1 jansson zlib
 once = $(eval $1 := $$($2))$($1)
 FIND_INCLUDES = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES)))
 # The program remembers where its libraries are, so that it runs without their modules loaded.
-FIND_LIBS     = -lhdf5_hl -lhdf5 -lfftw3_mpi $(shell pkg-config --libs $(PACKAGES) | \
+FIND_LIBS     = -lhdf5_hl -lhdf5 $(shell pkg-config --libs $(PACKAGES) | \
                   sed -E 's/(^| )-L([^ ]+)/& -Wl,-rpath,\2/g') -lm
 INCLUDES      = $(call once,INCLUDES,FIND_INCLUDES)
 LIBS          = $(call once,LIBS,FIND_LIBS)

@@ -10,7 +10,7 @@ dependencies:
   - petsc=*=*real*
   - slepc=*=*real*
   - hdf5=*=mpi_openmpi*
-  - fftw=*=mpi_openmpi*
+  - fftw
   - openblas>=0.3.20
   - yaml
   - jansson
