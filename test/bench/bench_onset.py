@@ -91,41 +91,49 @@ def time_search():
 def run_near_onset(folder, ranks, *overrides):
     wall, memory, summary = run_nacre(folder, ranks, NEAR_ONSET, *overrides)
     with h5py.File(folder / "out/series.h5") as file:
-        return wall, memory, summary, file["time"][()], file["kinetic_energy"][()]
+        series = {name: file[name][()] for name in ("time", "step", "kinetic_energy")}
+    return {"wall": wall, "memory": memory, **summary["timing"], **series}
 
 
-def time_saturation(ranks, end):
-    print(f"\nFrom the critical mode to saturation at E = 1e-5, on {ranks} ranks")
-    if not end:
-        *_, times, energy = in_scratch(run_near_onset, ranks, "time.end=0.8")
-        end = 1.05 * times[abs(energy / energy[-1] - 1) > 0.01][-1]
-        print(f"The energy saturates at {energy[-1]:.3f}, and is within 1% of it by t = {end:.3f}")
-    print(f"{'':16} {'steps':>7} {'ms a step':>9} {'MB a rank':>9} {'energy':>8} {'wall, s':>8}")
-    walls = []
-    for name, *overrides in [["implicit"],
-                             ["explicit", f"time.courant={LONGEST_COURANT}"]]:
-        wall, memory, summary, _, energy = in_scratch(
-            run_near_onset, ranks, f"time.end={end}", f"time.coriolis={name}", *overrides)
-        print(f"{name + ' ars343':16} {summary['results']['steps']:7.0f} "
-              f"{1e3 * summary['timing']['seconds_per_step']:9.1f} {memory / 1e6:9.0f} "
-              f"{energy[-1]:8.3f} {wall:8.1f}", flush=True)
-        walls.append(wall)
-    *_, summary, _, _ = in_scratch(run_near_onset, ranks, "time.steps=400", "time.scheme=cnab2",
-                                   "time.coriolis=explicit", f"time.courant={LONGEST_COURANT}")
-    steps = 400 * end / summary["results"]["time"]
-    seconds = summary["timing"]["seconds_per_step"]
-    print(f"{'explicit cnab2':16} {steps:7.0f} {1e3 * seconds:9.1f} {'':18} "
-          f"{steps * seconds:8.1f}, scaled from 400 steps")
-    print(f"Implicit is {min(walls[1], steps * seconds) / walls[0]:.1f} times as fast as the best.")
+def run_implicit(folder, ranks, *overrides):
+    """The run, and the saturated energy, for which it goes on with steps of half the length."""
+    run = run_near_onset(folder, ranks, *overrides)
+    more = run_near_onset(folder, ranks, *overrides, f"time.end={1.1 * run['time'][-1]}",
+                          "time.courant=0.5")
+    return run, more["kinetic_energy"][-1]
+
+
+def report_arrival(name, run, saturated):
+    """Returns the wall time and model time after which the energy stays within 1%."""
+    sample = np.flatnonzero(abs(run["kinetic_energy"] / saturated - 1) > 0.01)[-1] + 1
+    time, steps = run["time"][sample], run["step"][sample]
+    wall = run["wall"] - (run["step"][-1] - steps) * run["seconds_per_step"]
+    print(f"{name:16} {time:6.3f} {steps:7.0f} {1e3 * run['seconds_per_step']:9.1f} "
+          f"{run['memory'] / 1e6:9.0f} {wall:8.1f}", flush=True)
+    return wall, time
+
+
+def time_saturation(ranks, overrides):
+    implicit, saturated = in_scratch(run_implicit, ranks, *overrides)
+    print(f"\nFrom the critical mode to within 1% of the saturated energy, {saturated:.3f}")
+    print(f"{'':16} {'time':>6} {'steps':>7} {'ms a step':>9} {'MB a rank':>9} {'wall, s':>8}")
+    ours, end = report_arrival("implicit ars343", implicit, saturated)
+    explicit = [ranks, *overrides, "time.coriolis=explicit", f"time.courant={LONGEST_COURANT}"]
+    run = in_scratch(run_near_onset, *explicit, f"time.end={1.05 * end}")
+    ars343, end = report_arrival("explicit ars343", run, saturated)
+    run = in_scratch(run_near_onset, *explicit, "time.steps=400", "time.scheme=cnab2")
+    cnab2 = 400 * end / run["time"][-1] * run["seconds_per_step"]
+    print(f"{'explicit cnab2':16} {'scaled from 400 steps':>34} {cnab2:8.1f}")
+    print(f"Implicit is {min(ars343, cnab2) / ours:.1f} times as fast as the better of the two.")
 
 
 def main(arguments):
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", nargs="?", choices=["search", "coriolis"], help="by default, both")
     parser.add_argument("--ranks", type=int, default=1, help="for the Coriolis part")
-    parser.add_argument("--end", type=float, help="its end, in place of the time of saturation")
+    parser.add_argument("--set", nargs="+", default=[], metavar="KEY=VALUE", help="likewise")
     options = parser.parse_args(arguments)
     if options.part != "coriolis":
         time_search()
     if options.part != "search":
-        time_saturation(options.ranks, options.end)
+        time_saturation(options.ranks, options.set)

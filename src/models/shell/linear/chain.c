@@ -18,21 +18,19 @@
 // PETSc inverts diagonal blocks in plain loops, and gives all else to BLAS. Cutting a link into
 // pieces leaves little to the loops. Eigenproblems factor often, and are fastest with large pieces.
 // Time steps mostly solve, which is a third faster with PETSc's own kernel for blocks of 14.
-enum { PIECE_RADII = 16, STEPPING_RADII = 7 };
+enum { BLOCK_SIDE = 32, STEPPING_BLOCK_SIDE = 14 };
 
-static int count_pieces(int rows, bool convects) {
-  const int most = convects ? PIECE_RADII : STEPPING_RADII;
-  return (rows + most - 1) / most;
+static Blocks blocks_of(int rows, int m, bool convects) {
+  const int parts = m || convects ? 2 : 1;
+  const int most = (convects ? BLOCK_SIDE : STEPPING_BLOCK_SIDE) / parts;
+  const int pieces = (rows + most - 1) / most;
+  return (Blocks){parts, pieces, (rows + pieces - 1) / pieces * pieces};
 }
 
-static int padded(int rows, int pieces) {
-  return (rows + pieces - 1) / pieces * pieces;
-}
-
-double shell_chain_bytes(int nr, int degrees, int scalars) {
-  const int pieces = count_pieces(nr - 2, scalars > 0);
-  const double side = 2.0 * padded(nr - 2, pieces);
-  return 8 * side * side * degrees * (3 + scalars * (1 + 0.5 / pieces));
+double shell_chain_bytes(int nr, int m, int lmax, int scalars) {
+  const Blocks blocks = blocks_of(nr - 2, m, scalars > 0);
+  const double side = blocks.parts * blocks.stride;
+  return 8 * side * side * (lmax + 1 - m) * (3 + scalars * (1 + 0.5 / blocks.pieces));
 }
 
 static NacreMatrix interior_slope(const NacreRadial *radial, const NacreWalls *walls) {
@@ -52,8 +50,7 @@ static void add_link(Chain *chain, int field, int l) {
 Chain shell_chain_create(const Physics *physics, const Operators *operators, int m, bool symmetric,
                          int lmax, bool convects) {
   const int n = operators->radial.nr - 2, scalars = convects ? physics->scalars : 0;
-  const int pieces = count_pieces(n, convects);
-  Chain chain = {physics, operators, m, convects, 0, n, pieces, padded(n, pieces)};
+  Chain chain = {physics, operators, m, convects, 0, n, blocks_of(n, m, convects)};
   const size_t most = (size_t)(lmax - m + 1) * (1 + scalars);
   chain.links = nacre_alloc(most, sizeof *chain.links);
   chain.unit = nacre_alloc(most, sizeof *chain.unit);
@@ -103,7 +100,7 @@ static bool is_dense(Tie tie, Link row, bool mass_only) {
 }
 
 Mat shell_chain_matrix(const Chain *chain, bool mass_only) {
-  const int pieces = chain->pieces, size = nacre_int(2 * (int64_t)chain->count * chain->stride);
+  const int pieces = chain->blocks.pieces, size = shell_chain_size(chain);
   PetscInt *blocks = nacre_alloc((size_t)chain->count * pieces, sizeof *blocks);
   for (int link = 0; link < chain->count; link++)
     FOR_NEIGHBOURS(other, chain, link) {
@@ -112,7 +109,7 @@ Mat shell_chain_matrix(const Chain *chain, bool mass_only) {
         blocks[link * pieces + p] += is_dense(tie, chain->links[link], mass_only) ? pieces : 1;
     }
   Mat matrix;
-  MatCreateSeqBAIJ(PETSC_COMM_SELF, 2 * chain->stride / pieces, size, size, 0, blocks, &matrix);
+  MatCreateSeqBAIJ(PETSC_COMM_SELF, size / chain->count / pieces, size, size, 0, blocks, &matrix);
   MatSetOption(matrix, MAT_ROW_ORIENTED, PETSC_FALSE);
   free(blocks);
   return matrix;
@@ -191,23 +188,25 @@ static void buoyancy_terms(const Chain *chain, Link row, Link column, double ter
 // Gives PETSc one of its blocks, by columns. Padding has `spare` on its diagonal.
 static void set_piece(const Chain *chain, Block block, const int link[2], const int piece[2],
                       double spare, Mat matrix) {
-  const int radii = chain->stride / chain->pieces, side = 2 * radii;
+  const int parts = chain->blocks.parts, pieces = chain->blocks.pieces;
+  const int radii = chain->blocks.stride / pieces, side = parts * radii;
   const int top = piece[0] * radii, left = piece[1] * radii;
   const double scale = chain->unit[link[1]] / chain->unit[link[0]];
-  double values[4 * PIECE_RADII * PIECE_RADII];
+  double values[BLOCK_SIDE * BLOCK_SIDE];
   for (int j = 0; j < radii; j++)
     for (int i = 0; i < radii; i++) {
       const bool used = top + i < chain->rows && left + j < chain->rows;
       const double real = used ? scale * nacre_matrix_row(block.real, top + i)[left + j + 1]
                                : spare * (top + i == left + j);
-      const double imaginary =
-          used ? scale * nacre_matrix_row(block.imaginary, top + i)[left + j + 1] : 0;
-      double *at = values + (2 * j * side + 2 * i);
-      at[0] = at[side + 1] = real;
-      at[1] = imaginary;
-      at[side] = -imaginary;
+      double *at = values + (ptrdiff_t)parts * (j * side + i);
+      at[0] = real;
+      if (parts == 1)
+        continue;
+      at[1] = used ? scale * nacre_matrix_row(block.imaginary, top + i)[left + j + 1] : 0;
+      at[side] = -at[1];
+      at[side + 1] = real;
     }
-  PetscInt row = link[0] * chain->pieces + piece[0], column = link[1] * chain->pieces + piece[1];
+  PetscInt row = link[0] * pieces + piece[0], column = link[1] * pieces + piece[1];
   MatSetValuesBlocked(matrix, 1, &row, 1, &column, values, INSERT_VALUES);
 }
 
@@ -227,8 +226,8 @@ void shell_chain_fill(const Chain *chain, double complex mass, double terms, Mat
         own_terms(chain, row, mass, terms, block);
       else
         (tie == CORIOLIS ? coriolis_terms : buoyancy_terms)(chain, row, column, terms, block);
-      for (int p = 0; p < chain->pieces; p++)
-        for (int q = 0; q < chain->pieces; q++)
+      for (int p = 0; p < chain->blocks.pieces; p++)
+        for (int q = 0; q < chain->blocks.pieces; q++)
           if (p == q || is_dense(tie, row, mass_only))
             set_piece(chain, block, (int[]){link, other}, (int[]){p, q},
                       tie == ITSELF && !mass_only, matrix);

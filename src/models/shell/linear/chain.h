@@ -15,14 +15,20 @@ typedef struct {
   int field, l;
 } Link;
 
-// A vector of the chain has `stride` complex numbers for each link: the interior radii, and then
-// padding. PETSc sees each as two reals, and each link as `pieces` blocks.
+// A vector of the chain has `stride` numbers for each link: the interior radii, and then padding.
+// PETSc sees each link as `pieces` blocks, and each number as `parts` reals. Numbers are complex,
+// except for the flow alone at order 0.
+typedef struct {
+  int parts, pieces, stride;
+} Blocks;
+
 typedef struct {
   const Physics *physics;
   const Operators *operators;
   int m;
   bool convects; // Otherwise it has the flow alone, without buoyancy.
-  int count, rows, pieces, stride;
+  int count, rows;
+  Blocks blocks;
   Link *links;
   double *unit; // Of each link's numbers, such that their squares are roughly energies.
   NacreMatrix open_slope, closed_slope, both_slopes;
@@ -33,6 +39,11 @@ Chain shell_chain_create(const Physics *physics, const Operators *operators, int
                          int lmax, bool convects);
 void shell_chain_destroy(Chain *chain);
 
+// The reals in a vector.
+static inline int shell_chain_size(const Chain *chain) {
+  return nacre_int((int64_t)chain->count * chain->blocks.stride * chain->blocks.parts);
+}
+
 // An empty matrix for this rank alone, with room for M, or for A too.
 Mat shell_chain_matrix(const Chain *chain, bool mass_only);
 
@@ -40,4 +51,4 @@ Mat shell_chain_matrix(const Chain *chain, bool mass_only);
 void shell_chain_fill(const Chain *chain, double complex mass, double terms, Mat matrix);
 
 // Of a matrix with room for A, and also of its LU factors.
-double shell_chain_bytes(int nr, int degrees, int scalars);
+double shell_chain_bytes(int nr, int m, int lmax, int scalars);

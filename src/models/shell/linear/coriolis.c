@@ -3,13 +3,14 @@
 #include "models/shell/equations.h"
 #include "models/shell/linear/chain.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 typedef struct {
   Chain chain;
   Mat factors;
-  double complex *values; // The right side, and then the solution.
+  double *values; // The right side, and then the solution.
 } System;
 
 struct Coriolis {
@@ -25,15 +26,17 @@ static int order_at(const NacreLayout *layout, int position, int rank) {
   return layout->sphere.symmetry * nacre_deal_card(position, rank, layout->order_ranks);
 }
 
-// Beside the factors, the first order's matrix is there for a moment.
+// Beside the factors, one matrix is there for a moment.
 double shell_coriolis_memory(const NacreLayout *layout, int rank) {
   const int nr = layout->sphere.nr, lmax = layout->sphere.lmax;
-  double bytes = shell_chain_bytes(nr, lmax + 1 - order_at(layout, 0, rank), 0);
+  double bytes = 0, largest = 0;
   for (int k = 0; k < nacre_deal_count(layout->orders, rank, layout->order_ranks); k++) {
-    const int degrees = lmax + 1 - order_at(layout, k, rank);
-    bytes += 2 * (shell_chain_bytes(nr, degrees, 0) + 16.0 * nr * degrees + 24.0 * nr * nr);
+    const int m = order_at(layout, k, rank);
+    const double matrix = shell_chain_bytes(nr, m, lmax, 0);
+    largest = fmax(largest, matrix);
+    bytes += 2 * (matrix + 16.0 * nr * (lmax + 1 - m) + 24.0 * nr * nr);
   }
-  return bytes;
+  return bytes + largest;
 }
 
 Coriolis *shell_coriolis_create(const Shell *s) {
@@ -54,8 +57,7 @@ Coriolis *shell_coriolis_create(const Shell *s) {
     system->chain =
         shell_chain_create(&s->physics, &s->operators, order_at(layout, k / 2, layout->order_rank),
                            k % 2, layout->sphere.lmax, false);
-    system->values =
-        nacre_alloc((size_t)system->chain.count * system->chain.stride, sizeof *system->values);
+    system->values = nacre_alloc(shell_chain_size(&system->chain), sizeof *system->values);
   }
   return coriolis;
 }
@@ -98,23 +100,33 @@ void shell_coriolis_factor(Coriolis *coriolis, double weight) {
     factor(&coriolis->systems[k], weight);
 }
 
-static double complex *link_of(const Coriolis *coriolis, int field, int l, int m) {
+// One mode of one field, as `parts` reals for each interior radius.
+typedef struct {
+  double *values;
+  int parts;
+} Profile;
+
+static Profile profile_of(const Coriolis *coriolis, int field, int l, int m) {
   const NacreLayout *layout = &coriolis->shell->layout;
   const int position = m / layout->sphere.symmetry / layout->order_ranks;
   const System *system = &coriolis->systems[2 * position + ((l - m) % 2 == (field == TOROIDAL))];
-  return system->values + (ptrdiff_t)(l - system->chain.links[0].l) * system->chain.stride;
+  const Blocks blocks = system->chain.blocks;
+  const ptrdiff_t link = l - system->chain.links[0].l;
+  return (Profile){system->values + link * blocks.stride * blocks.parts, blocks.parts};
 }
 
 void shell_coriolis_put(Coriolis *coriolis, const NacrePanel *panel, int field, const double *y) {
   const ptrdiff_t n = coriolis->mass.rows, width = panel->width;
   const double *walls = coriolis->shell->state[field] + panel->offset;
   for (ptrdiff_t k = 0; k < panel->modes && panel->l > 0; k++) {
-    double complex *link = link_of(coriolis, field, panel->l, panel->m[k]);
-    for (int i = 0; i < n; i++)
-      link[i] = CMPLX(y[i * width + 2 * k], y[i * width + 2 * k + 1]);
+    const Profile right = profile_of(coriolis, field, panel->l, panel->m[k]);
+    for (int part = 0; part < right.parts; part++)
+      for (ptrdiff_t i = 0; i < n; i++)
+        right.values[i * right.parts + part] = y[i * width + 2 * k + part];
     for (int i = 0; i < n && field == TOROIDAL && panel->l == 1 && panel->m[k] == 0; i++) {
       const double *row = nacre_matrix_row(coriolis->diffusion, i);
-      link[i] += coriolis->weight * (row[0] * walls[0] + row[n + 1] * walls[(n + 1) * width]);
+      right.values[i] +=
+          coriolis->weight * (row[0] * walls[0] + row[n + 1] * walls[(n + 1) * width]);
     }
   }
 }
@@ -124,8 +136,8 @@ void shell_coriolis_solve(Coriolis *coriolis) {
   for (const System *system = coriolis->systems; system < coriolis->systems + coriolis->count;
        system++) {
     Vec right, solution;
-    VecCreateSeqWithArray(PETSC_COMM_SELF, 1, 2 * system->chain.count * system->chain.stride,
-                          (double *)system->values, &solution);
+    VecCreateSeqWithArray(PETSC_COMM_SELF, 1, shell_chain_size(&system->chain), system->values,
+                          &solution);
     VecDuplicate(solution, &right);
     VecCopy(solution, right);
     MatSolve(system->factors, right, solution);
@@ -141,9 +153,10 @@ void shell_coriolis_get(Coriolis *coriolis, const NacrePanel *panel, int field, 
   double *column = field == POLOIDAL ? coriolis->column : x;
   memset(column, 0, n * width * sizeof *column);
   for (ptrdiff_t k = 0; k < panel->modes && panel->l > 0; k++) {
-    const double complex *link = link_of(coriolis, field, panel->l, panel->m[k]);
-    for (int i = 0; i < n; i++)
-      memcpy(column + i * width + 2 * k, &link[i], sizeof *link);
+    const Profile solution = profile_of(coriolis, field, panel->l, panel->m[k]);
+    for (int part = 0; part < solution.parts; part++)
+      for (ptrdiff_t i = 0; i < n; i++)
+        column[i * width + 2 * k + part] = solution.values[i * solution.parts + part];
   }
   if (field != POLOIDAL)
     return;

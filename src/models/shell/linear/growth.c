@@ -173,12 +173,12 @@ static Refinement load(Progress *progress) {
 
 Growth shell_find_growth(NacreRun *run, const Physics *physics, GrowthQuestion question) {
   Progress progress = {run,
-                             "growth_progress.h5",
-                             "level, level of the survey, symmetric, real part, imaginary part",
-                             COLUMNS,
-                             physics,
-                             question.least,
-                             {question.equator, question.count, question.tolerance}};
+                       "growth_progress.h5",
+                       "level, level of the survey, symmetric, real part, imaginary part",
+                       COLUMNS,
+                       physics,
+                       question.least,
+                       {question.equator, question.count, question.tolerance}};
   int rank;
   MPI_Comm_rank(run->comm, &rank);
   for (Refinement state = load(&progress);;) {

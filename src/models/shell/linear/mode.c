@@ -68,16 +68,18 @@ static void normalise(const Spectrum *spectrum, Mode *mode) {
 
 Mode shell_mode_nearest(Spectrum *spectrum, double complex guess) {
   const Chain *chain = &spectrum->chain;
-  double complex *vector = nacre_alloc((size_t)chain->count * chain->stride, sizeof *vector);
+  double complex *vector = nacre_alloc(shell_chain_size(chain) / 2, sizeof *vector);
   Mode mode = {spectrum->sector, shell_spectrum_nearest(spectrum, guess, vector),
                nacre_alloc(mode_size(spectrum->sector), sizeof *mode.profiles)};
   for (ptrdiff_t k = 0; k < chain->count; k++) {
     const Link link = chain->links[k];
     add_product(nacre_matrix_inner_columns(spectrum->operators.value[link.field]), chain->unit[k],
-                vector + k * chain->stride, shell_mode_profile(&mode, link.field, link.l), 1);
+                vector + k * chain->blocks.stride, shell_mode_profile(&mode, link.field, link.l),
+                1);
     if (link.field == POLOIDAL)
       add_product(nacre_matrix_inner_columns(spectrum->operators.slope[POLOIDAL]), chain->unit[k],
-                  vector + k * chain->stride, shell_mode_profile(&mode, POLOIDAL_SLOPE, link.l), 1);
+                  vector + k * chain->blocks.stride,
+                  shell_mode_profile(&mode, POLOIDAL_SLOPE, link.l), 1);
   }
   normalise(spectrum, &mode);
   free(vector);

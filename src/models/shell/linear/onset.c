@@ -226,11 +226,11 @@ static void log_level(const Search *search, const Neutral *point) {
 static double largest_change(const Search *search, int level) {
   double largest = 0;
   FOR_POINTS(point, search)
-    FOR_POINTS(before, search)
-      if (point->level == level && before->level == level - 1 && before->m == point->m &&
-          before->symmetric == point->symmetric)
-        largest = fmax(largest, fabs(point->rayleigh - before->rayleigh) /
-                                    shell_rayleigh_scale(search->question, point->rayleigh));
+  FOR_POINTS(before, search)
+  if (point->level == level && before->level == level - 1 && before->m == point->m &&
+      before->symmetric == point->symmetric)
+    largest = fmax(largest, fabs(point->rayleigh - before->rayleigh) /
+                                shell_rayleigh_scale(search->question, point->rayleigh));
   return largest;
 }
 
@@ -266,12 +266,12 @@ static void search_level(Search *search, int level) {
 
 Onset shell_find_onset(NacreRun *run, const OnsetQuestion *question) {
   Progress progress = {run,
-                             "onset_progress.h5",
-                             "m, symmetric, level, rayleigh, ceiling, imaginary part, slope",
-                             sizeof(Neutral) / sizeof(double),
-                             &question->physics,
-                             question->least,
-                             {question->equator, question->scalar, question->tolerance}};
+                       "onset_progress.h5",
+                       "m, symmetric, level, rayleigh, ceiling, imaginary part, slope",
+                       sizeof(Neutral) / sizeof(double),
+                       &question->physics,
+                       question->least,
+                       {question->equator, question->scalar, question->tolerance}};
   Onset onset = {.error = INFINITY};
   onset.points = (Neutral *)shell_load_progress(&progress, &onset.count);
   Search search = {run, progress, false, question, &onset};

@@ -16,9 +16,9 @@ static Question question_of(const Progress *progress) {
                         p->gravity_power, p->no_slip[INNER], p->no_slip[OUTER], p->scalars}};
   double *next = question.numbers + SHARED_NUMBERS;
   for (const Scalar *s = p->scalar; s < p->scalar + p->scalars; s++) {
-    const double numbers[SCALAR_NUMBERS] = {s->diffusivity,       s->buoyancy,          s->source,
-                                            s->fixed_flux[INNER], s->fixed_flux[OUTER],
-                                            s->mean[INNER],       s->mean[OUTER]};
+    const double numbers[SCALAR_NUMBERS] = {
+        s->diffusivity,       s->buoyancy,    s->source,     s->fixed_flux[INNER],
+        s->fixed_flux[OUTER], s->mean[INNER], s->mean[OUTER]};
     for (int k = 0; k < SCALAR_NUMBERS; k++)
       *next++ = numbers[k];
   }

@@ -42,9 +42,9 @@ double shell_growth_memory(const Physics *physics, GrowthQuestion question) {
 
 double shell_onset_memory(const OnsetQuestion *question) {
   const Physics *physics = &question->physics;
-  return fmax(
-      shell_sector_bytes(physics, shell_sector(physics, question->least, 0)),
-      shell_sector_bytes(physics, shell_onset_sector(question, shell_guess_order(physics), USUAL_LEVEL)));
+  return fmax(shell_sector_bytes(physics, shell_sector(physics, question->least, 0)),
+              shell_sector_bytes(
+                  physics, shell_onset_sector(question, shell_guess_order(physics), USUAL_LEVEL)));
 }
 
 static void check_drive(NacreCase *c, const OnsetQuestion *question) {

@@ -41,7 +41,7 @@ Sector shell_sector(const Physics *physics, Sector least, int level) {
 
 // The matrix and its factors, and a quarter as much for the mass and the Krylov vectors.
 double shell_sector_bytes(const Physics *physics, Sector sector) {
-  return 2.25 * shell_chain_bytes(sector.nr, sector.lmax - sector.m + 1, physics->scalars);
+  return 2.25 * shell_chain_bytes(sector.nr, sector.m, sector.lmax, physics->scalars);
 }
 
 bool shell_level_fits(const Physics *physics, Sector least, int level) {

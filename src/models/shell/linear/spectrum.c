@@ -86,7 +86,7 @@ static double complex eigenvalue(const Spectrum *spectrum, int k, double complex
   VecGetArrayRead(parts[0], &a);
   VecGetArrayRead(parts[1], &b);
   double squares = 0;
-  for (ptrdiff_t i = 0; i < (ptrdiff_t)spectrum->chain.count * spectrum->chain.stride; i++) {
+  for (ptrdiff_t i = 0; i < shell_chain_size(&spectrum->chain) / 2; i++) {
     const double x = a[2 * i] - b[2 * i + 1], y = a[2 * i + 1] + b[2 * i];
     squares += x * x + y * y;
     if (vector)

@@ -34,8 +34,7 @@ static void add_eigenmode(Shell *s, GrowthQuestion question) {
 
 void shell_start_linear(Shell *s) {
   NacreCase *c = s->run->input;
-  const Neutral critical =
-      needs_onset(c) ? shell_find_critical(s->run, &s->physics) : (Neutral){0};
+  const Neutral critical = needs_onset(c) ? shell_find_critical(s->run, &s->physics) : (Neutral){0};
   if (isnan(critical.rayleigh))
     return;
   shell_use_critical(s->run, &s->physics, critical.rayleigh);
