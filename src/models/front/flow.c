@@ -110,16 +110,17 @@ static double *rectified_sine(int64_t points) {
   return values;
 }
 
-static void sample_formulas(const Flow *flow, const Medium *grid, double *stream) {
+static void sample_formulas(const Flow *flow, Medium *grid, double *stream) {
   bool cellular = flow->kind == CELLULAR;
+  grid->constant_density = 1 - cellular * flow->compressibility * 4 / (M_PI * M_PI);
   double *along = rectified_sine(cellular ? grid->rows : 0),
          *across = rectified_sine(cellular ? grid->columns : 0);
   for (int64_t i = 0, k = 0; i < grid->rows; i++) {
     double wave = sin(2 * M_PI * i / grid->rows);
     for (int64_t j = 0; j < grid->columns; j++, k++) {
       double y = 2 * M_PI * j / grid->columns;
-      double pattern = cellular ? along[i] * across[j] - 4 / (M_PI * M_PI) : wave;
-      grid->density[k] = 1 + flow->compressibility * pattern;
+      double pattern = cellular ? along[i] * across[j] : wave;
+      grid->density[k] = grid->constant_density + flow->compressibility * pattern;
       stream[k] = (cellular ? wave * sin(y) : -cos(y)) / (2 * M_PI);
     }
   }

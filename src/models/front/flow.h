@@ -35,6 +35,7 @@ typedef struct {
   double dx, dy;
   double *density, *flux_x, *flux_y; // ρ and ρu
   double *row_density, mean_density; // Means over y, and over all.
+  double constant_density; // A named flow's ρ is this, plus a product of functions of x and y.
 } Medium;
 
 // A parallel flow keeps one of its rows, since they are all the same.

@@ -18,14 +18,20 @@ typedef struct {
   Vector diffusion, along, across, growth;
 } Coefficients;
 
+// A table of them for every point is 4 times the field, and crowds the cache. So those of the named
+// flows are products of a factor for the row and a profile along it:
+//   LAYERS   only u has a profile.
+//   CELLS    r is a product plus a constant, and the others are products over r.
+typedef enum { TABLE, LAYERS, CELLS } Layout;
+
 struct Stencil {
   const Flow *flow;
   const Medium *medium;
   int64_t vectors;            // In a row.
   Coefficients *coefficients; // For a period, and OVERSHOOT rows of the next.
-  // The shear flow needs only one vector of them in a row, with u in units of this profile.
-  bool layered;
-  Vector *profile;
+  Coefficients *profile;
+  Layout layout;
+  double constant_growth;
   double saturation, limit;
   NacreLattice *ring_lattice;
   double *rings;
@@ -78,17 +84,33 @@ static Linearised set_coefficients(Stencil *stencil, const Gauge *gauge, double 
   return sizes;
 }
 
-static void layer_coefficients(Stencil *stencil) {
+// Splits the table. A quarter period along either axis, no factor that matters is 0.
+static void factorise(Stencil *stencil, Layout layout) {
   const Medium *m = stencil->medium;
-  stencil->layered = true;
-  stencil->profile = nacre_alloc(stencil->vectors, sizeof(Vector));
-  memcpy(stencil->profile, m->flux_x, m->columns * sizeof(double));
+  const Flow *flow = stencil->flow;
+  const int64_t row = m->rows / 4 * m->columns, column = m->columns / 4;
+  const double base = m->constant_density, swell = m->density[row + column] - base;
+  stencil->layout = layout;
+  stencil->constant_growth = flow->damkohler * base;
+  stencil->profile = nacre_alloc(stencil->vectors, sizeof(Coefficients));
+  for (int64_t j = 0; j < m->columns; j++) {
+    Coefficients *c = &stencil->profile[j / LANES];
+    c->along[j % LANES] = m->flux_x[row + j] / m->dx;
+    c->across[j % LANES] = m->flux_y[j] / m->dy;
+    c->growth[j % LANES] = swell ? (m->density[row + j] - base) / swell : 0;
+  }
+  const Vector one = (Vector){0} + 1, rate = flow->damkohler * one;
+  const double diffusion = 1 / (flow->peclet * m->dx * m->dx);
   for (int64_t i = 0; i < m->rows + OVERSHOOT; i++) {
-    const Coefficients *row = &stencil->coefficients[i * stencil->vectors];
-    Vector one = (Vector){0} + 1;
-    stencil->coefficients[i] = (Coefficients){row->diffusion[0] * one,
-                                              one / (m->density[i % m->rows * m->columns] * m->dx),
-                                              .growth = row->growth[0] * one};
+    int64_t k = i % m->rows * m->columns;
+    double density = m->density[k + column];
+    if (layout == LAYERS)
+      stencil->coefficients[i] =
+          (Coefficients){diffusion / density * one, one / density, .growth = rate * density};
+    else
+      stencil->coefficients[i] = (Coefficients){
+          rate * diffusion, rate * (m->flux_x[k] / m->flux_x[row]),
+          rate * (m->flux_y[k + column] / m->flux_y[column]), rate * (density - base)};
   }
 }
 
@@ -98,8 +120,8 @@ Stencil *front_stencil_create(const Flow *flow, const Medium *medium) {
   stencil->coefficients =
       nacre_alloc((medium->rows + OVERSHOOT) * stencil->vectors, sizeof(Coefficients));
   set_coefficients(stencil, NULL, 0);
-  if (flow->kind == SHEAR)
-    layer_coefficients(stencil);
+  if (flow->kind != FROM_FILE)
+    factorise(stencil, flow->kind == SHEAR ? LAYERS : CELLS);
   NacreLatticeShape rings = front_stencil_shape((STAGES - 1L) * RING * BLOCK, medium->columns, 0);
   stencil->ring_lattice = nacre_lattice_create(MPI_COMM_SELF, &rings);
   stencil->rings = nacre_lattice_create_field(stencil->ring_lattice);
@@ -116,7 +138,7 @@ void front_stencil_destroy(Stencil *stencil) {
 
 Linearised front_stencil_linearise(Stencil *stencil, const Gauge *gauge, double shift) {
   stencil->saturation = 0;
-  stencil->layered = false;
+  stencil->layout = TABLE;
   memset(stencil->coefficients, 0,
          (stencil->medium->rows + OVERSHOOT) * stencil->vectors * sizeof(Coefficients));
   return set_coefficients(stencil, gauge, shift);
@@ -135,36 +157,43 @@ NACRE_INLINE Vector beside(const double *here, int distance) {
   return vector_pick(pair[0], pair[1], (distance + LANES) % LANES, 1);
 }
 
+// The constants of a sweep, which the compiler could not otherwise keep in registers.
+typedef struct {
+  double aspect, saturation, constant_growth;
+} Constants;
+
 // ∂θ/∂t at `here`, which `column` also points to among its neighbours along x.
 NACRE_INLINE Vector tendency(const Vector *column, const double *here, const Coefficients *c,
-                             const Vector *profile, double aspect, double saturation,
-                             bool layered) {
-  Vector theta = *column, laplacian = CURVATURE[0] * (1 + aspect) * theta, along = {0},
+                             const Coefficients *profile, Constants k, Layout layout) {
+  Vector theta = *column, laplacian = CURVATURE[0] * (1 + k.aspect) * theta, along = {0},
          across = {0};
 #pragma GCC unroll 4
   for (int d = 1; d <= REACH; d++) {
     Vector above = beside(here, d), below = beside(here, -d);
-    laplacian += CURVATURE[d] * (column[d] + column[-d] + aspect * (above + below));
+    laplacian += CURVATURE[d] * (column[d] + column[-d] + k.aspect * (above + below));
     along =
         d > 1 ? along + SLOPE[d] * (column[d] - column[-d]) : SLOPE[1] * (column[1] - column[-1]);
     across = d > 1 ? across + SLOPE[d] * (above - below) : SLOPE[1] * (above - below);
   }
-  Vector rate = c->growth * (theta * (1 - saturation * theta));
-  if (layered)
-    rate -= c->along * *profile * along;
-  else
-    rate = rate - c->along * along - c->across * across;
-  return rate + c->diffusion * laplacian;
+  Vector reaction = theta * (1 - k.saturation * theta), diffusion = c->diffusion * laplacian;
+  if (layout == TABLE)
+    return diffusion - c->along * along - c->across * across + c->growth * reaction;
+  Vector transport = diffusion - c->along * profile->along * along;
+  if (layout == LAYERS)
+    return transport + c->growth * reaction;
+  Vector growth = k.constant_growth + c->growth * profile->growth;
+  return (transport - c->across * profile->across * across) / growth + growth * reaction;
 }
 
-NACRE_INLINE void advance(const Stencil *stencil, Block b, double dt, bool last, bool layered) {
+NACRE_INLINE void advance(const Stencil *stencil, Block b, double dt, bool last, Layout layout) {
   const Medium *m = stencil->medium;
   const int64_t stride = stencil->ring_lattice->storage.stride, vectors = stencil->vectors;
-  const double aspect = m->dx * m->dx / (m->dy * m->dy), saturation = stencil->saturation;
-  const Vector *profile = stencil->profile;
+  const Constants constants = {m->dx * m->dx / (m->dy * m->dy), stencil->saturation,
+                               stencil->constant_growth};
+  const Coefficients *profile = stencil->profile;
   for (int64_t v = 0; v < vectors; v++) {
     __builtin_prefetch(b.coming_row + v * LANES, 0, 2);
-    for (size_t line = 0; !layered && line < sizeof(Coefficients); line += 64)
+    for (size_t line = 0; layout == TABLE && line < sizeof(Coefficients); line += 64)
       __builtin_prefetch((const char *)&b.coming_coefficients[v] + line, 0, 2);
     Vector column[3 * BLOCK];
 #pragma GCC unroll 12
@@ -174,8 +203,8 @@ NACRE_INLINE void advance(const Stencil *stencil, Block b, double dt, bool last,
     for (int i = 0; i < BLOCK; i++) {
       int64_t at = i * stride + v * LANES;
       Vector rate = tendency(column + BLOCK + i, b.source[1] + at,
-                             &b.coefficients[layered ? i : i * vectors + v],
-                             layered ? &profile[v] : NULL, aspect, saturation, layered);
+                             &b.coefficients[layout == TABLE ? i * vectors + v : i],
+                             layout == TABLE ? NULL : &profile[v], constants, layout);
       Vector base = *(const Vector *)(b.start + at);
       // The classical sum of four slopes, with the first three recovered from their stages.
       if (last)
@@ -188,11 +217,12 @@ NACRE_INLINE void advance(const Stencil *stencil, Block b, double dt, bool last,
 }
 
 static void advance_block(const Stencil *stencil, const Block *b, double dt, bool last) {
-  bool layered = stencil->layered;
-  if (last)
-    layered ? advance(stencil, *b, dt, true, true) : advance(stencil, *b, dt, true, false);
+  if (stencil->layout == LAYERS)
+    last ? advance(stencil, *b, dt, true, LAYERS) : advance(stencil, *b, dt, false, LAYERS);
+  else if (stencil->layout == CELLS)
+    last ? advance(stencil, *b, dt, true, CELLS) : advance(stencil, *b, dt, false, CELLS);
   else
-    layered ? advance(stencil, *b, dt, false, true) : advance(stencil, *b, dt, false, false);
+    last ? advance(stencil, *b, dt, true, TABLE) : advance(stencil, *b, dt, false, TABLE);
 }
 
 static void wrap_block(double *row, int64_t columns, int64_t stride) {
@@ -214,7 +244,8 @@ static void sweep(const Stencil *stencil, NacreRegion region, int64_t first_row,
   const double fractions[STAGES] = {0.5, 0.5, 1, 1.0 / 6};
   const int64_t stride = stencil->ring_lattice->storage.stride, columns = stencil->medium->columns;
   const int64_t blocks = (region.end[0] - region.first[0] + OVERSHOOT) / BLOCK;
-  const int64_t rows = stencil->medium->rows, pitch = stencil->layered ? 1 : stencil->vectors;
+  const int64_t rows = stencil->medium->rows,
+                pitch = stencil->layout == TABLE ? stencil->vectors : 1;
   field += region.first[0] * stride;
   next += region.first[0] * stride;
   for (int64_t lead = -STAGES; blocks && lead < blocks + STAGES - 1; lead++) {
