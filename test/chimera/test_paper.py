@@ -45,15 +45,19 @@ def test_figures_1_and_2(shipped):
 
 
 def test_figure_3_has_stable_regions(shipped, force):
-    sweep = shipped("figure3", "sweep.product.physics.force_amplitude=[0, 0.03]")
-    breathing, steadied, turbulent, partly = map(ranges_of, sweep.runs)
-    assert breathing == turbulent == []
-    assert len(steadied) == 1 and steadied[0][0] < -0.69 < steadied[0][1]
-    assert len(partly) == 1 and partly[0][1] < -0.68  # So figure 5's weak force fails.
+    sweep = shipped("figure3", "sweep.product.physics.force_amplitude=[0, 0.03]",
+                    "sweep.product.physics.length=[7.332]")
+    free, [(low, high)] = map(ranges_of, sweep.runs)
+    assert free == []
+    assert low < -0.72 < high < -0.68  # So figure 5's weak force fails.
     tip = shipped("figure3-states", "sweep=null", "physics.length=6.854", "time.end=2000",
                   *force(0.006, -0.683))
     assert verdict_of(tip) == "breathing"
-    page.fill(Figure(), figures.steady.tongue(sweep, also=[tip.folder]))
+    inside = shipped("figure3-states", "sweep=null", "physics.length=7.332", "time.end=600",
+                     *force(0.03, -0.72), out="inside")
+    assert verdict_of(inside) == "locked"
+    drawn = page.fill(Figure(), figures.steady.tongue(sweep, also=[tip.folder, inside.folder]))
+    assert drawn.axes[0].get_legend_handles_labels()[1] == ["locked"]
     draw(sweep.runs[1], "overview")
 
 
@@ -64,13 +68,6 @@ def test_figure_4_the_force_steadies_a_breathing_chimera(shipped):
     assert verdict_of(forced) == "locked"
     assert forced.results["modulation"] < 0.2 * free.results["modulation"]
     draw(forced, "overview")
-
-
-def test_the_longer_ring_is_turbulent_unless_a_strong_force_holds_it(ring, force):
-    """Chaos decides when the force captures a chimera, so this one starts captured."""
-    longer = ["physics.length=7.332", "grid.points=2048", "time.end=2000", "seed=9"]
-    assert verdict_of(ring(*longer, out="free")) in ["turbulent", "synchronous"]
-    assert verdict_of(ring(*longer, *force(0.06, -0.68), "initial.state=locked")) == "locked"
 
 
 @pytest.mark.verify
@@ -88,6 +85,8 @@ def test_figure_5_a_strong_force_captures_turbulence(shipped):
 
 def test_other_states_are_named(ring):
     assert verdict_of(ring("time.end=300", "grid.points=1024", out="free")) == "unlocked"
+    assert verdict_of(ring("time.end=600", "grid.points=2048", "physics.length=20",
+                           out="long")) == "turbulent"
     assert verdict_of(ring("time.end=300", "physics.phase_lag=2.5", "initial.state=random",
                            "grid.points=1024")) == "incoherent"
     short = ring("time.end=5", "representation=field", out="short")
