@@ -48,7 +48,7 @@ static void step(const Ring *ring, double time, double *phase, double *stage, do
   for (int s = 0; s < 4; s++) {
     for (int i = 0; i < ring->n; i++) {
       double angle = s ? stage[i] : phase[i];
-      ring->z[i] = CMPLX(cos(angle), sin(angle));
+      ring->z[i] = __builtin_complex(cos(angle), sin(angle));
     }
     (ring->forward ? couple_by_fftw : couple_by_recursion)(ring);
     double complex force = AMPLITUDE * cexp(I * FREQUENCY * (time + nodes[s] * DT));

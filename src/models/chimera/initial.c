@@ -84,7 +84,7 @@ static void set_random(const Start *start) {
 
 static void set_automatic(const Start *start, NacreRun *run) {
   const Physics *physics = &start->ring->physics;
-  Profile profile;
+  Profile profile = {0};
   char *reason =
       start->ring->scan && physics->length >= SHORTEST_RING && physics->length <= LONGEST_RING
           ? chimera_find_free(physics, &profile)
@@ -100,7 +100,7 @@ static void set_automatic(const Start *start, NacreRun *run) {
 }
 
 static void set_chimera(const Start *start, NacreRun *run, bool locked) {
-  Chimera chimera;
+  Chimera chimera = {0};
   char *reason = locked ? chimera_find(&start->ring->physics, &chimera)
                         : chimera_find_free(&start->ring->physics, &chimera.profile);
   if (reason)
@@ -154,7 +154,7 @@ static void turn(const Start *start, double angle, double noise) {
     double by =
         angle + (noise > 0 ? noise * nacre_random_normal(start->seed, NOISE_STREAM, site, 0) : 0);
     if (ring->is_field)
-      set_order(start, i, CMPLX(ring->state[0][slot], ring->state[1][slot]) * cexp(I * by));
+      set_order(start, i, complex_of(ring->state[0][slot], ring->state[1][slot]) * cexp(I * by));
     else
       ring->state[0][slot] = remainder(ring->state[0][slot] + by, 2 * M_PI);
   }

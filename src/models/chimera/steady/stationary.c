@@ -73,7 +73,7 @@ static void write_spectrum(NacreRun *run, NacreFile *file, const Spectrum *spect
 
 void chimera_compute_stationary(NacreRun *run) {
   Physics physics = chimera_physics(run->input);
-  Chimera chimera;
+  Chimera chimera = {0};
   char *reason = chimera_find(&physics, &chimera);
   if (reason) {
     nacre_run_fail(run, "%s", reason);
