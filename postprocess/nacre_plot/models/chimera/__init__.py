@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from typing import Sequence
+from typing import Any, Sequence
 
 from matplotlib.axes import Axes
 
@@ -53,14 +53,15 @@ def verdicts(sweep: Sweep, against: str | None = None) -> Panel:
     across = sweeps.choose_key(sweep, against)
     others = [key for key in sweep.keys if key != across]
     is_plane = len(others) == 1 and len(runs) > len(sweeps.split_into_lines(runs, across)) > 1
-    names = [str(ring.verdict_of(run)) for run in runs]
 
-    def places(key: str) -> list[float | str]:
+    def places(key: str) -> list[Any]:
         values = [run.parameters[key] for run in runs]
         return values if all(map(sweeps.is_number, values)) else list(map(value_text, values))
 
+    heights = places(others[0]) if is_plane else [str(ring.verdict_of(run)) for run in runs]
+
     def draw(axes: Axes) -> None:
-        ring.mark_verdicts(axes, runs, places(across), places(others[0]) if is_plane else names)
+        ring.mark_verdicts(axes, runs, places(across), heights)
         axes.set(xlabel=plain(across), ylabel=plain(others[0]) if is_plane else "")
         axes.margins(0.1)
         if is_plane:

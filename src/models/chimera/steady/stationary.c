@@ -46,7 +46,7 @@ static void write_spectrum(NacreRun *run, NacreFile *file, const Spectrum *spect
       {"growth_rate", "real part of a discrete eigenvalue", "1"},
       {"growth_frequency", "imaginary part of a discrete eigenvalue", "1"},
       {"parity", "1 for a mode that is even about the middle, -1 for an odd one", "1"}};
-  double values[NACRE_COUNT(quantities)][MOST_EIGENVALUES], unstable = 0;
+  double values[NACRE_COUNT(quantities)][MOST_EIGENVALUES] = {0}, unstable = 0;
   for (int i = 0; i < spectrum->count; i++) {
     const Eigenvalue *eigenvalue = &spectrum->eigenvalues[i];
     values[0][i] = creal(eigenvalue->value);
