@@ -10,6 +10,7 @@ enum {
   BAND_SITES = 4096,    // Their noise stays in the first level of cache.
   BAND_ROWS = 4,        // The stencil is fastest on multiples of this.
   CACHED_SITES = 32768, // A slab up to this size stays in the second.
+  WINDOW_DEPTHS = 12,   // Five are taken up, and one is copied each time that the window slides.
   ROWS_PER_DEPTH = 32,  // A pass repeats depth - 1 rows of its neighbours' work in each step.
 };
 
@@ -37,8 +38,10 @@ Layout tdgl_layout(const Equation *equation, int64_t paths, int ranks) {
   Layout layout = choose_ranks(equation, paths, ranks);
   int64_t row = tdgl_pitch(equation->nx) * equation->thetas, rows = layout.most_rows;
   bool cached = layout.slabs == 1 && row * rows <= CACHED_SITES;
-  layout.depth = cached ? 1 : (int)fmin(fmax(1, (double)rows / ROWS_PER_DEPTH), MOST_STEPS_AT_ONCE);
+  int pairs = cached ? 0 : (int)fmin((double)rows / ROWS_PER_DEPTH, MOST_STEPS_AT_ONCE) / 2;
+  layout.depth = pairs ? 2 * pairs : 1;
   layout.band = most_of(BAND_SITES, BAND_ROWS * equation->nx) * BAND_ROWS;
+  layout.window = pairs ? WINDOW_DEPTHS * (int64_t)layout.depth + 2 * layout.band : 0;
   layout.shape =
       (NacreLatticeShape){{equation->ny, row}, {layout.depth, 0}, {true, false}, {1, row}};
   return layout;

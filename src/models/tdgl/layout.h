@@ -13,6 +13,7 @@ typedef struct {
   int64_t most_paths, most_rows; // On one rank.
   int depth;                     // Steps in one pass over a slab, and rows in its halo.
   int64_t band;                  // Rows whose noise is drawn at once.
+  int64_t window;                // Spare rows, if the depth is over 1. It is then even.
   NacreLatticeShape shape;       // Its rows are [theta][x].
 } Layout;
 

@@ -22,10 +22,12 @@ static const TaskHooks *hooks(const Tdgl *t) {
 static double memory(const Problem *p, const Layout *layout, const NacrePartition *partition) {
   const Equation *e = &p->equation;
   double paths = (double)layout->most_paths, rows = paths * (double)layout->most_rows;
-  double fields = nacre_partition_bytes(partition, paths + 1) + paths * (sizeof(Path) + 128);
+  double fields =
+      nacre_partition_bytes(partition, paths + !layout->window) + paths * (sizeof(Path) + 128);
   double piece = fmin(rows * (double)e->nx, fmax(PIECE_SIZE, (double)e->nx));
+  double window = (double)(layout->window + layout->band) * (double)layout->shape.size[1];
   double records = (double)p->paths * (e->thetas + p->controls + 1) + (double)e->ny;
-  return fields + sizeof(double) * (rows * e->thetas + piece) + sizeof(Record) * records;
+  return fields + sizeof(double) * (rows * e->thetas + window + piece) + sizeof(Record) * records;
 }
 
 static void plan(NacreCase *c, int ranks, NacrePlan *plan) {

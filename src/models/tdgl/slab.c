@@ -1,7 +1,8 @@
 // A pass over a slab takes several steps. It sweeps a band of rows down the slab, with each step
-// one row behind the step before, and back and forth between two fields. So a row comes from
-// memory once a pass, and ranks exchange halos once a pass. The noise is a function of the site,
-// which lets a rank step its halo rows exactly as their owner does.
+// one row behind the step before, and back and forth between the field and a window of spare rows
+// that slides along. So a row comes from memory once a pass, and ranks exchange halos once a pass.
+// The noise is a function of the site, which lets a rank step its halo rows exactly as their owner
+// does. A small slab takes one step in a pass, into a whole spare field.
 #include "models/tdgl/slab.h"
 
 #include "models/tdgl/stencil.h"
@@ -9,11 +10,17 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 Slab tdgl_slab_create(MPI_Comm comm, const Equation *equation, Layout layout) {
   NacreLattice *lattice = nacre_lattice_create(comm, &layout.shape);
   Slab slab = {*equation, layout, lattice, lattice->box.start[0], lattice->box.count[0]};
-  slab.spare = nacre_lattice_create_field(lattice);
+  NacreStorage storage = lattice->storage;
+  slab.spare =
+      layout.window
+          ? (double *)nacre_alloc(layout.window * storage.stride + storage.origin, sizeof(double)) +
+                storage.origin
+          : nacre_lattice_create_field(lattice);
   slab.sums = nacre_alloc(layout.band + slab.rows + 8, sizeof(double));
   slab.squares = nacre_alloc(slab.rows + 8, sizeof(double));
   slab.noise = nacre_alloc(layout.band * equation->nx + 8, sizeof(float));
@@ -38,7 +45,8 @@ typedef struct {
   const double *next_field;
   int64_t first;
   const double *dt;
-  int count;
+  int count, stages; // In a window, an odd count of steps is followed by a copy back to the field.
+  int64_t slid;      // Rows that the window has moved.
 } Pass;
 
 static int64_t least(int64_t a, int64_t b) {
@@ -47,6 +55,17 @@ static int64_t least(int64_t a, int64_t b) {
 
 static int64_t most(int64_t a, int64_t b) {
   return a > b ? a : b;
+}
+
+// Where a row lies before a stage.
+static double *place(const Pass *pass, int stage, int64_t row, int theta) {
+  const Slab *slab = pass->slab;
+  return stage % 2 ? tdgl_slab_row(slab, slab->spare, row - pass->slid, theta)
+                   : tdgl_slab_row(slab, pass->path->field, row, theta);
+}
+
+static void copy_rows(const Pass *pass, double *to, const double *from, int64_t count) {
+  memmove(to, from, count * pass->slab->lattice->storage.stride * sizeof *to);
 }
 
 static void draw_noise(const Pass *pass, int step, int64_t begin, int64_t end, float deviation) {
@@ -61,69 +80,84 @@ static void draw_noise(const Pass *pass, int step, int64_t begin, int64_t end, f
   }
 }
 
-// The next band will meet new rows in both fields or, if one band is the whole slab, the next path.
-// Each step fetches a share of those, so that memory works while the core does.
+// The next band will meet new rows or, if one band is the whole slab, the next path. Each step
+// fetches a share of those, so that memory works while the core does.
 static const double *to_prefetch(const Pass *pass, int step, int theta, int64_t end) {
   const Slab *slab = pass->slab;
   int64_t band = slab->layout.band, part = (pass->first + step) % PREFETCH_SHARE;
   int64_t share = least(band, slab->rows) * tdgl_pitch(slab->equation.nx) / PREFETCH_SHARE;
-  double *field = step / PREFETCH_SHARE % 2 ? slab->spare : pass->path->field;
-  const double *next = slab->rows <= band
-                           ? pass->next_field
-                           : tdgl_slab_row(slab, field, end + step + (field != slab->spare), 0);
+  const double *next = slab->rows <= band ? pass->next_field : place(pass, 0, end + step + 1, 0);
   return next + (part * slab->equation.thetas + theta) * share;
 }
 
 static void step_band(const Pass *pass, int step, int64_t begin, int64_t end) {
   Slab *slab = pass->slab;
   const Equation *equation = &slab->equation;
-  double *fields[] = {pass->path->field, slab->spare}, dt = pass->dt[step];
-  double spread = dt / (equation->dx * equation->dx);
+  double dt = pass->dt[step], spread = dt / (equation->dx * equation->dx);
   draw_noise(pass, step, begin, end, (float)sqrt(2 * spread));
   for (int k = 0; k < equation->thetas; k++) {
     Weights weights = {1 + dt * equation->theta[k] - 4 * spread, dt * equation->chi, spread};
     tdgl_step_rows(weights, (Rows){equation->nx, end - begin, slab->lattice->storage.stride},
-                   tdgl_slab_row(slab, fields[step % 2], begin, k), slab->noise,
-                   tdgl_slab_row(slab, fields[1 - step % 2], begin, k), slab->sums,
-                   to_prefetch(pass, step, k, end));
+                   place(pass, step, begin, k), slab->noise, place(pass, step + 1, begin, k),
+                   slab->sums, to_prefetch(pass, step, k, end));
     double *restrict integrals = pass->path->integrals + k * slab->rows;
     for (int64_t row = most(begin, 0), stop = least(end, slab->rows); row < stop; row++)
       integrals[row] += dt * slab->sums[row - begin];
   }
 }
 
-static void step_rows(const Pass *pass, int step, int64_t begin, int64_t end) {
-  for (int64_t band = pass->slab->layout.band; begin < end; begin += band)
-    step_band(pass, step, begin, least(begin + band, end));
+static void take_stage(const Pass *pass, int stage, int64_t begin, int64_t end) {
+  for (int64_t stop; begin < end; begin = stop) {
+    stop = least(begin + pass->slab->layout.band, end);
+    if (stage < pass->count)
+      step_band(pass, stage, begin, stop);
+    else
+      copy_rows(pass, place(pass, 0, begin, 0), place(pass, 1, begin, 0), stop - begin);
+  }
 }
 
-// The first step covers rows `begin` to `end`. Each later one covers a row less at both ends.
-static void sweep(const Pass *pass, int64_t begin, int64_t end) {
+// Makes room for a band at `front`, and for the rim that may follow it. The window's first rows
+// stay as they are, for the other rim.
+static void slide(Pass *pass, int64_t front) {
+  const Layout *layout = &pass->slab->layout;
+  int64_t rim = 2L * layout->depth, behind = front - layout->depth - 1;
+  if (!layout->window || front + layout->band + rim <= pass->slid + layout->window)
+    return;
+  const double *rows = place(pass, 1, behind, 0);
+  pass->slid = behind - rim - 1;
+  copy_rows(pass, place(pass, 1, behind, 0), rows, front - behind);
+}
+
+// The first stage covers rows `begin` to `end`. Each later one covers a row less at both ends.
+static void sweep(Pass *pass, int64_t begin, int64_t end) {
   int64_t band = pass->slab->layout.band;
-  for (int64_t front = begin; front < end; front += band)
-    for (int step = 0; step < pass->count; step++)
-      step_rows(pass, step, most(front - step, begin + step), least(front + band, end) - step);
+  for (int64_t front = begin; front < end; front += band) {
+    slide(pass, front);
+    for (int stage = 0; stage < pass->stages; stage++)
+      take_stage(pass, stage, most(front - stage, begin + stage), least(front + band, end) - stage);
+  }
 }
 
-static void take_pass(const Pass *pass) {
+static void take_pass(Pass *pass) {
   Slab *slab = pass->slab;
   double *field = pass->path->field;
-  int64_t reach = pass->count - 1;
+  int64_t reach = pass->stages - 1;
   nacre_lattice_begin_exchange(slab->lattice, field);
   if (slab->layout.slabs > 1) {
     // While the halos travel, step what neither needs them nor is being sent.
     int64_t inset = slab->layout.depth, end = slab->rows - inset;
+    const Pass top = *pass;
     sweep(pass, inset, end);
     nacre_lattice_end_exchange(slab->lattice, field);
-    for (int step = 0; step < pass->count; step++) {
-      step_rows(pass, step, step - reach, inset + step);
-      step_rows(pass, step, end - step, slab->rows + reach - step);
+    for (int stage = 0; stage < pass->stages; stage++) {
+      take_stage(&top, stage, stage - reach, inset + stage);
+      take_stage(pass, stage, end - stage, slab->rows + reach - stage);
     }
   } else {
     nacre_lattice_end_exchange(slab->lattice, field);
     sweep(pass, -reach, slab->rows + reach);
   }
-  if (pass->count % 2) {
+  if (pass->stages % 2) {
     pass->path->field = slab->spare;
     slab->spare = field;
   }
@@ -131,9 +165,9 @@ static void take_pass(const Pass *pass) {
 
 void tdgl_slab_advance(Slab *slab, Path *path, const Path *next, int64_t first, const double *dt,
                        int count) {
-  int passes = (count + slab->layout.depth - 1) / slab->layout.depth;
-  for (int done = 0, steps; passes; done += steps, passes--) {
-    steps = (count - done) / passes;
-    take_pass(&(Pass){slab, path, next->field, first + done, dt + done, steps});
+  for (int done = 0, steps; done < count; done += steps) {
+    steps = (int)least(count - done, slab->layout.depth);
+    take_pass(&(Pass){slab, path, next->field, first + done, dt + done, steps,
+                      steps + (slab->layout.window && steps % 2)});
   }
 }

@@ -10,7 +10,7 @@ typedef struct {
   Layout layout;
   NacreLattice *lattice;
   int64_t first_row, rows;
-  double *spare;          // It changes places with the fields that it helps to advance.
+  double *spare; // A window, or else a field, which changes places with those that it helps.
   double *sums, *squares; // Scratch, for a band's rows or the slab's.
   float *noise;
 } Slab;
