@@ -16,7 +16,7 @@ static Table run_studies(void) {
   for (int64_t study = 0; study < STUDIES; study++) {
     tdgl_ensemble_begin(e, 2L * STORED, 1, study, 0, NULL);
     for (int step = 0; step < STEPS; step++)
-      tdgl_ensemble_step(e, DT);
+      tdgl_ensemble_step(e, DT, false);
     tdgl_ensemble_observe(e, STEPS * DT, table.records + study * 2 * STORED * table.thetas);
   }
   tdgl_ensemble_destroy(e);

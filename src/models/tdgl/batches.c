@@ -28,8 +28,8 @@ void tdgl_batches_step(Tdgl *t, double dt) {
   Ensemble *e = t->ensemble;
   if (!e->step)
     begin_batch(t);
-  tdgl_ensemble_step(e, dt);
-  bool at_end = e->step == t->problem.path_steps;
+  bool at_end = e->step + 1 == t->problem.path_steps;
+  tdgl_ensemble_step(e, dt, at_end);
   if (at_end) {
     Record *records = t->table.records;
     tdgl_ensemble_observe(e, (double)e->step * dt,

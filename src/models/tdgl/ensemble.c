@@ -1,7 +1,6 @@
 #include "models/tdgl/ensemble.h"
 
 #include "core/team.h"
-#include "models/tdgl/stencil.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -15,10 +14,13 @@ Ensemble *tdgl_ensemble_create(MPI_Comm comm, NacreTimers *timers, const Equatio
   MPI_Comm_split(comm, e->group, rank, &e->slab_comm);
   e->slab = tdgl_slab_create(e->slab_comm, equation, layout);
   e->paths = nacre_alloc(layout.most_paths, sizeof *e->paths);
-  e->integrals = nacre_alloc(layout.most_paths * equation->thetas * e->slab.rows, sizeof(double));
+  int64_t rows = equation->thetas * e->slab.rows;
+  e->integrals = nacre_alloc(layout.most_paths * rows, sizeof *e->integrals);
+  e->moments = nacre_alloc(layout.most_paths * rows, sizeof *e->moments);
   for (int64_t i = 0; i < layout.most_paths; i++) {
     e->paths[i].field = nacre_lattice_create_field(e->slab.lattice);
-    e->paths[i].integrals = e->integrals + i * equation->thetas * e->slab.rows;
+    e->paths[i].integrals = e->integrals + i * rows;
+    e->paths[i].moments = e->moments + i * rows;
   }
   return e;
 }
@@ -30,6 +32,7 @@ void tdgl_ensemble_destroy(Ensemble *e) {
   MPI_Comm_free(&e->slab_comm);
   free(e->paths);
   free(e->integrals);
+  free(e->moments);
   free(e);
 }
 
@@ -40,6 +43,7 @@ void tdgl_ensemble_begin(Ensemble *e, int64_t total, double value, uint64_t seed
   e->first = nacre_split(total, slab->layout.groups, e->group);
   e->count = nacre_split(total, slab->layout.groups, e->group + 1) - e->first;
   e->step = e->waiting = 0;
+  e->measured = false;
   for (int64_t i = 0; i < e->count; i++) {
     Path *path = &e->paths[i];
     path->seed = seed;
@@ -54,22 +58,26 @@ void tdgl_ensemble_begin(Ensemble *e, int64_t total, double value, uint64_t seed
   }
 }
 
-void tdgl_ensemble_step(Ensemble *e, double dt) {
-  e->step++;
-  e->dt[e->waiting++] = dt;
-  if (e->waiting == MOST_STEPS_AT_ONCE)
-    tdgl_ensemble_catch_up(e);
-}
-
-void tdgl_ensemble_catch_up(Ensemble *e) {
-  if (!e->waiting)
-    return;
+static void advance(Ensemble *e, bool measure) {
   nacre_timers_begin(e->timers, e->stage);
   for (int64_t i = 0; i < e->count; i++)
     tdgl_slab_advance(&e->slab, &e->paths[i], &e->paths[(i + 1) % e->count], e->step - e->waiting,
-                      e->dt, e->waiting);
+                      e->dt, e->waiting, measure);
   e->waiting = 0;
+  e->measured = measure;
   nacre_timers_end(e->timers, e->stage);
+}
+
+void tdgl_ensemble_step(Ensemble *e, double dt, bool observed) {
+  e->step++;
+  e->dt[e->waiting++] = dt;
+  if (observed || e->waiting == MOST_STEPS_AT_ONCE)
+    advance(e, observed);
+}
+
+void tdgl_ensemble_catch_up(Ensemble *e) {
+  if (e->waiting)
+    advance(e, false);
 }
 
 // Puts all ranks' records end to end on rank 0, whose own are in place already.
@@ -89,12 +97,10 @@ static void gather(MPI_Comm comm, Record *records, int64_t count) {
 // The first slab's rank adds up the rows in order, so that no bit depends on the ranks.
 static Record observe(const Ensemble *e, const Path *path, int theta, double time, Record *rows) {
   const Slab *slab = &e->slab;
-  tdgl_sum_rows((Rows){slab->equation.nx, slab->rows, slab->lattice->storage.stride},
-                tdgl_slab_row(slab, path->field, 0, theta), slab->sums, slab->squares);
-  for (int64_t y = 0; y < slab->rows; y++)
-    rows[y] = (Record){{[MAGNETIZATION] = slab->sums[y],
-                        [TIME_AVERAGE] = path->integrals[theta * slab->rows + y],
-                        [MEAN_SQUARE] = slab->squares[y]}};
+  for (int64_t y = 0, row = theta * slab->rows; y < slab->rows; y++, row++)
+    rows[y] = (Record){{[MAGNETIZATION] = path->moments[row][0],
+                        [TIME_AVERAGE] = path->integrals[row],
+                        [MEAN_SQUARE] = path->moments[row][1]}};
   gather(e->slab_comm, rows, slab->rows);
   Record record = {0};
   for (int64_t y = 0; !slab->first_row && y < slab->equation.ny; y++)
@@ -111,6 +117,8 @@ void tdgl_ensemble_observe(Ensemble *e, double time, Record *records) {
   const Slab *slab = &e->slab;
   int thetas = slab->equation.thetas;
   tdgl_ensemble_catch_up(e);
+  for (int64_t i = 0; !e->measured && i < e->count; i++)
+    tdgl_slab_measure(&e->slab, &e->paths[i]);
   Record *rows = nacre_alloc(slab->first_row ? slab->rows : slab->equation.ny, sizeof *rows);
   Record *mine = records ? records : nacre_alloc(e->count * thetas, sizeof *mine);
   for (int64_t i = 0; i < e->count; i++)

@@ -12,10 +12,11 @@ typedef struct {
   Slab slab;
   int64_t total, first, count; // All the paths; and this rank's.
   Path *paths;
-  double *integrals; // The paths', end to end.
+  double *integrals, (*moments)[2]; // The paths', end to end.
 
   int64_t step; // Counts the noise, and includes the steps that are still waiting.
   int waiting;
+  bool measured; // Whether the paths' moments are up to date.
   double dt[MOST_STEPS_AT_ONCE];
 } Ensemble;
 
@@ -29,8 +30,8 @@ void tdgl_ensemble_destroy(Ensemble *e);
 void tdgl_ensemble_begin(Ensemble *e, int64_t total, double value, uint64_t seed,
                          uint64_t first_stream, const int64_t *streams);
 
-// The step may wait for others, until tdgl_ensemble_catch_up.
-void tdgl_ensemble_step(Ensemble *e, double dt);
+// The step may wait for others, until tdgl_ensemble_catch_up, unless it is to be `observed`.
+void tdgl_ensemble_step(Ensemble *e, double dt, bool observed);
 void tdgl_ensemble_catch_up(Ensemble *e);
 
 // Catches up, and gives rank 0 the records [path][theta] of paths that have run for `time`.

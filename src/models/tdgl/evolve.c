@@ -46,9 +46,7 @@ static void load(Tdgl *t, NacreFile *checkpoint) {
 }
 
 static void step(Tdgl *t, double dt) {
-  tdgl_ensemble_step(t->ensemble, dt);
-  if (t->run->sample_follows)
-    tdgl_ensemble_catch_up(t->ensemble);
+  tdgl_ensemble_step(t->ensemble, dt, t->run->sample_follows);
 }
 
 void tdgl_evolve_diagnose(Tdgl *t, NacreValues *values) {

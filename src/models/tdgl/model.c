@@ -27,7 +27,8 @@ static double memory(const Problem *p, const Layout *layout, const NacrePartitio
   double piece = fmin(rows * (double)e->nx, fmax(PIECE_SIZE, (double)e->nx));
   double window = (double)(layout->window + layout->band) * (double)layout->shape.size[1];
   double records = (double)p->paths * (e->thetas + p->controls + 1) + (double)e->ny;
-  return fields + sizeof(double) * (rows * e->thetas + window + piece) + sizeof(Record) * records;
+  return fields + sizeof(double) * (3 * rows * e->thetas + window + piece) +
+         sizeof(Record) * records;
 }
 
 static void plan(NacreCase *c, int ranks, NacrePlan *plan) {

@@ -21,8 +21,8 @@ Slab tdgl_slab_create(MPI_Comm comm, const Equation *equation, Layout layout) {
           ? (double *)nacre_alloc(layout.window * storage.stride + storage.origin, sizeof(double)) +
                 storage.origin
           : nacre_lattice_create_field(lattice);
-  slab.sums = nacre_alloc(layout.band + slab.rows + 8, sizeof(double));
-  slab.squares = nacre_alloc(slab.rows + 8, sizeof(double));
+  slab.sums = nacre_alloc(layout.band + 8, sizeof(double));
+  slab.squares = nacre_alloc(layout.band + 8, sizeof(double));
   slab.noise = nacre_alloc(layout.band * equation->nx + 8, sizeof(float));
   return slab;
 }
@@ -46,7 +46,8 @@ typedef struct {
   int64_t first;
   const double *dt;
   int count, stages; // In a window, an odd count of steps is followed by a copy back to the field.
-  int64_t slid;      // Rows that the window has moved.
+  bool measure;
+  int64_t slid; // Rows that the window has moved.
 } Pass;
 
 static int64_t least(int64_t a, int64_t b) {
@@ -106,6 +107,24 @@ static void step_band(const Pass *pass, int step, int64_t begin, int64_t end) {
   }
 }
 
+static void measure_band(const Pass *pass, int64_t begin, int64_t end) {
+  Slab *slab = pass->slab;
+  Rows rows = {slab->equation.nx, least(end, slab->rows) - begin, slab->lattice->storage.stride};
+  for (int k = 0; k < slab->equation.thetas; k++) {
+    tdgl_sum_rows(rows, place(pass, pass->stages, begin, k), slab->sums, slab->squares);
+    for (int64_t y = 0; y < rows.count; y++) {
+      double *moments = pass->path->moments[k * slab->rows + begin + y];
+      moments[0] = slab->sums[y];
+      moments[1] = slab->squares[y];
+    }
+  }
+}
+
+void tdgl_slab_measure(Slab *slab, Path *path) {
+  for (int64_t begin = 0; begin < slab->rows; begin += slab->layout.band)
+    measure_band(&(Pass){slab, path}, begin, begin + slab->layout.band);
+}
+
 static void take_stage(const Pass *pass, int stage, int64_t begin, int64_t end) {
   for (int64_t stop; begin < end; begin = stop) {
     stop = least(begin + pass->slab->layout.band, end);
@@ -113,6 +132,8 @@ static void take_stage(const Pass *pass, int stage, int64_t begin, int64_t end) 
       step_band(pass, stage, begin, stop);
     else
       copy_rows(pass, place(pass, 0, begin, 0), place(pass, 1, begin, 0), stop - begin);
+    if (pass->measure && stage == pass->stages - 1)
+      measure_band(pass, begin, stop);
   }
 }
 
@@ -164,10 +185,11 @@ static void take_pass(Pass *pass) {
 }
 
 void tdgl_slab_advance(Slab *slab, Path *path, const Path *next, int64_t first, const double *dt,
-                       int count) {
+                       int count, bool measure) {
   for (int done = 0, steps; done < count; done += steps) {
     steps = (int)least(count - done, slab->layout.depth);
     take_pass(&(Pass){slab, path, next->field, first + done, dt + done, steps,
-                      steps + (slab->layout.window && steps % 2)});
+                      steps + (slab->layout.window && steps % 2),
+                      measure && done + steps == count});
   }
 }

@@ -11,14 +11,16 @@ typedef struct {
   NacreLattice *lattice;
   int64_t first_row, rows;
   double *spare; // A window, or else a field, which changes places with those that it helps.
-  double *sums, *squares; // Scratch, for a band's rows or the slab's.
+  double *sums, *squares; // Scratch, for a band.
   float *noise;
 } Slab;
 
 typedef struct {
   uint64_t seed, stream;
   double *field;
-  double *integrals; // [theta][row]: of the row's sum, over time.
+  // [theta][row]: of the row's sum over time; and the sums of the row and of its squares.
+  double *integrals;
+  double (*moments)[2];
 } Path;
 
 // Collective, over the ranks that share a lattice.
@@ -31,4 +33,7 @@ double *tdgl_slab_row(const Slab *slab, double *field, int64_t row, int theta);
 // Collective. Takes `count` steps of these sizes, with the noise of steps `first` onwards.
 // The path that is `next` may come into cache meanwhile.
 void tdgl_slab_advance(Slab *slab, Path *path, const Path *next, int64_t first, const double *dt,
-                       int count);
+                       int count, bool measure);
+
+// Sets the path's moments. Advancing with `measure` does that too, while the rows are in cache.
+void tdgl_slab_measure(Slab *slab, Path *path);
