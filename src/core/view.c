@@ -76,15 +76,35 @@ static void map_axis(const NacreView *view, const Stage *from, const Stage *to, 
   create(view, to, creation, NULL);
 }
 
+// Each repeat of an array along a new axis is a mapping, which takes HDF5 20 kB. So a long axis
+// repeats a block of repeats. `from` becomes that block, and the picks from it are returned.
+static int64_t *repeat_in_blocks(const NacreView *view, Stage *from, int axis) {
+  Stage block = *from;
+  block.file = ".";
+  block.name = nacre_format("%s.block", from->name);
+  block.axes |= 1 << axis;
+  block.size[axis] = (int64_t)sqrt((double)view->size[axis]);
+  map_axis(view, from, &block, axis, NULL);
+  free(from->name);
+  *from = block;
+  int64_t *picks = nacre_alloc(view->size[axis], sizeof *picks);
+  for (int64_t i = 0; i < view->size[axis]; i++)
+    picks[i] = i % block.size[axis];
+  return picks;
+}
+
 // One axis at a time, so that the counts of mappings add rather than multiply.
 static void spread(const NacreView *view, const char *name, Stage from, int64_t *const picks[3]) {
   for (int axis = 2; axis >= 0; axis--) {
+    bool long_repeat = !(from.axes & 1 << axis) && view->size[axis] > 16;
+    int64_t *repeats = long_repeat ? repeat_in_blocks(view, &from, axis) : NULL;
     Stage to = from;
     to.file = ".";
     to.name = axis ? nacre_format("%s.%d", name, axis) : nacre_copy(name);
     to.axes |= 1 << axis;
     to.size[axis] = view->size[axis];
-    map_axis(view, &from, &to, axis, picks[axis]);
+    map_axis(view, &from, &to, axis, repeats ? repeats : picks[axis]);
+    free(repeats);
     free(from.name);
     from = to;
   }
