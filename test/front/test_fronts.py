@@ -5,6 +5,8 @@ import numpy as np
 import pytest
 from pytest import approx
 from scipy.special import erfc
+from vtkmodules.util.numpy_support import vtk_to_numpy
+from vtkmodules.vtkIOXdmf2 import vtkXdmfReader
 
 TURN = 2 * np.pi
 CELLS = {"flow": "cellular", "compressibility": 0.5}
@@ -103,6 +105,17 @@ def test_a_run_starts_from_another_on_a_finer_grid(front):
                  **physics)
     for name in "burning_rate", "position":
         assert late.results[name] == approx(whole.results[name], rel=1e-5)
+
+
+def test_paraview_shows_the_window_where_it_is(front):
+    run = front("time.end=1", **CELLS)
+    reader = vtkXdmfReader()
+    reader.SetFileName(str(run.snapshot_paths[-1].with_suffix(".xdmf")))
+    reader.Update()
+    grid, theta = reader.GetOutputDataObject(0), run.snapshot()["theta"].read()
+    points = np.stack(np.meshgrid(*theta.axes.values(), 0, indexing="ij"), -1).reshape(-1, 3)
+    assert np.array_equal(vtk_to_numpy(grid.GetPoints().GetData()), points)
+    assert np.array_equal(vtk_to_numpy(grid.GetPointData().GetArray("theta")), theta.values.ravel())
 
 
 def test_too_long_a_step_is_a_blow_up(nacre, front):

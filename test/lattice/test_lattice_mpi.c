@@ -83,6 +83,32 @@ TEST(every_region_has_its_halo_in_time) {
   }
 }
 
+TEST(rows_move_between_lattices) {
+  for (int trial = 0; trial < TRIALS; trial++) {
+    int64_t columns = draw(trial, 0, 1, 20), shift = draw(trial, 1, -30, 30);
+    NacreLattice *lattices[2];
+    for (int k = 0; k < 2; k++) {
+      NacreLatticeShape shape = {
+          {draw(trial, 2 + k, 6, 40), columns}, {2, 1}, .least = {1, columns}};
+      lattices[k] = nacre_lattice_create(MPI_COMM_WORLD, &shape);
+    }
+    const NacreLattice *from = lattices[0], *to = lattices[1];
+    double *source = numbered_field(from), *target = numbered_field(to);
+    nacre_lattice_copy_rows(from, source, shift, to, target);
+    for (int64_t i = 0; i < to->box.count[0]; i++) {
+      int64_t row = to->box.start[0] + i + shift;
+      bool copied = row >= 0 && row < from->partition.shape.size[0];
+      for (int64_t j = 0; j < columns; j++)
+        expect_near(target[i * to->storage.stride + j],
+                    expected(to, i, j) + 1000.0 * (double)(copied * shift), 0);
+    }
+    nacre_lattice_destroy_field(from, source);
+    nacre_lattice_destroy_field(to, target);
+    nacre_lattice_destroy(lattices[0]);
+    nacre_lattice_destroy(lattices[1]);
+  }
+}
+
 TEST(a_dmda_has_the_same_parts) {
   int rank, ranks;
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
@@ -127,6 +153,7 @@ TEST(partitions_keep_to_their_limits) {
 int main(int count, char **arguments) {
   PetscInitialize(&count, &arguments, NULL, NULL);
   const struct CMUnitTest tests[] = {cmocka_unit_test(every_region_has_its_halo_in_time),
+                                     cmocka_unit_test(rows_move_between_lattices),
                                      cmocka_unit_test(a_dmda_has_the_same_parts),
                                      cmocka_unit_test(partitions_keep_to_their_limits)};
   int failed = cmocka_run_group_tests(tests, NULL, NULL);

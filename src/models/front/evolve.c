@@ -66,12 +66,12 @@ void front_evolve_plan(NacreCase *c, const Flow *flow, const Scales *scales, int
                                                   (double)columns));
   nacre_plan_note(plan, "window: up to about %.3g units long", length);
   nacre_plan_series(plan, "burning_rate", "integral of Da rho^2 theta (1 - theta)", "1");
-  nacre_plan_series(plan, "burnt_mass", "mass burnt since the start", "1");
+  nacre_plan_progress(plan, "burnt_mass", "mass burnt since the start", "1");
   nacre_plan_series(plan, "front_thickness", "integral of 4 theta (1 - theta)", "1");
   nacre_plan_series(plan, "front_extent", "from the last theta under 0.99 to the tip at 0.01", "1");
-  nacre_plan_series(plan, "position", "of a step with the same mass", "1");
-  nacre_plan_series(plan, "window_length", "length of the computed stretch", "1");
-  nacre_plan_series(plan, "overshoot", "how far theta leaves 0 to 1", "1");
+  nacre_plan_progress(plan, "position", "of a step with the same mass", "1");
+  nacre_plan_progress(plan, "window_length", "length of the computed stretch", "1");
+  nacre_plan_progress(plan, "overshoot", "how far theta leaves 0 to 1", "1");
   nacre_plan_result(plan, "speed speed_error");
 }
 

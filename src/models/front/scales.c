@@ -41,7 +41,11 @@ Scales front_scales(const Flow *flow) {
   double steepness = sqrt(flow->peclet * flow->damkohler);
   s.rate = flow->damkohler * s.most_density;
   s.decay = steepness * sqrt(mean_square);
-  s.speed = s.most_speed + 2 * sqrt(s.rate / (flow->peclet * s.least_density));
+  // A slow reaction feels only the effective diffusivity, which in cells is near √(D ψ).
+  double diffusivity = 1 / (flow->peclet * s.least_density);
+  double eddies = flow->kind == CELLULAR ? sqrt(diffusivity * s.most_speed) : INFINITY;
+  s.speed = fmin(s.most_speed + 2 * sqrt(s.rate * diffusivity),
+                 2 * sqrt(s.rate * (diffusivity + eddies)));
   double layers = fmax(sqrt(flow->peclet * stretch), 2 * cbrt(flow->peclet * shear));
   double for_flow = fmax(LAYER_POINTS * layers,
                          fmax(2 * FEWEST_POINTS, 2 * HARMONIC_POINTS * (double)highest[1]));

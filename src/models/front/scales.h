@@ -10,7 +10,7 @@ typedef struct {
   double least_density, most_density, most_speed;
   double rate;  // Of the fastest reaction.
   double decay; // Of the tail ahead, were there no flow. A flow lengthens the tail.
-  double speed; // No front from a steep start is faster.
+  double speed; // A generous estimate, for a front from a steep start.
   // Points per unit length: the fewest that are safe, the default, and the first for an eigenvalue.
   double fewest, usual, coarse;
   double period_rows; // Rows that hold one period of the flow well.
