@@ -5,9 +5,9 @@
 // then just 2 d lambda, and the curve advances by a/(1 + a.k) + b/(1 - b.k) in each unit of lambda.
 #pragma once
 
+#include "nacre/complex.h"
 #include "nacre/model.h"
 
-#include <complex.h>
 #include <math.h>
 
 typedef struct {

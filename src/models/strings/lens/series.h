@@ -2,8 +2,7 @@
 #pragma once
 
 #include "nacre/base.h"
-
-#include <complex.h>
+#include "nacre/complex.h"
 
 typedef struct {
   double complex from, to;

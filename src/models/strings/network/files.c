@@ -54,7 +54,7 @@ void strings_save_links(const Network *network, NacreFile *checkpoint) {
         side * (coordinate(link->end, 1) + side * coordinate(link->end, 2));
   write_rows(&rows, "end", "site of its end, as x + side (y + side z)", "1", NULL, column);
   for (const Link *link = links; link < links + share.count; link++)
-    column[link->number - share.first] = link->kind;
+    column[link->number - share.first] = (double)link->kind;
   write_rows(&rows, "kind", "a + 8 b, with directions from 0 to 5 for +x, -x, +y, -y, +z, -z", "1",
              NULL, column);
   for (const Link *link = links; link < links + share.count; link++)

@@ -34,10 +34,11 @@ static uint64_t global_place(const Slab *slab, const int at[3]) {
   return place_of(slab, (int[]){at[0], at[1], (slab->below + at[2] + slab->cells) % slab->cells});
 }
 
-#define FOR_CELLS(at, slab, from, to)                                                              \
-  for (int at[3] = {0, 0, from}; at[2] < (to); at[2]++)                                            \
-    for (at[1] = 0; at[1] < (slab)->cells; at[1]++)                                                \
-      for (at[0] = 0; at[0] < (slab)->cells; at[0]++)
+// To the next cell, x fastest.
+static void advance(const Slab *slab, int at[3]) {
+  for (int axis = 0; ++at[axis] == slab->cells && axis < 2; axis++)
+    at[axis] = 0;
+}
 
 // The turns of the phase, anticlockwise about its axis, around a cell's face.
 static int winding(const Slab *slab, const int cell[3], int direction) {
@@ -55,31 +56,31 @@ static int winding(const Slab *slab, const int cell[3], int direction) {
 }
 
 static void find_strings(Slab *slab, bool three_phases) {
-  FOR_CELLS(at, slab, 0, slab->planes + 3) {
+  for (int at[3] = {0, 0, 0}; at[2] < slab->planes + 3; advance(slab, at)) {
     double turn = nacre_random_uniform(slab->seed, PHASE_STREAM, global_place(slab, at), 0);
     slab->phases[place_of(slab, at)] =
         three_phases ? (uint32_t)(3 * turn) * (UINT32_MAX / 3) : (uint32_t)(turn * 0x1p32);
   }
-  FOR_CELLS(at, slab, 0, slab->planes + 2)
-  for (int direction = 0; direction < 6; direction++) {
-    int outwards = winding(slab, at, direction) * component(direction, direction >> 1);
-    slab->grid[place_of(slab, at)].exits |= (outwards > 0) << direction;
-    slab->grid[place_of(slab, at)].entries |= (outwards < 0) << direction;
-  }
+  for (int at[3] = {0, 0, 0}; at[2] < slab->planes + 2; advance(slab, at))
+    for (int direction = 0; direction < 6; direction++) {
+      int outwards = winding(slab, at, direction) * component(direction, direction >> 1);
+      slab->grid[place_of(slab, at)].exits |= (outwards > 0) << direction;
+      slab->grid[place_of(slab, at)].entries |= (outwards < 0) << direction;
+    }
 }
 
 // Collective. Returns how many segments leave this rank's cells.
 static int64_t number_segments(Slab *slab, MPI_Comm comm) {
   int n = slab->cells;
   NACRE_SCOPED int64_t *before = nacre_alloc(n + 1, sizeof *before);
-  FOR_CELLS(at, slab, 1, slab->planes + 1)
-  before[slab->below + at[2] + 1] += __builtin_popcount(slab->grid[place_of(slab, at)].exits);
+  for (int at[3] = {0, 0, 1}; at[2] < slab->planes + 1; advance(slab, at))
+    before[slab->below + at[2] + 1] += __builtin_popcount(slab->grid[place_of(slab, at)].exits);
   strings_sum(comm, before, n + 1);
   for (int z = 0; z < n; z++)
     before[z + 1] += before[z];
   for (int z = 0; z < slab->planes + 2; z++) {
     int64_t number = before[(slab->below + z + n) % n];
-    FOR_CELLS(at, slab, z, z + 1) {
+    for (int at[3] = {0, 0, z}; at[2] < z + 1; advance(slab, at)) {
       slab->grid[place_of(slab, at)].first = number;
       number += __builtin_popcount(slab->grid[place_of(slab, at)].exits);
     }
@@ -129,10 +130,10 @@ void strings_initial_network(Network *network, uint64_t seed, bool three_phases)
   find_strings(&slab, three_phases);
   size_t count = number_segments(&slab, network->comm) * box->links_per_segment;
   Link *links = nacre_alloc(count, sizeof *links), *link = links;
-  FOR_CELLS(at, &slab, 1, slab.planes + 1)
-  for (int direction = 0; direction < 6; direction++)
-    if (slab.grid[place_of(&slab, at)].exits >> direction & 1)
-      link = divide_segment(&slab, box, at, direction, link);
+  for (int at[3] = {0, 0, 1}; at[2] < slab.planes + 1; advance(&slab, at))
+    for (int direction = 0; direction < 6; direction++)
+      if (slab.grid[place_of(&slab, at)].exits >> direction & 1)
+        link = divide_segment(&slab, box, at, direction, link);
   free(slab.phases);
   free(slab.grid);
   strings_network_fill(network, links, count);

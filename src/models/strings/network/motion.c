@@ -57,7 +57,7 @@ static inline bool crowded(uint8_t slot) {
 
 // A link ends where a cusp that follows it does. That is no collision, so it leaves no mark.
 static inline uint8_t mark_of(Kind kind, Kind ahead) {
-  uint8_t other = IS_CUSP(kind) | !IS_CUSP(ahead) ? OTHER : 0;
+  uint8_t other = (IS_CUSP(kind) | !IS_CUSP(ahead)) ? OTHER : 0;
   return IN_FLIGHT(kind, ahead) ? 1 << forward_mover(kind) : other;
 }
 
