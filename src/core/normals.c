@@ -26,7 +26,7 @@ typedef float Floats __attribute__((vector_size(NACRE_VECTOR_BYTES)));
 enum { ROUNDS = 7, GROUP = NACRE_NORMALS_GROUP, HALF = GROUP / 2 };
 enum { FLOATS = sizeof(Floats) / sizeof(float), VECTORS_IN_HALF = HALF / FLOATS };
 // So many independent vectors go through each stage together, to hide its latency.
-enum { WAYS = 8 };
+enum { WAYS = 8, TRANSFORM_WAYS = 5 };
 #define EACH_WAY _Pragma("GCC unroll 8") for (int w = 0; w < ways; w++)
 
 typedef struct {
@@ -149,34 +149,51 @@ NACRE_INLINE Words with_sign(Floats value, Words bits) {
   return (Words)value ^ (bits & 1U << 31);
 }
 
-// The top two bits of an angle's word choose the quadrant.
-NACRE_INLINE void fill_vectors(int ways, const Stream *s, uint64_t first_group, size_t vector,
-                               float *normals) {
-  Words radius_bits[WAYS], angle_bits[WAYS];
-  Floats radii[WAYS], cosines[WAYS], sines[WAYS];
-  draw(ways, s, first_group * VECTORS_IN_HALF + vector, radius_bits, angle_bits);
-  find_radii(ways, radius_bits, radii);
-  find_directions(ways, angle_bits, cosines, sines);
+// A vector's first place, in the first half of its group.
+NACRE_INLINE float *place(float *normals, size_t vector) {
+  return normals + vector / VECTORS_IN_HALF * GROUP + vector % VECTORS_IN_HALF * FLOATS;
+}
+
+// Leaves the words where their normals will go.
+NACRE_INLINE void store_words(int ways, const Stream *s, uint64_t first_group, size_t vector,
+                              float *normals) {
+  Words radii[WAYS], angles[WAYS];
+  draw(ways, s, first_group * VECTORS_IN_HALF + vector, radii, angles);
   EACH_WAY {
-    radii[w] *= s->deviation;
-    Words x = with_sign(radii[w] * cosines[w], angle_bits[w]);
-    Words y = with_sign(radii[w] * sines[w], angle_bits[w] << 1);
-    float *place =
-        normals + (vector + w) / VECTORS_IN_HALF * GROUP + (vector + w) % VECTORS_IN_HALF * FLOATS;
-    memcpy(place, &x, sizeof x);
-    memcpy(place + HALF, &y, sizeof y);
+    memcpy(place(normals, vector + w), &radii[w], sizeof *radii);
+    memcpy(place(normals, vector + w) + HALF, &angles[w], sizeof *angles);
   }
 }
 
+// The top two bits of an angle's word choose the quadrant.
+NACRE_INLINE void transform_words(int ways, float deviation, size_t vector, float *normals) {
+  Words bits[WAYS];
+  Floats radii[WAYS], cosines[WAYS], sines[WAYS];
+  EACH_WAY memcpy(&bits[w], place(normals, vector + w), sizeof *bits);
+  find_radii(ways, bits, radii);
+  EACH_WAY memcpy(&bits[w], place(normals, vector + w) + HALF, sizeof *bits);
+  find_directions(ways, bits, cosines, sines);
+  EACH_WAY {
+    radii[w] *= deviation;
+    Words x = with_sign(radii[w] * cosines[w], bits[w]);
+    Words y = with_sign(radii[w] * sines[w], bits[w] << 1);
+    memcpy(place(normals, vector + w), &x, sizeof x);
+    memcpy(place(normals, vector + w) + HALF, &y, sizeof y);
+  }
+}
+
+// In two loops, since the registers cannot hold the constants of both.
 static void fill_groups(const Stream *s, uint64_t first_group, size_t groups,
                         float *restrict normals) {
   size_t vector = 0, count = groups * VECTORS_IN_HALF;
-  for (; vector + WAYS <= count; vector += WAYS)
-    fill_vectors(WAYS, s, first_group, vector, normals);
-  for (; vector + 2 <= count; vector += 2)
-    fill_vectors(2, s, first_group, vector, normals);
-  if (vector < count)
-    fill_vectors(1, s, first_group, vector, normals);
+  for (; vector < count % WAYS; vector++)
+    store_words(1, s, first_group, vector, normals);
+  for (; vector < count; vector += WAYS)
+    store_words(WAYS, s, first_group, vector, normals);
+  for (vector = 0; vector + TRANSFORM_WAYS <= count; vector += TRANSFORM_WAYS)
+    transform_words(TRANSFORM_WAYS, s->deviation, vector, normals);
+  for (; vector < count; vector++)
+    transform_words(1, s->deviation, vector, normals);
 }
 
 void nacre_random_normals(uint64_t seed, uint64_t stream, uint64_t first, uint64_t step,
@@ -197,8 +214,8 @@ void nacre_random_normals(uint64_t seed, uint64_t stream, uint64_t first, uint64
       part = left < GROUP - skipped ? left : GROUP - skipped;
       memcpy(normals + done, whole + skipped, part * sizeof *whole);
     } else {
-      fill_groups(&s, group, left / GROUP, normals + done);
       part = left - left % GROUP;
+      fill_groups(&s, group, part / GROUP, normals + done);
     }
   }
 }
