@@ -15,12 +15,10 @@
 Slab tdgl_slab_create(MPI_Comm comm, const Equation *equation, Layout layout) {
   NacreLattice *lattice = nacre_lattice_create(comm, &layout.shape);
   Slab slab = {*equation, layout, lattice, lattice->box.start[0], lattice->box.count[0]};
-  NacreStorage storage = lattice->storage;
-  slab.spare =
-      layout.window
-          ? (double *)nacre_alloc(layout.window * storage.stride + storage.origin, sizeof(double)) +
-                storage.origin
-          : nacre_lattice_create_field(lattice);
+  NacreStorage storage = lattice->storage; // A window is a field with fewer rows.
+  size_t length =
+      layout.window ? (size_t)(storage.origin + layout.window * storage.stride) : storage.length;
+  slab.spare = (double *)nacre_alloc(length, sizeof(double)) + storage.origin;
   slab.sums = nacre_alloc(layout.band + 8, sizeof(double));
   slab.squares = nacre_alloc(layout.band + 8, sizeof(double));
   slab.noise = nacre_alloc(layout.band * equation->nx + 8, sizeof(float));
