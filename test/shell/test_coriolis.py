@@ -78,3 +78,11 @@ def test_check_shows_the_memory(nacre, shell):
     shell.run(case)
     libraries = 80e6
     assert factors < nacre.summary()["timing"]["peak_memory_bytes"] < planned + libraries
+
+
+@pytest.mark.verify
+def test_saturation_at_a_low_ekman_number(nacre, shell):
+    """The reference is the explicit run's, with 15069 steps."""
+    results = nacre.run(shell.input / "near-onset.yaml", "time.end=0.21", ranks=2)
+    assert results["kinetic_energy"] == pytest.approx(37.2266, rel=0.005)
+    assert results["steps"] < 1100 and results["resolved"] == 1

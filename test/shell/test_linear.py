@@ -15,7 +15,8 @@ LINEAR = {"grid.nr": None, "grid.lmax": None, "time.end": None}
 ONSET = {**LINEAR, "task": "onset", "physics.rayleigh": None}
 GROWTH = {**LINEAR, "task": "growth"}
 STILL = {"physics.ekman": float("inf")}
-SEEDS = [seed if seed in (1, 2, 3, 5) else pytest.param(seed, marks=pytest.mark.verify) for seed in range(24)]
+SEEDS = [pytest.param(seed, marks=[] if seed in (1, 2, 3, 5) else pytest.mark.verify)
+         for seed in range(24)]
 
 
 def eigenvalues(modes):

@@ -71,8 +71,8 @@ def fluxes(sweep: Sweep, field: str = "heat_flux_outer", members: Sequence[int] 
 def sweep_overview(sweep: Sweep) -> Rows:
     """Results, sections, heat flux and the regime diagram: those there are yet."""
     if any(run.has("modes.h5") for run in sweep.runs):
-        found = [name for name in LINEAR_HEADLINES if any(name in run.results for run in sweep.runs)]
-        return sweeps.results(sweep, ",".join(found))
+        known = {name for run in sweep.runs for name in run.results}
+        return sweeps.results(sweep, ",".join(name for name in LINEAR_HEADLINES if name in known))
     names = [name for name in HEADLINES if any(name in run.results for run in sweep.runs)]
     if any("rayleigh_rotating" in run.results for run in sweep.runs):
         names = ["delta_t_rotating", "rayleigh_rotating", "rotating_over_gastine"]
