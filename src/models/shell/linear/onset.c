@@ -68,7 +68,7 @@ static bool on_one_curve(const Neutral *a, const Neutral *b) {
 static bool add_job(Search *search, Neutral job) {
   bool known = job.m < lowest_order(search->question) || search->job_count == MOST_JOBS;
   FOR_POINTS(point, search)
-  known |= on_one_curve(point, &job) && point->m == job.m;
+    known |= on_one_curve(point, &job) && point->m == job.m;
   for (const Neutral *other = search->jobs; other < search->jobs + search->job_count; other++)
     known |= on_one_curve(other, &job) && other->m == job.m;
   if (!known)
@@ -120,8 +120,8 @@ static bool run_jobs(Search *search) {
 static Neutral lowest_point(const Search *search, int level) {
   Neutral lowest = {.rayleigh = INFINITY};
   FOR_POINTS(point, search)
-  if (point->level == level && point->rayleigh < lowest.rayleigh)
-    lowest = *point;
+    if (point->level == level && point->rayleigh < lowest.rayleigh)
+      lowest = *point;
   return lowest;
 }
 
@@ -129,9 +129,9 @@ static Neutral lowest_point(const Search *search, int level) {
 static const Neutral *beside(const Search *search, const Neutral *point, int side) {
   const Neutral *nearest = NULL;
   FOR_POINTS(other, search)
-  if (on_one_curve(other, point) && side * (other->m - point->m) > 0 &&
-      (!nearest || side * (other->m - nearest->m) < 0))
-    nearest = other;
+    if (on_one_curve(other, point) && side * (other->m - point->m) > 0 &&
+        (!nearest || side * (other->m - nearest->m) < 0))
+      nearest = other;
   return nearest;
 }
 
@@ -194,9 +194,9 @@ static void survey_orders(Search *search, int level) {
 // One that lay more than `margin` above the lowest there cannot have overtaken it.
 static void add_finer(Search *search, Neutral guess, double m, int level, double margin) {
   FOR_POINTS(point, search)
-  if (point->symmetric == guess.symmetric && point->m == m && point->level < level &&
-      point->level >= search->onset->survey_level)
-    guess = *point;
+    if (point->symmetric == guess.symmetric && point->m == m && point->level < level &&
+        point->level >= search->onset->survey_level)
+      guess = *point;
   const double limit = above(search, lowest_point(search, (int)guess.level).rayleigh, margin);
   guess.m = m;
   guess.level = level;
@@ -206,8 +206,8 @@ static void add_finer(Search *search, Neutral guess, double m, int level, double
 
 static void refine_dips(Search *search, int level, double margin) {
   FOR_POINTS(point, search)
-  if (is_dip(search, point, level - 1, margin))
-    add_finer(search, *point, point->m, level, margin);
+    if (is_dip(search, point, level - 1, margin))
+      add_finer(search, *point, point->m, level, margin);
   Neutral lowest = lowest_point(search, level - 1);
   for (bool more = isfinite(lowest.rayleigh); more; lowest = lowest_point(search, level)) {
     for (int side = -1; side <= 1 && isfinite(lowest.rayleigh); side += 2)
@@ -226,19 +226,19 @@ static void log_level(const Search *search, const Neutral *point) {
 static double largest_change(const Search *search, int level) {
   double largest = 0;
   FOR_POINTS(point, search)
-  FOR_POINTS(before, search)
-  if (point->level == level && before->level == level - 1 && before->m == point->m &&
-      before->symmetric == point->symmetric)
-    largest = fmax(largest, fabs(point->rayleigh - before->rayleigh) /
-                                shell_rayleigh_scale(search->question, point->rayleigh));
+    FOR_POINTS(before, search)
+      if (point->level == level && before->level == level - 1 && before->m == point->m &&
+          before->symmetric == point->symmetric)
+        largest = fmax(largest, fabs(point->rayleigh - before->rayleigh) /
+                                    shell_rayleigh_scale(search->question, point->rayleigh));
   return largest;
 }
 
 // A point that could not be followed leaves its order in doubt.
 static bool is_sound(const Search *search, int level) {
   FOR_POINTS(point, search)
-  if (point->level == level && isnan(point->rayleigh))
-    return false;
+    if (point->level == level && isnan(point->rayleigh))
+      return false;
   return isfinite(lowest_point(search, level).rayleigh);
 }
 
