@@ -17,6 +17,7 @@ void nacre_view_set_lines(NacreView *view, const char *points, const char *lines
 
 // The same for a straight grid, whose z, y and x are the file's three named axes, and arrays that
 // have those axes in that order. Unlike a curved grid's, its cost does not grow with its size.
+// An axis that the arrays lack is NULL.
 void nacre_view_set_box(NacreView *view, const char *const axes[3]);
 
 // For a grid, call this first, for axes 0 (the slowest) to 2. Point i of the `size` points along

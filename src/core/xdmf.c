@@ -65,8 +65,11 @@ void nacre_view_set_box(NacreView *view, const char *const axes[3]) {
   view->kind = NACRE_BOX;
   nacre_append(&view->elements, "  <Geometry GeometryType=\"VXVYVZ\">\n");
   for (int d = 2; d >= 0; d--) {
-    view->size[d] = rows_of(view, axes[d], &(long long){0});
-    append_table(view, axes[d], "Float");
+    view->size[d] = axes[d] ? rows_of(view, axes[d], &(long long){0}) : 1;
+    if (axes[d])
+      append_table(view, axes[d], "Float");
+    else
+      nacre_append(&view->elements, "    <DataItem Format=\"XML\" Dimensions=\"1\">0</DataItem>\n");
   }
   nacre_append(&view->elements, "  </Geometry>\n");
 }

@@ -154,7 +154,7 @@ static void turn(const Start *start, double angle, double noise) {
     double by =
         angle + (noise > 0 ? noise * nacre_random_normal(start->seed, NOISE_STREAM, site, 0) : 0);
     if (ring->is_field)
-      set_order(start, i, complex_of(ring->state[0][slot], ring->state[1][slot]) * cexp(I * by));
+      set_order(start, i, CMPLX(ring->state[0][slot], ring->state[1][slot]) * cexp(I * by));
     else
       ring->state[0][slot] = remainder(ring->state[0][slot] + by, 2 * M_PI);
   }

@@ -146,7 +146,7 @@ static void finish(void *self, const double *const *means, NacreFile *file) {
   NacreRun *run = model->run;
   NacreFile *history = nacre_run_create_file(run, "history.h5");
   history_write(&model->history, &model->survey, history, "");
-  nacre_run_publish_file(run, history);
+  nacre_run_publish_with_view(run, history);
   if (!means)
     return;
   Averaged averaged =
@@ -182,4 +182,5 @@ const NacreModel nacre_chimera = {
     .diagnose = diagnose,
     .snapshot = snapshot,
     .finish = finish,
+    .view = chimera_view,
 };

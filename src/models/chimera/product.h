@@ -1,16 +1,11 @@
 // Complex arithmetic without C's care for infinities, which costs a branch and stops vectorisation.
 #pragma once
 
-#include <complex.h>
-
-// The C library hides CMPLX from clang.
-static inline double complex complex_of(double real, double imaginary) {
-  return __builtin_complex(real, imaginary);
-}
+#include "nacre/complex.h"
 
 static inline double complex times(double complex a, double complex b) {
-  return complex_of(creal(a) * creal(b) - cimag(a) * cimag(b),
-                    creal(a) * cimag(b) + cimag(a) * creal(b));
+  return CMPLX(creal(a) * creal(b) - cimag(a) * cimag(b),
+               creal(a) * cimag(b) + cimag(a) * creal(b));
 }
 
 static inline double square(double complex a) {

@@ -15,11 +15,12 @@ static NacreArray ring_array(const Ring *ring, Quantity quantity) {
       &ring->layout.box};
 }
 
+static const Quantity state_parts[] = {{"phase", "phase of the oscillator, not wrapped", "rad"},
+                                       {"z_real", "real part of the field Z", "1"},
+                                       {"z_imaginary", "imaginary part of the field Z", "1"}};
+
 static NacreArray state_array(const Ring *ring, int part) {
-  static const Quantity quantities[] = {{"phase", "phase of the oscillator, not wrapped", "rad"},
-                                        {"z_real", "real part of the field Z", "1"},
-                                        {"z_imaginary", "imaginary part of the field Z", "1"}};
-  return ring_array(ring, quantities[ring->is_field + part]);
+  return ring_array(ring, state_parts[ring->is_field + part]);
 }
 
 static void write_tiled(const Ring *ring, NacreFile *file, NacreArray array, const double *tiled) {
@@ -58,6 +59,26 @@ void chimera_load(Ring *ring, NacreFile *checkpoint) {
     layout_scatter(&ring->layout, ordered, ring->state[part]);
   }
   free(ordered);
+}
+
+// A snapshot or mean.h5 is a line, and the history a plane with time upward.
+void chimera_view(NacreFile *file, NacreView *view) {
+  if (nacre_file_shape(file, "point", NULL) > 0) {
+    nacre_view_set_box(view, (const char *[]){NULL, NULL, "point"});
+    bool is_field = nacre_file_shape(file, "phase", NULL) < 0;
+    for (int part = 0; part <= is_field; part++)
+      nacre_view_show(view, state_parts[is_field + part].name);
+    nacre_view_show(view, "frequency");
+  } else if (nacre_file_shape(file, "position", NULL) > 0) {
+    nacre_view_set_box(view, (const char *[]){NULL, NULL, "position"});
+    nacre_view_show(view, "mean_frequency");
+  } else {
+    bool is_history = nacre_file_shape(file, "time", NULL) > 0;
+    nacre_view_set_box(view, (const char *[]){NULL, is_history ? "time" : NULL, "x"});
+    nacre_view_show(view, "local_order");
+    if (is_history)
+      nacre_view_show(view, "phase");
+  }
 }
 
 void chimera_snapshot(Ring *ring, Survey *survey, double time, NacreFile *file) {

@@ -8,3 +8,5 @@ void chimera_start(Ring *ring, NacreRun *run, NacreFile *from, const NacreCase *
 void chimera_save(const Ring *ring, Survey *survey, NacreFile *checkpoint);
 void chimera_load(Ring *ring, NacreFile *checkpoint);
 void chimera_snapshot(Ring *ring, Survey *survey, double time, NacreFile *file);
+
+void chimera_view(NacreFile *file, NacreView *view);

@@ -57,5 +57,5 @@ double complex evans_function(const Profile *profile, Parity parity, double comp
       return NAN;
   }
   const double *last = y + 4 + 2 * (parity == EVEN ? MINOR_AB : MINOR_ab);
-  return scale * complex_of(last[0], last[1]);
+  return scale * CMPLX(last[0], last[1]);
 }

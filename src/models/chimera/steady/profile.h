@@ -34,12 +34,11 @@ typedef struct {
 // Sets the slope of y = (h, h'). Of the two roots z, it takes the one that is stable where the
 // oscillators lock, and inside the unit circle where they drift.
 static inline Site profile_slope(const Medium *medium, const double *y, double *slope) {
-  double complex h = complex_of(y[0], y[1]);
+  double complex h = CMPLX(y[0], y[1]);
   double frequency = medium->frequency, excess = square(h) - frequency * frequency;
   double root = sqrt(fabs(excess));
-  double complex rate = excess > 0 ? -root : complex_of(0, -copysign(root, frequency));
-  double complex z =
-      times(times(h, conj(medium->lag)), reciprocal(complex_of(0, frequency) - rate));
+  double complex rate = excess > 0 ? -root : CMPLX(0, -copysign(root, frequency));
+  double complex z = times(times(h, conj(medium->lag)), reciprocal(CMPLX(0, frequency) - rate));
   double complex curvature = h - z - medium->force;
   slope[0] = y[2];
   slope[1] = y[3];

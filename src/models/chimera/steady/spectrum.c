@@ -42,7 +42,7 @@ static Search begin_search(const Profile *profile, Spectrum *spectrum) {
     double level = square(here.field), drift = fabs(cimag(here.rate));
     if ((level - square(before.field)) * (level - square(after.field)) >= 0 &&
         search.end_count < MOST_ENDS)
-      search.ends[search.end_count++] = complex_of(creal(here.rate), drift);
+      search.ends[search.end_count++] = CMPLX(creal(here.rate), drift);
     spectrum->fastest_decay = fmax(spectrum->fastest_decay, -creal(here.rate));
     spectrum->fastest_drift = fmax(spectrum->fastest_drift, drift);
     spectrum->slowest_drift = fmin(spectrum->slowest_drift, drift);
@@ -98,8 +98,8 @@ static void wind_along(const Search *search, double complex from, double complex
 }
 
 static Winding wind_around(const Search *search, Box box) {
-  double complex corners[] = {complex_of(box.left, box.bottom), complex_of(box.right, box.bottom),
-                              complex_of(box.right, box.top), complex_of(box.left, box.top)};
+  double complex corners[] = {CMPLX(box.left, box.bottom), CMPLX(box.right, box.bottom),
+                              CMPLX(box.right, box.top), CMPLX(box.left, box.top)};
   Winding winding = {0};
   for (int k = 0; k < 4; k++)
     wind_along(search, corners[k], corners[(k + 1) % 4], &winding);
@@ -113,9 +113,9 @@ static bool holds(Box box, double complex lambda) {
 
 // The zero near `guess`, or NAN if the secants leave the box.
 static double complex polish(const Search *search, Box box, double complex guess) {
-  double complex before = complex_of((box.left + box.right) / 2, (box.bottom + box.top) / 2);
-  guess = complex_of(fmin(fmax(creal(guess), box.left), box.right),
-                     fmin(fmax(cimag(guess), box.bottom), box.top));
+  double complex before = CMPLX((box.left + box.right) / 2, (box.bottom + box.top) / 2);
+  guess = CMPLX(fmin(fmax(creal(guess), box.left), box.right),
+                fmin(fmax(cimag(guess), box.bottom), box.top));
   before = guess + 1e-3 * (before - guess);
   double complex at_before = evans_function(search->profile, search->parity, before, 1e-13);
   for (int tries = 0; tries < 20 && holds(box, guess); tries++) {
@@ -151,7 +151,7 @@ static bool find_in(const Search *search, Box box, Winding winding, Spectrum *sp
   if (isfinite(creal(zero)))
     return keep(spectrum, zero, search->parity);
   if (fmax(width, height) < 1e-8)
-    return keep(spectrum, complex_of(box.left, box.bottom), search->parity);
+    return keep(spectrum, CMPLX(box.left, box.bottom), search->parity);
   Box one = box, other = box;
   if (width > height)
     one.right = other.left = box.left + width / 2;
