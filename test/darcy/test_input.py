@@ -18,7 +18,7 @@ def test_saved_forms_give_the_same_chains(darcy):
         CLEAN,
         "\ufeff" + CLEAN.upper().replace("\n", "\r\n,,,\r\n\r\n"),
         CLEAN.replace(",", ";").replace(".", ",").replace("\n", "\r"),
-        '\nWell, K ,"Y",X,P,Note,\nC,5E-1,.9,0.75,,"dry, ""old""\nwell",\n'
+        '\nWell, K ,"Y",X,P,Remarks,\nC,5E-1,.9,0.75,,"dry, ""old""\nwell",\n'
         "A,,0.5,0.25,0.8,,\nB,2.5,0.125,0.5,0.45,,"]
     for number, text in enumerate(forms):
         darcy.nacre.run(write(darcy, text), out=f"{number}")
@@ -40,6 +40,7 @@ def test_saved_forms_give_the_same_chains(darcy):
     (CLEAN + "0.76,0.91,,0.6\n", 5, "no freedom"),
     (CLEAN + "0.1,0.1,,1\n0.2,0.9,,1\n0.9,0.2,,1\n", 7, "raise prior.modes"),
     (CLEAN.replace("permeability", "log k"), 1, "base e or 10"),
+    (CLEAN.replace("pressure", "presure"), 1, "not a known column"),
     (CLEAN.replace("permeability", "P"), 1, "twice"),
     (CLEAN.partition("\n")[2], 1, "must name the columns"),
     (CLEAN.encode("utf-16"), 1, "UTF-8")])

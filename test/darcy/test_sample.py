@@ -156,9 +156,10 @@ def test_resuming_on_other_ranks_changes_nothing(darcy, assert_same_run, sampler
     assert_array_equal(kept(darcy, "whole"), kept(darcy))
 
 
-@pytest.mark.parametrize("sampler", [{"chains": 2}, {**FILTERED, "chains": 2}])
+@pytest.mark.parametrize("sampler", [{"chains": 2, "guide": {"nx": 8, "ny": 7}},
+                                     {**FILTERED, "chains": 2}])
 def test_groups_of_ranks_give_the_same_chains(darcy, assert_same_run, sampler):
-    case = {**SMALL, "sampler": sampler, "solver": "multigrid", "time": {"steps": 12}}
+    case = {**SMALL, "sampler": sampler, "solver": "multigrid", "time": {"steps": 60}}
     darcy.run(**case, out="one")
     darcy.run(**case, ranks=5)
     assert "ranks to a chain: 2" in (darcy.folder / "out/log.txt").read_text()

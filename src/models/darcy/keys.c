@@ -5,7 +5,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { MOST_SAMPLED_MODES = 2048, WIDEST_DIRECT = 320, USUAL_GUIDE = 128 };
+enum { MOST_SAMPLED_MODES = 2048, WIDEST_DIRECT = 320, WIDEST_GUIDE = 512 };
 static const double DEFAULT_ENERGY = 0.99;
 
 static const NacreKey cosine_fields[] = {
@@ -78,7 +78,7 @@ const NacreKey darcy_keys[] = {
      .derived = "pcn if sampler.block, .step or .coarse is given, or hamiltonian",
      .tasks = "sample"},
     {"sampler.guide.nx", NACRE_INTEGER, "Cells along x of the grid that steers trajectories",
-     .range = "[1, 1e6]", .derived = "grid.nx, up to 128 or six in a correlation length",
+     .range = "[1, 1e6]", .derived = "as many as the data can tell apart, up to grid.nx and 512",
      .tasks = "sample"},
     {"sampler.guide.ny", NACRE_INTEGER, "Its cells along y", .range = "[1, 1e6]",
      .derived = "likewise", .tasks = "sample"},
@@ -209,12 +209,30 @@ static void check_observations(NacreCase *c, int64_t modes) {
     exclude(c, PRESSURE_WELLS, "unless observations.pressure is wells");
 }
 
-static void check_guide(NacreCase *c, const char *key, const char *side, const char *length) {
-  double resolving = nacre_case_has(c, "%s", length) ? 6 / nacre_case_real(c, "%s", length) : 0;
-  long long cells = nacre_case_integer(c, "%s", side);
-  nacre_case_derive(c, key, "%.0f", fmin((double)cells, fmax(USUAL_GUIDE, resolving)));
-  if (nacre_case_integer(c, "%s", key) > cells)
-    nacre_case_refuse(c, key, "is more than %s = %lld", side, cells);
+static double pressure_count(NacreCase *c) {
+  if (nacre_case_has(c, "observations.pressure") && is(c, "observations.pressure", "chequerboard"))
+    return (double)(nacre_case_integer(c, "grid.nx") * nacre_case_integer(c, "grid.ny")) / 2;
+  Survey survey = darcy_survey_read(c);
+  double count = (double)survey.pressure.count;
+  darcy_survey_clear(&survey);
+  return count;
+}
+
+// A guide's error in a pressure is about (cell / length)² / 25. Over all the wells together, that
+// must stay well within their noise.
+static void check_guide(NacreCase *c) {
+  static const char *const keys[][3] = {{"sampler.guide.nx", "grid.nx", "prior.length_x"},
+                                        {"sampler.guide.ny", "grid.ny", "prior.length_y"}};
+  double precision = sqrt(pressure_count(c) / nacre_case_real(c, "observations.noise_variance"));
+  for (int axis = 0; axis < 2; axis++) {
+    const char *key = keys[axis][0], *side = keys[axis][1], *length = keys[axis][2];
+    double cells = (double)nacre_case_integer(c, "%s", side), wanted = cells;
+    if (nacre_case_has(c, "%s", length))
+      wanted = fmax(6, sqrt(precision) / 2) / fmin(nacre_case_real(c, "%s", length), 0.25);
+    nacre_case_derive(c, key, "%.0f", fmin(1.5 * wanted < cells ? wanted : cells, WIDEST_GUIDE));
+    if ((double)nacre_case_integer(c, "%s", key) > cells)
+      nacre_case_refuse(c, key, "is more than %s = %.0f", side, cells);
+  }
 }
 
 static void check_pcn(NacreCase *c, int64_t modes) {
@@ -247,8 +265,7 @@ static void check_sampler(NacreCase *c, int64_t modes) {
     return;
   }
   exclude(c, "sampler.block sampler.step sampler.coarse", "unless sampler.proposal is pcn");
-  check_guide(c, "sampler.guide.nx", "grid.nx", "prior.length_x");
-  check_guide(c, "sampler.guide.ny", "grid.ny", "prior.length_y");
+  check_guide(c);
 }
 
 // A step is a proposal in every chain, and takes one unit of time.

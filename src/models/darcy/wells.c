@@ -28,7 +28,26 @@ NACRE_PRINTF(3) static void reject(Table *t, const CsvRow *row, const char *form
   nacre_set_error(&t->error, "%s:%zu: %s", t->path, row->line, text);
 }
 
-static void read_header(Table *t) {
+// With either decimal mark, which becomes a point.
+static bool parse_number(char *text, double *value) {
+  char *comma = strchr(text, ',');
+  if (comma)
+    *comma = '.';
+  return nacre_parse_real(text, value) && isfinite(*value);
+}
+
+// A column of text is a remark, but one of numbers may be a quantity under another name.
+static bool has_numbers(const Csv *csv, size_t column) {
+  for (const CsvRow *row = csv->rows + 1; row < csv->rows + csv->count; row++) {
+    NACRE_SCOPED char *text = nacre_copy(column < row->count ? row->cells[column] : "");
+    double value;
+    if (parse_number(text, &value))
+      return true;
+  }
+  return false;
+}
+
+static void read_header(Table *t, const Csv *csv) {
   const CsvRow *header = t->header;
   memset(t->column, -1, sizeof t->column);
   for (size_t k = 0; k < header->count; k++) {
@@ -41,18 +60,21 @@ static void read_header(Table *t) {
       reject(t, header, "the column %s is there twice: remove one", name);
     else if (quantity >= 0)
       t->column[quantity] = (int)k;
+    else if (!*name || nacre_word_position(LABELS, name) >= 0 || !has_numbers(csv, k))
+      continue;
     else if (!strncasecmp(name, "log", 3))
       reject(t, header,
              "\"%.60s\" could be to base e or 10: give permeability itself, or ln_permeability",
              header->cells[k]);
-    else if (*name && nacre_word_position(LABELS, name) < 0)
+    else
       reject(t, header,
-             "\"%.60s\" is not a column's name. The first row must name the columns: x, y, "
-             "pressure, permeability or ln_permeability, and perhaps well and note",
+             "\"%.60s\" is not a known column. The first row must name the columns x, y, and "
+             "pressure, permeability or ln_permeability. Remove other numbers, or head them note",
              header->cells[k]);
   }
   if (t->column[X] < 0 || t->column[Y] < 0)
-    reject(t, header, "there is no column %s", t->column[X] < 0 ? "x" : "y");
+    reject(t, header, "there is no column %s: the first row must name the columns",
+           t->column[X] < 0 ? "x" : "y");
   if (t->column[PERMEABILITY] >= 0 && t->column[LN_PERMEABILITY] >= 0)
     reject(t, header, "give permeability or ln_permeability, not both");
 }
@@ -65,14 +87,12 @@ static double read_number(Table *t, const CsvRow *row, int quantity) {
     return NAN;
   const char *name = t->header->cells[column], *cell = row->cells[column];
   NACRE_SCOPED char *text = nacre_copy(cell);
-  char *mark = strpbrk(text, ".,");
+  const char *mark = strpbrk(cell, ".,");
   if (mark && !t->decimal_mark)
     t->decimal_mark = *mark;
   bool mixed = mark && *mark != t->decimal_mark;
-  if (mark)
-    *mark = '.';
   double value = NAN;
-  if (!nacre_parse_real(text, &value) || !isfinite(value))
+  if (!parse_number(text, &value))
     reject(t, row, "%s = \"%.60s\" is not a number: give one, or leave the cell empty", name, cell);
   else if (mixed)
     reject(t, row, "%s = \"%.60s\" is ambiguous, as other numbers have the decimal mark '%c'", name,
@@ -140,7 +160,7 @@ Survey darcy_survey_read_file(const char *path, char **error) {
   Csv csv = darcy_csv_read(t.path, &t.error);
   t.header = csv.rows;
   if (csv.count)
-    read_header(&t);
+    read_header(&t, &csv);
   if (csv.count < 2)
     nacre_set_error(&t.error, "%s has no wells: give a header, and a row for each", t.path);
   for (size_t k = 1; k < csv.count && !t.error && fits_header(&t, &csv.rows[k]); k++)

@@ -44,5 +44,5 @@ const char *darcy_flow_solve(Flow *f, const double *along_x, const double *along
 double darcy_flow_bytes(Grid grid, Method method, int ranks) {
   double cells = ((double)grid.nx + 2) * (ceil((double)grid.ny / ranks) + 2);
   return 4 * sizeof(double) * cells +
-         (method == DIRECT ? darcy_direct_bytes(grid) : MULTIGRID_BYTES_PER_CELL * cells);
+         (method == DIRECT ? darcy_direct_bytes(grid) : multigrid_bytes_per_cell(ranks) * cells);
 }

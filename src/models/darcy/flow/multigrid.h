@@ -19,4 +19,7 @@ void darcy_multigrid_destroy(Multigrid *multigrid);
 const char *darcy_multigrid_solve(Multigrid *multigrid, const double *source, double *pressure,
                                   int *iterations);
 
-enum { MULTIGRID_BYTES_PER_CELL = 900 };
+// As measured. PETSc keeps more of its products' workspace when the matrices are split.
+static inline double multigrid_bytes_per_cell(int ranks) {
+  return ranks > 1 ? 1200 : 550;
+}

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const double TARGET_PASSED = 0.85, LEAST_ACCEPTED = 0.4, MOST_LEAPS = 128;
+static const double TARGET_PASSED = 0.85, LEAST_ACCEPTED = 0.4;
 static const double REACH = 1.5; // About a quarter of an oscillation, after which a chain forgets.
 // The weight of the newest Hessians. A mean over many fields suits a curved posterior best.
 static const double FRESH = 0.2;

@@ -35,6 +35,7 @@ typedef struct {
   double span; // The share of the duration over which the guide is good enough.
 } Gait;
 
+enum { MOST_LEAPS = 128 }; // In a trajectory of the usual length.
 static const Gait FIRST_GAIT = {0.05, 1};
 
 // Returns the fall in the prior's and the kinetic energy, which the test of acceptance adds to that

@@ -49,6 +49,9 @@ static void report_chains(Sampler *s) {
                      counts.passed / (double)(s->step * s->team.chains));
     nacre_values_set(results, "fine_acceptance", counts.accepted / counts.passed);
   }
+  if (s->hamiltonian && counts.accepted < 0.6 * counts.passed)
+    nacre_run_log(s->run,
+                  "the guide is too coarse to be efficient: raise sampler.guide.nx and .ny");
   nacre_values_set(results, "prior_energy", s->likelihood->prior->basis.energy);
   for (int c = 0; c < s->team.count; c++)
     error = fmax(error,

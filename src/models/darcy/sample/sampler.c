@@ -9,6 +9,9 @@
 
 // Steps are put off until they add up to this many cells, which takes well under a second.
 enum { CELLS_AT_ONCE = 1 << 19 };
+// Far from the posterior, a coarse guide's errors would hold a chain fast. So its first
+// trajectories, which the burn-in of even the first check discards, answer to the guide alone.
+enum { APPROACH = 48 };
 
 static double memory(const NacreCase *c, const Problem *p, const Team *team) {
   double modes = p->prior.modes, chains = most_chains(team);
@@ -127,7 +130,9 @@ static void advance(Sampler *s, int c) {
     return;
   tally->counts.passed++;
   double fine = darcy_likelihood_fine(s->likelihood);
-  if (!passes(dice, 1, (tally->fine_penalty - fine) - (tally->coarse_penalty - coarse)))
+  bool approaching = s->hamiltonian && s->step < APPROACH && isfinite(fine);
+  if (!approaching &&
+      !passes(dice, 1, (tally->fine_penalty - fine) - (tally->coarse_penalty - coarse)))
     return;
   tally->counts.accepted++;
   tally->coarse_penalty = coarse;
@@ -201,8 +206,8 @@ void darcy_sampler_step(void *self, double time, double dt) {
   (void)time, (void)dt;
   Sampler *s = self;
   int64_t step = s->run->step + 1, tuned = s->hamiltonian ? tuning_is_due(step) : 0;
-  int64_t cells =
-      (step - s->step) * s->problem.grid.nx * s->problem.grid.ny * (s->hamiltonian ? 100 : 1);
+  int64_t cells = (step - s->step) * s->problem.grid.nx * s->problem.grid.ny *
+                  (s->hamiltonian ? MOST_LEAPS : 1);
   if (s->run->sample_follows || tuned || check_is_due(step) || cells >= CELLS_AT_ONCE)
     darcy_sampler_catch_up(s, step);
   if (tuned)
