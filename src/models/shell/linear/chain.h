@@ -6,8 +6,8 @@
 #pragma once
 
 #include "models/shell/operators.h"
+#include "nacre/complex.h"
 
-#include <complex.h>
 #include <petscmat.h>
 
 // One field at one degree. The poloidal one is W.
