@@ -17,7 +17,7 @@ CASE = ROOT / "input/front/shear.yaml"
 EXACT, TOLERANCE = 1.5068196, 2e-5  # The case's own.
 # Each code climbs until it is within the tolerance. Nacre refuses a coarser grid than its first.
 NACRE_LADDER = [48, 64, 96]
-DEDALUS_LADDER = [(80, 400), (88, 400), (96, 400), (112, 600)]
+DEDALUS_LADDER = [(72, 500), (80, 500), (96, 600)]
 # For a point and a step: 4 stages of 45, or 58 with a flow along y, and 5 to add them up.
 FLOPS = {"shear": 185, "cellular": 237}
 UPDATES = 5e8

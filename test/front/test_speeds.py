@@ -129,6 +129,14 @@ def test_strong_compression_over_a_long_wave(front):
     assert speeds[0] == approx(speeds[1], rel=1e-4)  # The tail is far shorter than either wave.
 
 
+def test_the_gain_over_a_long_wave_on_two_ranks(front):
+    results = front("task=speed", "speed.gain=true", compressibility=0.5, wavelength=12,
+                    ranks=2).results
+    plain = front("task=speed", out="plain").results["speed"]
+    assert results["incompressible_speed"] == approx(plain, rel=2e-6)
+    assert 1 < results["gain"] < 6
+
+
 def test_a_signal_stops_the_search(nacre, front, tmp_path):
     process = nacre.start("run", "front.yaml", "task=speed", "physics.flow=cellular",
                           "physics.peclet=1e5", "-o", "out")

@@ -67,7 +67,8 @@ void front_flow_harmonics(const Flow *flow, int64_t highest[2]) {
   for (int pass = 0; pass < 2; pass++)
     for (int64_t m = -flow->size[0] / 2; m <= flow->size[0] / 2; m++)
       for (int64_t n = 0; n <= flow->size[1] / 2; n++) {
-        double flux = cabs(harmonic(flow, stream, m, n)) * hypot(m / flow->period, n);
+        double flux =
+            cabs(harmonic(flow, stream, m, n)) * hypot((double)m / flow->period, (double)n);
         strongest = fmax(strongest, flux);
         if (pass && (flux > SIGNIFICANT * strongest ||
                      cabs(harmonic(flow, density, m, n)) > SIGNIFICANT * cabs(density[0]))) {
@@ -90,12 +91,16 @@ static void resample(const Flow *flow, const double *samples, const Medium *grid
     for (int64_t n = -most_n; n <= most_n; n++)
       sum[front_wrap(m, rows) * columns + front_wrap(n, columns)] =
           harmonic(flow, spectrum, m, n) *
-          cexp(-2 * M_PI * I * (m * flow->origin[0] + n * flow->origin[1]));
+          cexp(-2 * M_PI * I * ((double)m * flow->origin[0] + (double)n * flow->origin[1]));
   transform(sum, rows, columns, FFTW_BACKWARD);
   for (int64_t k = 0; k < rows * columns; k++)
     values[k] = creal(sum[k]);
   free(spectrum);
   free(sum);
+}
+
+static double angle(int64_t index, int64_t points) {
+  return 2 * M_PI * (double)(index % points) / (double)points;
 }
 
 // |sin 2πx| as far as the grid holds its Fourier series. Plain samples of the kinks would put an
@@ -105,7 +110,7 @@ static double *rectified_sine(int64_t points) {
   for (int64_t i = 0; i < points; i++) {
     values[i] = 2 / M_PI;
     for (int64_t m = 2; 2 * m < points; m += 2)
-      values[i] -= 4 / M_PI * cos(2 * M_PI * (m * i % points) / points) / (double)(m * m - 1);
+      values[i] -= 4 / M_PI * cos(angle(m * i, points)) / (double)(m * m - 1);
   }
   return values;
 }
@@ -116,9 +121,9 @@ static void sample_formulas(const Flow *flow, Medium *grid, double *stream) {
   double *along = rectified_sine(cellular ? grid->rows : 0),
          *across = rectified_sine(cellular ? grid->columns : 0);
   for (int64_t i = 0, k = 0; i < grid->rows; i++) {
-    double wave = sin(2 * M_PI * i / grid->rows);
+    double wave = sin(angle(i, grid->rows));
     for (int64_t j = 0; j < grid->columns; j++, k++) {
-      double y = 2 * M_PI * j / grid->columns;
+      double y = angle(j, grid->columns);
       double pattern = cellular ? along[i] * across[j] : wave;
       grid->density[k] = grid->constant_density + flow->compressibility * pattern;
       stream[k] = (cellular ? wave * sin(y) : -cos(y)) / (2 * M_PI);

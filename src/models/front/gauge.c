@@ -22,7 +22,7 @@ static Sketch sketch_of(const Medium *m) {
     sketch.flux = fmax(sketch.flux, m->flux_x[k]);
   for (int64_t i = 0; i < m->rows; i++)
     sketch.wave += 2 * (m->row_density[i] - m->mean_density) * conj(phase(m, i)) / (double)m->rows;
-  sketch.wave /= fmax(1, cabs(sketch.wave) / (0.95 * sketch.density));
+  sketch.wave /= fmax(1, cabs(sketch.wave) / (0.999 * sketch.density));
   return sketch;
 }
 

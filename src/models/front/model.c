@@ -72,11 +72,12 @@ static void check_flow(NacreCase *c) {
     nacre_case_refuse(c, "physics.flow_file", "is missing: physics.flow = file needs it");
 }
 
-static void require_points(NacreCase *c, const char *key, double fewest, double usual) {
+static void require_points(NacreCase *c, const char *key, double fewest) {
   if ((double)nacre_case_integer(c, "%s", key) < fewest)
     nacre_case_refuse(
-        c, key, "is too coarse for this front, which needs at least %.0f: leave it out to get %.0f",
-        fewest, usual);
+        c, key,
+        "is too coarse for this front, which needs at least %.0f: raise it, or leave it out",
+        fewest);
 }
 
 static void check_evolve(NacreCase *c, const Flow *flow, const Scales *scales) {
@@ -85,10 +86,10 @@ static void check_evolve(NacreCase *c, const Flow *flow, const Scales *scales) {
     nacre_case_refuse(c, "initial.from",
                       "conflicts with initial.width and initial.length: give one start");
   nacre_case_derive(c, "grid.points_per_unit", "%.0f", scales->usual);
-  require_points(c, "grid.points_per_unit", scales->fewest, scales->usual);
+  require_points(c, "grid.points_per_unit", scales->fewest);
   double rows = front_rows(flow, scales, (double)nacre_case_integer(c, "grid.points_per_unit"));
   nacre_case_derive(c, "grid.points_per_period", "%.0f", rows);
-  require_points(c, "grid.points_per_period", front_rows(flow, scales, scales->fewest), rows);
+  require_points(c, "grid.points_per_period", front_rows(flow, scales, scales->fewest));
   nacre_case_derive(c, "time.dt_max", "%.2g", front_accurate_step(scales));
 }
 
@@ -99,7 +100,7 @@ static void check_speed(NacreCase *c, const Scales *scales) {
     nacre_case_refuse(c, "speed.tolerance",
                       "conflicts with grid.points_per_unit: give one of the two");
   else
-    require_points(c, "grid.points_per_unit", scales->coarse, scales->usual);
+    require_points(c, "grid.points_per_unit", scales->coarse);
 }
 
 static void check_grid(NacreCase *c, const Flow *flow) {

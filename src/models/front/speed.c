@@ -4,8 +4,9 @@
 
 #include <math.h>
 
-static const double PROBE = 0.02;   // In ln k.
-static const double DRIFTED = 3e-4; // A finer grid that moves the speed so much may move k too.
+static const double PROBE = 0.02; // In ln k.
+static const double DRIFTED =
+    300; // A grid that moves the speed by so many tolerances may move k too.
 static const double REFINEMENT = 1.5;
 enum { MOST_MOVES = 40, ROWS_PER_RANK = 48 };
 
@@ -27,7 +28,7 @@ static double first_columns(const NacreCase *c, const Scales *scales) {
 static double last_columns(const NacreCase *c, const Flow *flow, const Scales *scales) {
   if (grid_is_given(c))
     return (double)nacre_case_integer(c, "grid.points_per_unit");
-  return 8 * ceil(fmax(6 * scales->coarse, 1024 / sqrt(fmax(1, flow->period))) / 8);
+  return 8 * ceil(fmax(6 * scales->coarse, 768 / sqrt(fmax(1, flow->period))) / 8);
 }
 
 void front_speed_plan(NacreCase *c, const Flow *flow, const Scales *scales, int ranks,
@@ -44,7 +45,6 @@ void front_speed_plan(NacreCase *c, const Flow *flow, const Scales *scales, int 
 
 // Newton's method on ln k, by parabolas. Returns the least speed, or NAN.
 static double minimise(Mode *mode, double *decay) {
-
   for (int moves = 0; moves < MOST_MOVES; moves++) {
     double speeds[3];
     for (int k = 0; k < 3; k++) {
@@ -78,11 +78,12 @@ static Mode *find_speed(NacreRun *run, const Flow *flow, const Scales *scales, A
        columns = grid_is_given(c) ? last : fmin(last, 8 * ceil(REFINEMENT * columns / 8))) {
     Mode *coarser = mode;
     double before = answer->speed;
-    mode = front_mode_create(run->comm, run, flow, (int64_t)front_mode_rows(flow, scales, columns),
+    MPI_Comm comm = front_flow_is_parallel(flow) ? MPI_COMM_SELF : run->comm; // It has one row.
+    mode = front_mode_create(comm, run, flow, (int64_t)front_mode_rows(flow, scales, columns),
                              (int64_t)columns, coarser);
     front_mode_destroy(coarser);
     answer->speed = isnan(before) ? NAN : front_mode_growth(mode, answer->decay) / answer->decay;
-    if (!(fabs(answer->speed - before) < DRIFTED * before))
+    if (!(fabs(answer->speed - before) < DRIFTED * fmin(tolerance, 1e-6) * before))
       answer->speed = minimise(mode, &answer->decay);
     // At third order, the slowest that a kink allows, 0.42 of the change is still to come.
     answer->error = fabs(answer->speed - before) / 2;
