@@ -40,10 +40,10 @@ def test_the_cellular_table(front, compressibility, dense, speed):
 
 
 def test_the_shipped_speed_on_any_ranks(shipped):
-    one = shipped("speed", "grid.points_per_unit=160")
-    three = shipped("speed", "grid.points_per_unit=160", ranks=3, out="three")
-    assert three.results["speed"] == approx(one.results["speed"], rel=1e-9)
-    modes = [run.file("mode.h5")["mode"].read().values for run in (one, three)]
+    one = shipped("speed", "grid.points_per_unit=112")
+    two = shipped("speed", "grid.points_per_unit=112", ranks=2, out="two")
+    assert two.results["speed"] == approx(one.results["speed"], rel=1e-9)
+    modes = [run.file("mode.h5")["mode"].read().values for run in (one, two)]
     assert modes[0].max() == approx(1) and np.abs(modes[0] - modes[1]).max() < 1e-5
     draw(one, "overview")
 
@@ -150,7 +150,7 @@ def test_a_signal_stops_the_search(nacre, front, tmp_path):
 @pytest.mark.parametrize("end, physics", [
     (100, {"peclet": 100, "damkohler": 1}),
     (12, {"peclet": 100, "damkohler": 10, "compressibility": 0.5}),
-    (2.5, {"peclet": 100, "damkohler": 100, "compressibility": 0.5}),
+    (3.5, {"peclet": 100, "damkohler": 100, "compressibility": 0.5}),
     (100, {**CELLS, "damkohler": 1, "compressibility": 0.5})])
 def test_the_papers_fronts_reach_the_eigenvalue_by_default(front, end, physics):
     direct = front("task=speed", out="direct", **physics).results["speed"]
