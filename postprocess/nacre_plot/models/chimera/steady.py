@@ -127,7 +127,7 @@ def tongue_of(runs: list[Run], title: str, simulations: list[Run]) -> Panel:
                  ylim=(0, None))
         axes.legend(handles=[Patch(color=STABLE, label="stable"),
                              Patch(color=UNSTABLE, label="unstable"),
-                             *axes.get_legend_handles_labels()[0]], loc="lower right")
+                             *axes.get_legend_handles_labels()[0]], loc="lower left")
 
     return Panel(draw, 4.8, 3.6)
 
