@@ -2,7 +2,7 @@
 # whole front, and in between. The wavelength changes their shape and pulsing, and hardly their speed.
 model: front
 physics: {peclet: 100, damkohler: 100, flow: shear}
-time: {end: 4}
+time: {end: 5}
 sweep:
   zip:
     physics.compressibility: [0, 0.5, 0.5, 0.5]
