@@ -189,12 +189,12 @@ def test_a_loop_is_cut_once_and_a_winding_string_without_end(strings, arrays, li
     for number in winds.index(False), winds.index(True):
         spans, velocities = chosen[number]
         axis = np.abs(spans.sum(axis=0)).argmin()
-        strings("lens", "string.from=network", f"string.number={number}", "string.extent=1000",
+        strings("lens", "string.from=network", f"string.number={number}", "string.extent=256",
                 f"string.axis={'xyz'[axis]}", "source.points=[]", "grid.points=8", out=str(number))
         lens = arrays(f"{number}/lens.h5")
         ends = places(lens, "corner")[[0, -1]]
         if winds[number]:
-            assert np.abs(ends).min() > 49.9
+            assert np.abs(ends).min() > 12.7
         else:  # A loop's mass is its energy, less its momentum along the light.
             mass = 0.2 * (1 - velocities[:, axis]).sum() * 4e-6 * RATIO * ARCSECONDS
             assert ends[0] == ends[1] and lens["piece_strength"].sum() == pytest.approx(mass)
@@ -219,6 +219,8 @@ def test_the_ranks_do_not_matter(nacre, wiggly):
 @pytest.mark.parametrize("settings, words", [
     (["string.redshift=2"], "behind the string"), (["string.scale=1"], "give string.from"),
     (["string.from=RUN", "string.speed=0.1"], "for a straight string"),
+    (["string.from=RUN", "string.scale=1e-9"], "at this physics.tension"),
+    (["string.from=RUN", "string.extent=400"], "at most 4 sides"),
     (["string.from=RUN", "string.number=99"], "last long string"),
     (["string.from=RUN", "grid.width=25"], "would end within the field"),
     (["string.from=RUN/series.h5"], "not a snapshot"), (["string.from=."], "no finished run"),

@@ -87,14 +87,41 @@ static bool corner_near(const Nearby *near, double complex z, double distance) {
   return false;
 }
 
+// The most that the terms from `first` on add within a disc.
+static double largest_terms(const Series *series, int first, double radius) {
+  double sum = 0;
+  for (int n = TERMS - 1; n > 0; n--)
+    sum = (sum + (n >= first ? sqrt(squared(series->terms[n])) : 0)) * (radius / series->unit);
+  return sum;
+}
+
+// Keeps the sources that a ray through the disc may land on, if it passes no corner within
+// `finest`.
+static void keep_reachable(const Search *search, const Series *series, double radius,
+                           Nearby *near) {
+  double reach = radius + largest_terms(series, 1, radius);
+  for (const Piece *piece = near->pieces; piece < near->pieces + near->piece_count; piece++) {
+    double gap = sqrt(squared_distance(piece, series->middle)) - radius;
+    if (gap > radius / 4 || piece->line == 0)
+      reach += piece->strength / fmax(gap, search->finest);
+    else
+      reach += sqrt(squared(piece->line)) *
+               (M_PI + log1p(sqrt(squared(piece->to - piece->from)) / search->finest));
+  }
+  double complex landing = series->middle - conj(series->terms[0]);
+  size_t kept = 0;
+  for (size_t s = 0; s < near->source_count; s++)
+    if (squared(search->points[near->sources[s]].middle - landing) <= reach * reach)
+      near->sources[kept++] = near->sources[s];
+  near->source_count = kept;
+}
+
 // False if too many pieces cut the disc.
 static bool complete_patch(Patch *patch, const Nearby *near) {
   Series *series = &patch->series;
   strings_series_add(series, near->pieces, near->piece_count);
   patch->shear = conj(series->terms[1]) / series->unit;
-  for (int n = TERMS - 1; n > 0; n--)
-    patch->bend = (patch->bend + (n > 1 ? sqrt(squared(series->terms[n])) : 0)) *
-                  (patch->radius / series->unit);
+  patch->bend = largest_terms(series, 2, patch->radius);
   for (const Piece *piece = near->pieces; piece < near->pieces + near->piece_count; piece++)
     if (squared_distance(piece, series->middle) <= pow(patch->radius, 2)) {
       if (patch->jump_count == MOST_JUMPS)
@@ -126,6 +153,10 @@ static void search_patch(Search *search, const Patch *patch, bool last, Nearby *
   for (int k = 0; k < patch->jump_count; k++)
     for (int region = 0; region < 1 << k; region++)
       jumps[region | 1 << k] = jumps[region] + patch->jumps[k];
+  // Term n changes the shear n times as much as it does the landing, over the radius.
+  double least_shear = size - TERMS * patch->bend / radius;
+  if (least_shear > sqrt(1 + 1 / search->faintest))
+    near->source_count = 0;
   size_t kept = 0;
   for (size_t s = 0; s < near->source_count; s++)
     for (int region = 0, source = near->sources[s]; region < 1 << patch->jump_count; region++) {
@@ -161,6 +192,8 @@ static void descend(Search *search, Series series, int level, const Nearby *oute
       search_patch(search, &patch, radius < 100 * TOLERANCE * search->width, &near);
   } else if (fine) {
     return;
+  } else if (level >= SHARED_LEVEL) {
+    keep_reachable(search, &series, radius, &near);
   }
   for (int k = 0; k < 4 && near.source_count; k++) {
     double complex shift = ldexp(0.25, -level) * CMPLX(k % 2 ? 1 : -1, k / 2 ? 1 : -1);

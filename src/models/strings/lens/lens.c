@@ -10,7 +10,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-static const double ARCSECONDS = 180 * 3600 / M_PI; // In a radian.
 enum { DISC_STREAM = 2 };
 
 static Source listed_source(const NacreCase *c, bool disc, int k) {

@@ -3,8 +3,12 @@
 
 #include "nacre/model.h"
 
+#include <math.h>
+
 // The usual field is this many lattice steps wide, with a pixel to each.
 enum { USUAL_STEPS = 250 };
+
+static const double ARCSECONDS = 180 * 3600 / M_PI; // In a radian.
 
 static const char *const SOURCE_LISTS[] = {"source.points", "source.discs"};
 

@@ -25,6 +25,10 @@ static void check_string(NacreCase *c, bool stored) {
       nacre_case_refuse(c, entry->key, "%s",
                         stored ? "is for a straight string: leave out this, or string.from"
                                : "is for a string from a run: give string.from, or leave this out");
+  // The whole string would be a point, whose images are a ring too fine to resolve.
+  double least = 1e-5 * 8 * M_PI * nacre_case_real(c, "physics.tension") * ARCSECONDS;
+  if (stored && nacre_case_real(c, "string.scale") < least)
+    nacre_case_refuse(c, "string.scale", "must be at least %.3g at this physics.tension", least);
   if (stored && !nacre_disk_exists(nacre_case_text(c, "string.from")))
     nacre_case_refuse(c, "string.from", "no such file or folder");
 }

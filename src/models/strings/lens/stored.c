@@ -14,7 +14,7 @@
 
 // A string that winds round the box is endless. One that winds along the light may never leave the
 // view.
-enum { MOST_LAPS = 16 };
+enum { MOST_LAPS = 16, MOST_SIDES = 4 };
 
 typedef struct {
   int64_t first, links;
@@ -249,6 +249,9 @@ Curve strings_stored_curve(NacreRun *run) {
     else if (number >= count)
       nacre_case_refuse(c, "string.number", "the last long string there is number %lld",
                         (long long)count - 1);
+    else if (nacre_case_real(c, "string.extent") > MOST_SIDES * nacre_file_number(file, "side"))
+      nacre_case_refuse(c, "string.extent", "must be at most %d sides of the box, which is %g wide",
+                        MOST_SIDES, nacre_file_number(file, "side"));
     else
       curve = cut_string(run, file, strings[number]);
   }
