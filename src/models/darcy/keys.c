@@ -285,7 +285,7 @@ static void check_sample(NacreCase *c) {
   if (modes > MOST_SAMPLED_MODES)
     nacre_case_refuse(c, "prior.modes", "is over the %d that can be sampled", MOST_SAMPLED_MODES);
   check_observations(c, modes);
-  if (!nacre_case_refused(c))
+  if (modes && !nacre_case_refused(c))
     check_sampler(c, modes);
   check_time(c);
 }

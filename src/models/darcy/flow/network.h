@@ -23,7 +23,7 @@ static inline double total_conductance(const Network *n, int64_t c) {
 
 #define FOR_CELLS(c, n)                                                                            \
   for (int64_t row_ = (n)->stride + 1; row_ < (n)->size - (n)->stride; row_ += (n)->stride)        \
-    for (int64_t c = row_; c < row_ + (n)->grid.nx; c++)
+    for (int64_t c = row_; (c) < row_ + (n)->grid.nx; (c)++)
 
 Network darcy_network_create(Grid grid, Rows rows);
 void darcy_network_clear(Network *network);
