@@ -108,9 +108,12 @@ class Program:
 
 @pytest.fixture(scope="session", autouse=True)
 def mpi_scratch():
-    """Killed ranks leave their shared memory behind, so it goes where it will be removed."""
+    """Killed ranks leave their shared memory behind, so it goes where it will be removed.
+
+    So do Open MPI's session files: one job's clean-up can remove the folder that another is making.
+    """
     with tempfile.TemporaryDirectory(dir="/dev/shm") as folder:
-        for name in "btl_vader_backing_directory", "btl_sm_backing_directory":
+        for name in "btl_vader_backing_directory", "btl_sm_backing_directory", "orte_tmpdir_base":
             ENVIRONMENT[f"OMPI_MCA_{name}"] = folder
         yield
 
