@@ -68,3 +68,8 @@ def test_chains_do_not_go_on_with_other_data(darcy):
     ("time.dt=0.1", "time counts proposals")])
 def test_conflicts_are_refused(darcy, overrides, cause):
     assert cause in darcy.nacre.error("check", write(darcy, CLEAN), *overrides.split())
+
+
+def test_a_huge_chequerboard_is_refused_before_it_is_made(darcy):
+    assert "list fewer" in darcy.nacre.error("check", darcy.inputs / "synthetic.yaml",
+                                             "grid.nx=20000", "grid.ny=20000")

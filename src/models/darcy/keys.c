@@ -5,7 +5,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { MOST_SAMPLED_MODES = 2048, WIDEST_DIRECT = 320, WIDEST_GUIDE = 512 };
+enum { MOST_SAMPLED_MODES = 2048, MOST_WELLS = 1 << 23, WIDEST_DIRECT = 320, WIDEST_GUIDE = 512 };
 static const double DEFAULT_ENERGY = 0.99;
 
 static const NacreKey cosine_fields[] = {
@@ -20,8 +20,9 @@ static const NacreKey well_fields[] = {
     {0}};
 
 const NacreKey darcy_keys[] = {
-    {"grid.nx", NACRE_INTEGER, "Cells along the flow", .range = "[1, 1e6]", .required = true},
-    {"grid.ny", NACRE_INTEGER, "Cells across the flow", .range = "[1, 1e6]", .derived = "grid.nx"},
+    {"grid.nx", NACRE_INTEGER, "Cells along the flow", .range = "[1, 32768]", .required = true},
+    {"grid.ny", NACRE_INTEGER, "Cells across the flow", .range = "[1, 32768]",
+     .derived = "grid.nx"},
     {"solver", NACRE_CHOICE, "PETSc's CG with multigrid on many ranks, or Cholesky's method on one",
      .choices = "multigrid direct",
      .derived = "direct for sampling a grid with a side of at most 320, and otherwise multigrid"},
@@ -192,6 +193,15 @@ static void check_field(NacreCase *c, int64_t modes) {
   nacre_case_derive(c, "field.seed", "%lld", (long long)nacre_case_integer(c, "seed"));
 }
 
+static double pressure_count(NacreCase *c) {
+  if (nacre_case_has(c, "observations.pressure") && is(c, "observations.pressure", "chequerboard"))
+    return (double)(nacre_case_integer(c, "grid.nx") * nacre_case_integer(c, "grid.ny")) / 2;
+  Survey survey = darcy_survey_read(c);
+  double count = (double)survey.pressure.count;
+  darcy_survey_clear(&survey);
+  return count;
+}
+
 static void check_observations(NacreCase *c, int64_t modes) {
   if (nacre_case_has(c, "observations.file")) {
     exclude(c, "field. observations.p observations.add_noise", "to data from observations.file");
@@ -203,19 +213,12 @@ static void check_observations(NacreCase *c, int64_t modes) {
   nacre_case_derive(c, "observations.pressure", listed ? "wells" : "chequerboard");
   nacre_case_derive(c, "observations.noise_variance", "0.001");
   nacre_case_derive(c, "observations.add_noise", "true");
+  if (is(c, "observations.pressure", "chequerboard") && pressure_count(c) > MOST_WELLS)
+    nacre_case_refuse(c, "observations.pressure", "gives over %d wells: list fewer", MOST_WELLS);
   if (is(c, "observations.pressure", "wells"))
     require(c, PRESSURE_WELLS, "list them, or choose another observations.pressure");
   else
     exclude(c, PRESSURE_WELLS, "unless observations.pressure is wells");
-}
-
-static double pressure_count(NacreCase *c) {
-  if (nacre_case_has(c, "observations.pressure") && is(c, "observations.pressure", "chequerboard"))
-    return (double)(nacre_case_integer(c, "grid.nx") * nacre_case_integer(c, "grid.ny")) / 2;
-  Survey survey = darcy_survey_read(c);
-  double count = (double)survey.pressure.count;
-  darcy_survey_clear(&survey);
-  return count;
 }
 
 // A guide's error in a pressure is about (cell / length)² / 25. Over all the wells together, that

@@ -7,7 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define FOR_LANES(k, from) _Pragma("GCC unroll 8") for (int k = (from); (k) < LANES; (k)++)
+// NOLINTNEXTLINE(bugprone-macro-parentheses): k is declared here.
+#define FOR_LANES(k, from) _Pragma("GCC unroll 8") for (int k = (from); k < LANES; k++)
 
 // A strip is LANES rows of the factor L, one vector to a column. In place of its diagonal tile it
 // holds that tile's inverse transpose, so that no later step has to divide or substitute.
