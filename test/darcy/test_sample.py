@@ -116,6 +116,13 @@ def test_fields_honour_permeabilities(darcy, prior):
     assert results["conditioning_error"] < 1e-10 and results["acceptance"] > 0.5
 
 
+def test_a_trajectory_that_overflows_leaves_no_trace(darcy):
+    """A wide prior makes some, and an odd grid leaves spare lanes in the solver's vectors."""
+    results = darcy.run(task="sample", grid={"nx": 15, "ny": 11}, time={"steps": 200},
+                        prior={"length_x": 0.2, "modes": 12, "variance": 25})
+    assert results["acceptance"] > 0.7
+
+
 def test_diagnostics_follow_their_definitions(darcy, plain):
     """Without data, pCN is an autoregression, whose effective size is known."""
     results = darcy.run(**{**SMALL, "observations": {"pressure": "none"}},

@@ -166,7 +166,9 @@ NACRE_INLINE Vector columns_times(const Vector *columns, const double *x, int64_
 
 void darcy_skyline_solve(Skyline *s) {
   Vector *x = s->vector;
-  const double *numbers = (const double *)x;
+  double *numbers = (double *)x;
+  // The spare lanes may hold the NaNs of an earlier, singular matrix.
+  memset(numbers + s->size, 0, (s->strip_count * LANES - s->size) * sizeof *numbers);
   for (int64_t i = 0; i < s->strip_count; i++) {
     Strip strip = s->strips[i];
     Vector rest = x[i] - columns_times(strip.columns, numbers, tile_start(strip.first), i * LANES);

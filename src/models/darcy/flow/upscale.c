@@ -93,9 +93,9 @@ NACRE_INLINE void eliminate(Batch *ring, int64_t width, int64_t slot, Batch thro
   memset(node, 0, size * sizeof *node);
 }
 
-// Leaves the ring empty, as it found it.
 static void resist(const Upscaler *u, Course c, int64_t count, double *resistivities) {
   Batch through = {0};
+  memset(u->links, 0, (c.width + 1) * (NEXT + c.width) * sizeof(Batch));
   for (int64_t i = 0, slot = 0; i < c.length; i++)
     for (int64_t j = 0; j < c.width; j++, slot = slot == c.width ? 0 : slot + 1) {
       add_faces(c, u->cells, i, j, u->links + slot * (NEXT + c.width));
