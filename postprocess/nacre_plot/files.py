@@ -61,7 +61,7 @@ class Field:
         index = {}
         for name, axis in self.axes.items():
             low, high = spans.get(name, (-np.inf, np.inf))
-            first, end = np.searchsorted(axis, low), np.searchsorted(axis, high, "right")
+            first, end = int(np.sum(axis < low)), int(np.sum(axis <= high))
             index[name] = slice(first, end, max(1, -((first - end) // most)))
         return Slice(self.name, self.units, self._dataset[tuple(index.values())],
                      {name: axis[index[name]] for name, axis in self.axes.items()})

@@ -75,8 +75,8 @@ def test_examples_work(page, nacre):
 
 @pytest.mark.verify
 def test_the_tutorial_gives_its_figures(nacre):
-    run_blocks(nacre, [("sh" if language == "console" and "sbatch" not in block else language, block)
-                       for language, block in blocks(ROOT / "doc/tutorial.md")])
+    run_blocks(nacre, [(kind if "sbatch" in block else kind.replace("console", "sh"), block)
+                       for kind, block in blocks(ROOT / "doc/tutorial.md")])
     results = nacre.summary("ocean")["results"]
     assert results["nusselt_outer_mean"] == pytest.approx(2.2, abs=0.15)
     assert results["equatorial_jet_si"] == pytest.approx(0.27, abs=0.07)
