@@ -18,6 +18,9 @@ def test_saved_forms_give_the_same_chains(darcy):
         CLEAN,
         "\ufeff" + CLEAN.upper().replace("\n", "\r\n,,,\r\n\r\n"),
         CLEAN.replace(",", ";").replace(".", ",").replace("\n", "\r"),
+        'Wells, 2" bore\r\nDrilled;2019\r\n\r\n' + CLEAN.replace(",", "\t"),
+        "sep=;\n" + CLEAN.replace(",", ";"),
+        "# " + CLEAN,
         '\nWell, K ,"Y",X,P,Remarks,\nC,5E-1,.9,0.75,,"dry, ""old""\nwell",\n'
         "A,,0.5,0.25,0.8,,\nB,2.5,0.125,0.5,0.45,,"]
     for number, text in enumerate(forms):
@@ -43,6 +46,8 @@ def test_saved_forms_give_the_same_chains(darcy):
     (CLEAN.replace("pressure", "presure"), 1, "not a known column"),
     (CLEAN.replace("permeability", "P"), 1, "twice"),
     (CLEAN.partition("\n")[2], 1, "must name the columns"),
+    ("0.1,0.2,0.9,\n" + CLEAN, 1, "must name the columns"),
+    ("Site 4\n" + CLEAN + "1.2,0.5,0.1,\n", 6, "outside the domain"),
     (CLEAN.encode("utf-16"), 1, "UTF-8")])
 def test_a_fault_is_named_with_its_line(darcy, text, line, cause):
     message = darcy.nacre.error("check", write(darcy, text))

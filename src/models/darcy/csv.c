@@ -6,8 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_BYTES = 64 << 20 };
+enum { MOST_BYTES = 64 << 20, MOST_TITLE_LINES = 200 };
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
+#define SEPARATORS ",;\t"
 #define NO_BREAK_SPACE "\xC2\xA0"
 
 typedef struct {
@@ -85,6 +86,42 @@ static void read_row(Reader *r, Csv *csv) {
     NACRE_APPEND(csv->rows, csv->count) = row;
 }
 
+typedef enum { TITLE, HEADER, DATA } RowKind;
+
+// Three numbers could be a well, which must not pass for a title in a sheet sorted with its header.
+static RowKind kind_of_row(Reader r) {
+  NACRE_SCOPED char *error = NULL;
+  r.error = &error;
+  Csv csv = {0};
+  read_row(&r, &csv);
+  int axes = 0, numbers = 0;
+  for (size_t k = 0; csv.count && k < csv.rows->count; k++) {
+    const char *cell = csv.rows->cells[k];
+    axes += nacre_word_position("x y", cell) >= 0;
+    numbers += *cell && !cell[strspn(cell, "0123456789+-.,eE")];
+  }
+  darcy_csv_clear(&csv);
+  return numbers >= 3 ? DATA : axes >= 2 ? HEADER : TITLE;
+}
+
+// Moves to the first row that names x and y, and takes its separator. Returns whether there is one.
+static bool find_header(Reader *start) {
+  for (Reader r = *start; *r.at && r.line <= MOST_TITLE_LINES;) {
+    r.at += *r.at == '#'; // As NumPy writes a header.
+    for (const char *separator = SEPARATORS; *separator; separator++) {
+      r.ends[0] = *separator;
+      RowKind kind = kind_of_row(r);
+      if (kind == HEADER)
+        *start = r;
+      if (kind != TITLE)
+        return kind == HEADER;
+    }
+    for (size_t line = r.line; *r.at && r.line == line;)
+      advance(&r);
+  }
+  return false;
+}
+
 Csv darcy_csv_read(const char *path, char **error) {
   Csv csv = {0};
   size_t size;
@@ -96,9 +133,9 @@ Csv darcy_csv_read(const char *path, char **error) {
     return csv;
   }
   Reader r = {path, text + (nacre_starts_with(text, BYTE_ORDER_MARK) ? 3 : 0), ",\r\n", 1, error};
-  // A header holds no separator but the table's own.
-  const char *separator = strpbrk(r.at + strspn(r.at, " \t\r\n"), ",;\t");
-  if (separator)
+  // Without a header, the first row stands for it, so that an error can say what it lacks.
+  const char *separator = strpbrk(r.at + strspn(r.at, " \t\r\n"), SEPARATORS);
+  if (!find_header(&r) && separator)
     r.ends[0] = *separator;
   while (*r.at && !*error)
     read_row(&r, &csv);

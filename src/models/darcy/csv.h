@@ -12,7 +12,7 @@ typedef struct {
 
 typedef struct {
   size_t count;
-  CsvRow *rows; // Blank ones are left out.
+  CsvRow *rows; // From the header on, which names x and y. Blank ones are left out.
 } Csv;
 
 // On failure sets *error, which names the file and line. Clear the result in either case.

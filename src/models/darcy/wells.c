@@ -68,12 +68,12 @@ static void read_header(Table *t, const Csv *csv) {
              header->cells[k]);
     else
       reject(t, header,
-             "\"%.60s\" is not a known column. The first row must name the columns x, y, and "
+             "\"%.60s\" is not a known column. A header must name the columns x, y, and "
              "pressure, permeability or ln_permeability. Remove other numbers, or head them note",
              header->cells[k]);
   }
   if (t->column[X] < 0 || t->column[Y] < 0)
-    reject(t, header, "there is no column %s: the first row must name the columns",
+    reject(t, header, "there is no column %s: a row above the wells must name the columns",
            t->column[X] < 0 ? "x" : "y");
   if (t->column[PERMEABILITY] >= 0 && t->column[LN_PERMEABILITY] >= 0)
     reject(t, header, "give permeability or ln_permeability, not both");

@@ -68,10 +68,13 @@ static void report_convergence(Sampler *s, Convergence convergence) {
     goal.psrf = goal.mpsrf = USUAL_PSRF;
   bool converged = darcy_converged(convergence, goal);
   nacre_values_set(&s->run->results, "converged", converged);
-  nacre_run_log(
-      s->run, "%s after %lld proposals each: PSRF %.4g, MPSRF %.4g, %.0f effective samples",
-      converged ? "the chains have converged" : "warning: the chains have NOT converged",
-      (long long)s->step, convergence.psrf, convergence.mpsrf, convergence.effective_samples);
+  if (isnan(convergence.psrf))
+    nacre_run_log(s->run, "warning: the chains have NOT converged: they are too short to judge");
+  else
+    nacre_run_log(
+        s->run, "%s after %lld proposals each: PSRF %.4g, MPSRF %.4g, %.0f effective samples",
+        converged ? "the chains have converged" : "warning: the chains have NOT converged",
+        (long long)s->step, convergence.psrf, convergence.mpsrf, convergence.effective_samples);
 }
 
 // Turns the covariance into rows whose squares add up to it once it has been conditioned.
