@@ -98,6 +98,7 @@ typedef struct {
   const char *name, *help;
   // Collective. Sets results and writes files. NULL: the task evolves, through the hooks below.
   void (*compute)(NacreRun *run);
+  bool saves_progress; // Whether `compute` does, and so takes output.checkpoint_every.
 } NacreTask;
 
 typedef struct {

@@ -48,8 +48,8 @@ static void print_key(const NacreKey *key, int indent) {
     printf("; default %s", key->fallback ? key->fallback : key->derived);
   else
     printf("; %s", key->required ? "required" : "optional");
-  if (key->tasks || nacre_key_needs_evolution(key))
-    printf("; for tasks: %s", key->tasks ? key->tasks : "those that evolve");
+  if (nacre_key_tasks(key))
+    printf("; for tasks: %s", nacre_key_tasks(key));
   putchar('\n');
   for (const NacreKey *field = key->fields; field && field->name; field++)
     print_key(field, indent + 4);

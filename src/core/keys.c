@@ -27,9 +27,12 @@ static const NacreKey evolution_keys[] = {
      "model time", "(0, inf)", .choices = "auto", .fallback = "auto"},
     {"output.snapshot_every", NACRE_REAL, "Interval between snapshots, besides the final one",
      "model time", "(0, inf]", .fallback = ".inf"},
-    {"output.checkpoint_every", NACRE_DURATION, "Interval between checkpoints", "wall time",
-     "(0, inf]", .fallback = "30m"},
     {0}};
+
+static const NacreKey saving_keys[] = {{"output.checkpoint_every", NACRE_DURATION,
+                                        "Interval between checkpoints", "wall time", "(0, inf]",
+                                        .fallback = "30m"},
+                                       {0}};
 
 static const NacreKey trailing_keys[] = {
     {"time.wall_limit", NACRE_DURATION,
@@ -44,8 +47,9 @@ const NacreKey nacre_expect_fields[] = {
     {0}};
 
 const NacreKey *nacre_key_at(const NacreModel *model, size_t index) {
-  const NacreKey *tables[] = {leading_keys, model ? model->keys : &(NacreKey){0}, evolution_keys,
-                              trailing_keys, NULL};
+  const NacreKey *tables[] = {leading_keys,   model ? model->keys : &(NacreKey){0},
+                              evolution_keys, saving_keys,
+                              trailing_keys,  NULL};
   for (const NacreKey **table = tables; *table; table++)
     for (const NacreKey *key = *table; key->name; key++)
       if (!index--)
@@ -61,15 +65,23 @@ const NacreKey *nacre_key_find(const NacreModel *model, const char *name) {
   return key;
 }
 
-bool nacre_key_needs_evolution(const NacreKey *key) {
+static bool needs_evolution(const NacreKey *key) {
   for (const NacreKey *other = evolution_keys; other->name; other++)
     if (key == other)
       return true;
   return false;
 }
 
+const char *nacre_key_tasks(const NacreKey *key) {
+  if (key == saving_keys)
+    return "those that evolve, or save a search's progress";
+  return needs_evolution(key) ? "those that evolve" : key->tasks;
+}
+
 bool nacre_key_applies(const NacreKey *key, const NacreTask *task) {
-  if (nacre_key_needs_evolution(key))
+  if (key == saving_keys)
+    return !task->compute || task->saves_progress;
+  if (needs_evolution(key))
     return !task->compute;
   return !key->tasks || nacre_word_position(key->tasks, task->name) >= 0;
 }

@@ -9,8 +9,8 @@ const NacreKey *nacre_key_at(const NacreModel *model, size_t index);
 
 const NacreKey *nacre_key_find(const NacreModel *model, const char *name);
 
-// Whether the key belongs to every task that evolves, and to no other.
-bool nacre_key_needs_evolution(const NacreKey *key);
+// The tasks that it is for, in words, or NULL for all.
+const char *nacre_key_tasks(const NacreKey *key);
 
 bool nacre_key_applies(const NacreKey *key, const NacreTask *task);
 

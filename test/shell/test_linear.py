@@ -155,6 +155,12 @@ def test_progress_is_not_taken_for_another_case(nacre, shell):
     assert shell.run(other) == shell.run(other, out="fresh")
 
 
+@pytest.mark.parametrize("case", [ONSET, GROWTH | {"growth.m": 2}])
+def test_a_search_saves_as_often_as_asked(nacre, shell, case):
+    shell.run(case | STILL | {"output.checkpoint_every": "0.001ms"})
+    assert (nacre.folder / f"out/{case['task']}_progress.h5").exists()
+
+
 @pytest.mark.verify
 def test_a_killed_search_goes_on(nacre, shell):
     case = shell.case({**ONSET, "physics.radius_ratio": 0.35, "physics.ekman": 3e-6})

@@ -78,8 +78,10 @@ static const char *blow_up_cause(void *self) {
 
 static const NacreTask tasks[] = {
     {"evolve", "Step the flow in time"},
-    {"growth", "Find the leading linear modes of one order", shell_report_growth},
-    {"onset", "Find the critical Rayleigh number, order and frequency", shell_report_onset},
+    {"growth", "Find the leading linear modes of one order", shell_report_growth,
+     .saves_progress = true},
+    {"onset", "Find the critical Rayleigh number, order and frequency", shell_report_onset,
+     .saves_progress = true},
     {"regime", "Place a real ocean among the regimes of rotating convection", shell_report_regime},
     {0}};
 

@@ -1,8 +1,9 @@
 #include "models/shell/linear/progress.h"
 
+#include <math.h>
 #include <stdlib.h>
 
-enum { SHARED_NUMBERS = 12, SCALAR_NUMBERS = 7, SECONDS_BETWEEN_SAVES = 5 };
+enum { SHARED_NUMBERS = 12, SCALAR_NUMBERS = 7, MOST_SECONDS_UNSAVED = 5 };
 
 typedef struct {
   double numbers[SHARED_NUMBERS + MAX_SCALARS * SCALAR_NUMBERS];
@@ -40,7 +41,9 @@ static void save(const Progress *progress, int rows, const double *table) {
 
 bool shell_note_progress(Progress *progress, int rows, const double *table) {
   const bool stopping = nacre_run_stopping(progress->run);
-  int due = stopping || nacre_clock() > progress->saved_at + SECONDS_BETWEEN_SAVES;
+  const double interval = // The file is tiny.
+      fmin(MOST_SECONDS_UNSAVED, nacre_case_real(progress->run->input, "output.checkpoint_every"));
+  int due = stopping || nacre_clock() > progress->saved_at + interval;
   MPI_Bcast(&due, 1, MPI_INT, 0, progress->run->comm);
   if (due) {
     save(progress, rows, table);
