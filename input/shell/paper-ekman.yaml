@@ -2,7 +2,7 @@
 # The jet at the equator turns from retrograde to prograde, and the heat moves to the poles.
 # The paper names no gravity profile and no duration: linear gravity and this end are assumptions.
 #
-# Estimated cost in double precision: 30 core-hours for each of the first four members, and 300 for
+# Estimated cost in double precision: 12 core-hours for each of the first four members, and 130 for
 # the last. doc/performance.md gives the method. Remove `chain` to run them as a job array.
 model: shell
 physics: {radius_ratio: 0.9, rayleigh: 3.4e7, prandtl: 1}
