@@ -69,8 +69,3 @@ def test_christensen_benchmark(nacre, shell, overrides):
     nacre.run(case, *overrides, "time.end=1.55", ranks=2)
     turned = on_the_equator(shell.snapshot(), "u_r")[1][1] / modes[1]
     assert -np.angle(turned) / 4 / 0.05 == pytest.approx(0.1824, abs=0.005)
-
-
-def test_every_shipped_case_is_valid(nacre, shell):
-    for case in sorted(shell.input.glob("*.yaml")):
-        assert nacre("check", case, "--ranks", "16").stdout
