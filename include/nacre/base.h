@@ -24,6 +24,14 @@ char *nacre_format(const char *format, ...) NACRE_PRINTF(1);
 // Narrows a count for MPI or BLAS, and aborts if it does not fit.
 int nacre_int(int64_t value);
 
+static inline int64_t nacre_least(int64_t a, int64_t b) {
+  return a < b ? a : b;
+}
+
+static inline int64_t nacre_most(int64_t a, int64_t b) {
+  return a > b ? a : b;
+}
+
 // Where part `part` of `parts` nearly equal parts of `total` items starts.
 // It ends where part + 1 starts.
 int64_t nacre_split(int64_t total, int parts, int part);

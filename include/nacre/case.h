@@ -67,6 +67,12 @@ int nacre_case_choice(const NacreCase *c, const char *key, ...) NACRE_PRINTF(2);
 // The length of a list, and 0 if it has no value.
 int nacre_case_length(const NacreCase *c, const char *key, ...) NACRE_PRINTF(2);
 
+// The value of a real or integer key (a plain name), or `otherwise` if it has none or holds a word.
+double nacre_case_number_or(const NacreCase *c, const char *key, double otherwise);
+
+// Whether a choice (a plain name) has a value, and it is `word`.
+bool nacre_case_is(const NacreCase *c, const char *key, const char *word);
+
 // Gives `key` (a plain name, not a format) a default, unless it has a value other than its table's
 // fallback. The value is written as a user would type it, so print reals with "%.17g". It lands in
 // case.yaml, which the model's check must accept in turn: derive only what does not conflict with

@@ -18,6 +18,10 @@ typedef struct {
   const char *long_name, *units;
 } NacreAxis;
 
+// An axis with the coordinates (first + i) × spacing, in units of 1. Free its `values`.
+NacreAxis nacre_even_axis(const char *name, const char *long_name, int64_t first, int64_t size,
+                          double spacing);
+
 // A block of an array. In memory it is dense, with the last dimension fastest.
 typedef struct {
   int64_t start[NACRE_MAX_DIMENSIONS], count[NACRE_MAX_DIMENSIONS];
@@ -73,6 +77,10 @@ NacreFile *nacre_file_open(MPI_Comm comm, const char *path);
 // Collective. The same for a file that Nacre has sealed. It fails if a byte has changed since.
 // `kind` is a noun for the message.
 NacreFile *nacre_file_open_sealed(MPI_Comm comm, const char *path, const char *kind);
+
+// Collective. The path of the snapshot that ends the run in `folder`, released with free(), or NULL
+// if the run has none at the step of its checkpoint.
+char *nacre_last_snapshot(MPI_Comm comm, const char *folder);
 
 // What went wrong first, naming the file, or NULL. The same on all ranks.
 const char *nacre_file_error(const NacreFile *file);

@@ -45,8 +45,8 @@ void nacre_plan_series(NacrePlan *plan, const char *name, const char *long_name,
 void nacre_plan_progress(NacrePlan *plan, const char *name, const char *long_name,
                          const char *units);
 
-// Declares a result that `finish` or `compute` may set, so that `expect` can name it.
-void nacre_plan_result(NacrePlan *plan, const char *name);
+// Declares results, between spaces, that `finish` or `compute` may set, so `expect` can name them.
+void nacre_plan_result(NacrePlan *plan, const char *names);
 
 // ---- The run: one case being computed, on the ranks of `comm`.
 

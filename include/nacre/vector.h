@@ -3,12 +3,15 @@
 #pragma once
 
 #include <stddef.h>
+#include <stdint.h>
 
 #ifdef NACRE_SINGLE
 typedef float Real;
+typedef int32_t RealSizedInteger;
 #define REAL(name) name##_single
 #else
 typedef double Real;
+typedef int64_t RealSizedInteger;
 #define REAL(name) name##_double
 #endif
 
@@ -25,9 +28,15 @@ typedef double Real;
 
 typedef Real Vector __attribute__((vector_size(NACRE_VECTOR_BYTES), may_alias));
 typedef Vector Unaligned __attribute__((aligned(sizeof(Real))));
+// A vector's bits. A comparison gives -1 in the lanes where it holds, and 0 in the others.
+typedef RealSizedInteger Mask __attribute__((vector_size(NACRE_VECTOR_BYTES)));
 typedef Real Complex __attribute__((vector_size(2 * sizeof(Real)), may_alias));
 
 enum { LANES = NACRE_VECTOR_BYTES / sizeof(Real) };
+
+NACRE_INLINE Vector vector_splat(Real value) {
+  return value - (Vector){0}; // Unlike adding 0, this costs nothing.
+}
 
 // Lanes hold `even` and `odd` in turn.
 NACRE_INLINE Vector vector_pairs(Real even, Real odd) {
@@ -46,7 +55,7 @@ NACRE_INLINE Vector vector_swap(Vector v) {
     swapped[k] = v[k ^ 1];
   return swapped;
 #else
-  __typeof__(v > 0) from = v > 0; // Integers as wide as the lanes.
+  Mask from = {0};
 #pragma GCC unroll 16
   for (int k = 0; k < LANES; k++)
     from[k] = k ^ 1;
@@ -62,12 +71,22 @@ NACRE_INLINE Vector vector_pick(Vector a, Vector b, int first, int stride) {
     picked[k] = lane < LANES ? a[lane] : b[lane - LANES];
   return picked;
 #else
-  __typeof__(a > 0) from = a > 0;
+  Mask from = {0};
 #pragma GCC unroll 16
   for (int k = 0; k < LANES; k++)
     from[k] = first + stride * k;
   return __builtin_shuffle(a, b, from);
 #endif
+}
+
+// Lane k gets the sum of v[k], added up in the same order for every k. It uses up v.
+NACRE_INLINE Vector vector_totals(Vector v[LANES]) {
+#pragma GCC unroll 4
+  for (int count = LANES / 2; count; count /= 2)
+#pragma GCC unroll 4
+    for (int k = 0; k < count; k++)
+      v[k] = vector_pick(v[2 * k], v[2 * k + 1], 0, 2) + vector_pick(v[2 * k], v[2 * k + 1], 1, 2);
+  return v[0];
 }
 
 // i × factor × v, for pairs that are complex numbers.

@@ -1,8 +1,8 @@
 #include "cli/cli.h"
 
-#include "core/scalar.h"
-#include "core/team.h"
-#include "core/text.h"
+#include "nacre/scalar.h"
+#include "nacre/team.h"
+#include "nacre/text.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -2,8 +2,8 @@
 #include "cli/cli.h"
 
 #include "core/folder.h"
-#include "core/team.h"
-#include "core/text.h"
+#include "nacre/team.h"
+#include "nacre/text.h"
 
 #include <string.h>
 

@@ -2,8 +2,8 @@
 #include "cli/cli.h"
 
 #include "core/keys.h"
-#include "core/text.h"
 #include "core/version.h"
+#include "nacre/text.h"
 
 #include <fftw3.h>
 #include <hdf5.h>

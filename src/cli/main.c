@@ -1,7 +1,7 @@
 #include "cli/cli.h"
 
-#include "core/team.h"
-#include "core/text.h"
+#include "nacre/team.h"
+#include "nacre/text.h"
 
 #include <string.h>
 

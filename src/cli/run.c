@@ -1,9 +1,9 @@
 // nacre run
 #include "cli/cli.h"
 
-#include "core/scalar.h"
-#include "core/team.h"
-#include "core/text.h"
+#include "nacre/scalar.h"
+#include "nacre/team.h"
+#include "nacre/text.h"
 
 #include <slepcsys.h>
 

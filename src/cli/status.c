@@ -6,7 +6,7 @@
 #include "core/folder.h"
 #include "core/results.h"
 #include "core/summary.h"
-#include "core/text.h"
+#include "nacre/text.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 #include "cli/table.h"
 
-#include "core/scalar.h"
-#include "core/text.h"
+#include "nacre/scalar.h"
+#include "nacre/text.h"
 
 #include <stdlib.h>
 #include <string.h>

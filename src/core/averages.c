@@ -1,6 +1,6 @@
 #include "core/averages.h"
 
-#include "core/text.h"
+#include "nacre/text.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "nacre/base.h"
 
-#include "core/text.h"
+#include "nacre/text.h"
 
 #include <limits.h>
 #include <mpi.h>

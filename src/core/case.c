@@ -2,7 +2,7 @@
 #include "core/case.h"
 
 #include "core/keys.h"
-#include "core/text.h"
+#include "nacre/text.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -40,8 +40,8 @@ const NacreEntry *nacre_case_entry(const NacreCase *c, const char *name) {
                                       : &entry->children[index];
 }
 
-double nacre_case_number_or(const NacreCase *c, const char *name, double otherwise) {
-  const NacreEntry *entry = nacre_case_entry(c, name);
+double nacre_case_number_or(const NacreCase *c, const char *key, double otherwise) {
+  const NacreEntry *entry = nacre_case_entry(c, key);
   return entry && !isnan(entry->real) ? entry->real : otherwise;
 }
 
@@ -85,6 +85,10 @@ bool nacre_case_boolean(const NacreCase *c, const char *key, ...) {
 
 const char *nacre_case_text(const NacreCase *c, const char *key, ...) {
   return look_up(c, NACRE_FORMAT_ARGUMENTS(key), true)->text;
+}
+
+bool nacre_case_is(const NacreCase *c, const char *key, const char *word) {
+  return nacre_case_has(c, "%s", key) && !strcmp(nacre_case_text(c, "%s", key), word);
 }
 
 int nacre_case_choice(const NacreCase *c, const char *key, ...) {

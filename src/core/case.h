@@ -33,9 +33,6 @@ void nacre_case_destroy(NacreCase *c);
 // The entry of a key or of a part of a list, or NULL.
 const NacreEntry *nacre_case_entry(const NacreCase *c, const char *name);
 
-// The value of a real or integer key, or `otherwise` if it has none or holds a word.
-double nacre_case_number_or(const NacreCase *c, const char *name, double otherwise);
-
 // The case as YAML. If `omit` is not NULL, defaults and the keys among its words are left out.
 char *nacre_case_yaml(const NacreCase *c, const char *omit);
 

@@ -3,11 +3,12 @@
 #include "core/checkpoint.h"
 
 #include "core/disk.h"
-#include "core/team.h"
-#include "core/text.h"
 #include "core/version.h"
+#include "nacre/team.h"
+#include "nacre/text.h"
 
 #include <fcntl.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -136,4 +137,15 @@ void nacre_checkpoint_set_aside(const char *folder) {
   NACRE_SCOPED char *newest = nacre_format("%s/" NACRE_CHECKPOINT, folder);
   NACRE_SCOPED char *aside = nacre_format("%s/checkpoint.damaged.h5", folder);
   rename(newest, aside);
+}
+
+char *nacre_last_snapshot(MPI_Comm comm, const char *folder) {
+  NACRE_SCOPED char *name = nacre_format("%s/" NACRE_CHECKPOINT, folder);
+  NacreFile *checkpoint = nacre_file_open(comm, name);
+  double step = nacre_file_number(checkpoint, "step");
+  nacre_file_close(checkpoint);
+  if (isnan(step))
+    return NULL;
+  NACRE_SCOPED char *path = nacre_format("%s/" NACRE_SNAPSHOT, folder, (long long)step);
+  return nacre_share_exists(comm, path) ? nacre_copy(path) : NULL;
 }

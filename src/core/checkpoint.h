@@ -5,6 +5,7 @@
 
 #define NACRE_CHECKPOINT "checkpoint.h5"
 #define NACRE_PREVIOUS_CHECKPOINT "checkpoint.previous.h5"
+#define NACRE_SNAPSHOT "snapshots/%010lld.h5" // Of a step.
 
 // Collective. nacre_file_complete, and then the seal. False after a failure.
 bool nacre_file_complete_sealed(NacreFile *file);

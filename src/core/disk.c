@@ -1,6 +1,6 @@
 #include "core/disk.h"
 
-#include "core/text.h"
+#include "nacre/text.h"
 #include "nacre/timers.h"
 
 #include <errno.h>

@@ -2,13 +2,10 @@
 // A function that fails returns false, NULL or -1, and sets *error as nacre_set_error does.
 #pragma once
 
-#include "nacre/base.h"
+#include "nacre/disk.h"
 
 // Reports that `action`, as "write", failed on `path` for the reason in errno.
 bool nacre_disk_error(char **error, const char *action, const char *path);
-
-bool nacre_disk_exists(const char *path);
-bool nacre_disk_is_folder(const char *path);
 
 // `path` seen from the folder `base`, or from the working folder if that is NULL. Links are
 // followed as far as the path exists.
@@ -16,9 +13,6 @@ char *nacre_disk_absolute(const char *base, const char *path);
 
 // The folder that holds `path`.
 char *nacre_disk_parent(const char *path);
-
-// The bytes of a file, followed by a NUL.
-char *nacre_disk_read(const char *path, size_t limit, size_t *size, char **error);
 
 // Makes a folder, and any above it.
 bool nacre_disk_make_folder(const char *path, char **error);

@@ -1,6 +1,6 @@
 #include "core/document.h"
 
-#include "core/text.h"
+#include "nacre/text.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -2,8 +2,8 @@
 
 #include "core/disk.h"
 #include "core/keys.h"
-#include "core/scalar.h"
-#include "core/text.h"
+#include "nacre/scalar.h"
+#include "nacre/text.h"
 
 #include <ctype.h>
 #include <math.h>

@@ -2,8 +2,8 @@
 #include "core/evolution.h"
 
 #include "core/summary.h"
-#include "core/team.h"
-#include "core/text.h"
+#include "nacre/team.h"
+#include "nacre/text.h"
 
 #include <math.h>
 

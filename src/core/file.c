@@ -1,12 +1,20 @@
 // What reading and writing HDF5 files have in common.
 #include "core/file.h"
 
-#include "core/text.h"
+#include "nacre/text.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-size_t nacre_box_size(const NacreBox *box, int dimensions) {
+NacreAxis nacre_even_axis(const char *name, const char *long_name, int64_t first, int64_t size,
+                          double spacing) {
+  double *values = nacre_alloc(size, sizeof *values);
+  for (int64_t i = 0; i < size; i++)
+    values[i] = (double)(first + i) * spacing;
+  return (NacreAxis){name, size, values, long_name, "1"};
+}
+
+static size_t box_size(const NacreBox *box, int dimensions) {
   size_t size = 1;
   for (int d = 0; d < dimensions; d++)
     size *= (size_t)box->count[d];
@@ -16,7 +24,7 @@ size_t nacre_box_size(const NacreBox *box, int dimensions) {
 size_t nacre_array_local_size(const NacreArray *array) {
   size_t size = 0;
   for (size_t b = 0; b < array->box_count; b++)
-    size += nacre_box_size(&array->boxes[b], array->dimensions);
+    size += box_size(&array->boxes[b], array->dimensions);
   return size;
 }
 
@@ -65,7 +73,7 @@ typedef struct {
 } Pieces;
 
 static void add_pieces(Pieces *pieces, NacreBox box, int dimensions) {
-  size_t size = nacre_box_size(&box, dimensions);
+  size_t size = box_size(&box, dimensions);
   if (size <= LARGEST_PIECE) {
     if (size)
       NACRE_APPEND(pieces->boxes, pieces->count) = box;
@@ -120,7 +128,7 @@ bool nacre_file_transfer(NacreFile *file, hid_t dataset, const NacreArray *array
     else if (H5Dwrite(dataset, H5T_NATIVE_DOUBLE, memory, space, transfer, buffer) < 0)
       return false; // Other ranks may be stuck inside HDF5: the caller aborts.
     if (box)
-      data += nacre_box_size(box, array->dimensions);
+      data += box_size(box, array->dimensions);
     H5Sclose(memory);
     H5Sclose(space);
   }

@@ -52,5 +52,3 @@ bool nacre_file_transfer(NacreFile *file, hid_t dataset, const NacreArray *array
 
 // HDF5's account of its latest failure.
 char *nacre_hdf5_reason(void);
-
-size_t nacre_box_size(const NacreBox *box, int dimensions);

@@ -1,8 +1,8 @@
 #include "core/file.h"
 
 #include "core/disk.h"
-#include "core/team.h"
-#include "core/text.h"
+#include "nacre/team.h"
+#include "nacre/text.h"
 
 #include <hdf5_hl.h>
 #include <math.h>

@@ -4,9 +4,9 @@
 #include "core/file.h"
 
 #include "core/disk.h"
-#include "core/team.h"
-#include "core/text.h"
 #include "core/version.h"
+#include "nacre/team.h"
+#include "nacre/text.h"
 
 #include <errno.h>
 #include <fcntl.h>

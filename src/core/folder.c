@@ -3,8 +3,8 @@
 #include "core/checkpoint.h"
 #include "core/disk.h"
 #include "core/summary.h"
-#include "core/team.h"
-#include "core/text.h"
+#include "nacre/team.h"
+#include "nacre/text.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 #include "core/keys.h"
 
-#include "core/text.h"
+#include "nacre/text.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "core/log.h"
 
-#include "core/text.h"
+#include "nacre/text.h"
 #include "nacre/timers.h"
 
 #include <math.h>

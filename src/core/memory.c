@@ -1,8 +1,8 @@
 // How much memory a node will let this job have.
 #include "core/plan.h"
 
-#include "core/team.h"
-#include "core/text.h"
+#include "nacre/team.h"
+#include "nacre/text.h"
 
 #include <math.h>
 #include <stdlib.h>

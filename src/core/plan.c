@@ -1,6 +1,6 @@
 #include "core/plan.h"
 
-#include "core/text.h"
+#include "nacre/text.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -28,8 +28,8 @@ void nacre_plan_note(NacrePlan *plan, const char *format, ...) {
   nacre_append(&plan->notes, "%s\n", line);
 }
 
-void nacre_plan_result(NacrePlan *plan, const char *name) {
-  nacre_append(&plan->results, "%s ", name);
+void nacre_plan_result(NacrePlan *plan, const char *names) {
+  nacre_append(&plan->results, "%s ", names);
 }
 
 void nacre_plan_progress(NacrePlan *plan, const char *name, const char *long_name,

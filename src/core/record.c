@@ -2,8 +2,8 @@
 #include "core/evolution.h"
 
 #include "core/checkpoint.h"
-#include "core/team.h"
-#include "core/text.h"
+#include "nacre/team.h"
+#include "nacre/text.h"
 
 #include <dirent.h>
 #include <math.h>
@@ -53,7 +53,7 @@ void nacre_record_snapshot(NacreEvolution *e) {
   if (!e->model->snapshot || e->work->plan.no_snapshots || !nacre_work_healthy(e->work))
     return;
   nacre_timers_begin(e->run->timers, e->output_stage);
-  NACRE_SCOPED char *name = nacre_format("snapshots/%010lld.h5", (long long)e->run->step);
+  NACRE_SCOPED char *name = nacre_format(NACRE_SNAPSHOT, (long long)e->run->step);
   NacreFile *file = nacre_run_create_file(e->run, name);
   e->model->snapshot(e->self, file);
   nacre_run_publish_with_view(e->run, file);

@@ -2,8 +2,8 @@
 #include "core/run.h"
 
 #include "core/results.h"
-#include "core/team.h"
-#include "core/text.h"
+#include "nacre/team.h"
+#include "nacre/text.h"
 
 #include <math.h>
 #include <sys/resource.h>

@@ -3,7 +3,7 @@
 
 #include "core/disk.h"
 #include "core/keys.h"
-#include "core/text.h"
+#include "nacre/text.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -3,8 +3,8 @@
 
 #include "core/checkpoint.h"
 #include "core/folder.h"
-#include "core/team.h"
-#include "core/text.h"
+#include "nacre/team.h"
+#include "nacre/text.h"
 
 #include <stdlib.h>
 #include <string.h>

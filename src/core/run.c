@@ -5,10 +5,10 @@
 #include "core/file.h"
 #include "core/folder.h"
 #include "core/summary.h"
-#include "core/team.h"
-#include "core/text.h"
 #include "core/version.h"
 #include "core/view.h"
+#include "nacre/team.h"
+#include "nacre/text.h"
 
 #include <math.h>
 #include <string.h>

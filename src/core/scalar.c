@@ -1,6 +1,6 @@
-#include "core/scalar.h"
+#include "nacre/scalar.h"
 
-#include "core/text.h"
+#include "nacre/text.h"
 
 #include <errno.h>
 #include <math.h>

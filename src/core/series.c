@@ -1,8 +1,8 @@
 #include "core/series.h"
 
 #include "core/statistics.h"
-#include "core/team.h"
-#include "core/text.h"
+#include "nacre/team.h"
+#include "nacre/text.h"
 
 #include <math.h>
 #include <stdlib.h>

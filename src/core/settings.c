@@ -1,7 +1,7 @@
 #include "core/settings.h"
 
 #include "core/disk.h"
-#include "core/text.h"
+#include "nacre/text.h"
 
 #include <stdlib.h>
 #include <string.h>

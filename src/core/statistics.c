@@ -1,6 +1,6 @@
 #include "core/statistics.h"
 
-#include "core/text.h"
+#include "nacre/text.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 #include "core/summary.h"
 
 #include "core/disk.h"
-#include "core/text.h"
 #include "core/version.h"
+#include "nacre/text.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 // From a sweep block to its members.
 #include "core/sweep.h"
 
-#include "core/team.h"
-#include "core/text.h"
+#include "nacre/team.h"
+#include "nacre/text.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -4,9 +4,9 @@
 #include "core/disk.h"
 #include "core/folder.h"
 #include "core/summary.h"
-#include "core/team.h"
-#include "core/text.h"
 #include "core/version.h"
+#include "nacre/team.h"
+#include "nacre/text.h"
 
 #include <errno.h>
 #include <math.h>

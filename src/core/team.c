@@ -1,4 +1,4 @@
-#include "core/team.h"
+#include "nacre/team.h"
 
 #include "core/disk.h"
 

@@ -1,4 +1,4 @@
-#include "core/text.h"
+#include "nacre/text.h"
 
 #include <ctype.h>
 #include <math.h>

@@ -1,6 +1,6 @@
 #include "nacre/timers.h"
 
-#include "core/text.h"
+#include "nacre/text.h"
 
 #include <petsclog.h>
 #include <string.h>

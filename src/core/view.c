@@ -2,7 +2,7 @@
 
 #include "core/disk.h"
 #include "core/file.h"
-#include "core/text.h"
+#include "nacre/text.h"
 
 #include <math.h>
 #include <stdlib.h>

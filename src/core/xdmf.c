@@ -1,6 +1,6 @@
 // The XDMF text of a view.
-#include "core/text.h"
 #include "core/view.h"
+#include "nacre/text.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,4 +1,5 @@
 #include "lattice/halo.h"
+#include "nacre/team.h"
 
 #include <stdlib.h>
 
@@ -35,9 +36,8 @@ static void divide(NacreLattice *lattice) {
 
 NacreLattice *nacre_lattice_create(MPI_Comm comm, const NacreLatticeShape *shape) {
   NacreLattice *lattice = nacre_alloc(1, sizeof *lattice);
-  int ranks;
-  MPI_Comm_size(comm, &ranks);
-  MPI_Comm_rank(comm, &lattice->rank);
+  int ranks = nacre_ranks(comm);
+  lattice->rank = nacre_rank(comm);
   lattice->comm = comm;
   lattice->partition = nacre_partition(shape, ranks);
   if (lattice->partition.ranks != ranks)

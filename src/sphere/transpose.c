@@ -2,6 +2,7 @@
 
 #include "nacre/base.h"
 #include "nacre/sphere/cell.h"
+#include "nacre/team.h"
 
 #include <stdlib.h>
 
@@ -86,8 +87,7 @@ void nacre_mode_trade_run(NacreModeTrade *t, bool to_grid, NacreTraffic *traffic
   else
     MPI_Alltoallv(t->others, t->other_count, t->other_start, t->mode, t->own, t->own_count,
                   t->own_start, t->mode, t->comm);
-  int ranks;
-  MPI_Comm_size(t->comm, &ranks);
+  int ranks = nacre_ranks(t->comm);
   for (int peer = 0; peer < ranks; peer++)
     count_message(traffic, (double)t->mode_bytes * (to_grid ? t->own_count : t->other_count)[peer]);
 }

@@ -1,7 +1,7 @@
 // libFuzzer's entry to the case reader. Whatever it accepts must print as a case that reads back
 // the same, and whatever it refuses must come with a message.
 #include "core/sweep.h"
-#include "core/text.h"
+#include "nacre/text.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,8 +2,8 @@
 
 #include "core/disk.h"
 #include "core/file.h"
-#include "core/team.h"
-#include "core/text.h"
+#include "nacre/team.h"
+#include "nacre/text.h"
 #include "nacre/random.h"
 
 #include <fcntl.h>

@@ -1,8 +1,8 @@
 #include "check.h"
 
 #include "core/document.h"
-#include "core/scalar.h"
-#include "core/text.h"
+#include "nacre/scalar.h"
+#include "nacre/text.h"
 #include "nacre/random.h"
 
 #include <string.h>

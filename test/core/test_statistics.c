@@ -1,7 +1,7 @@
 #include "check.h"
 
 #include "core/statistics.h"
-#include "core/text.h"
+#include "nacre/text.h"
 #include "nacre/random.h"
 
 // The first words that Random123 and NumPy's Philox give for these keys and counters.

@@ -1,4 +1,4 @@
-"""Includes point one way: cli, models, sphere or lattice, core."""
+"""Includes point one way: cli, models, sphere or lattice, core. Only cli sees into core."""
 
 import re
 from pathlib import Path
@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
+INCLUDE = re.compile(r'^\s*#\s*include\s*["<](.+?)[">]', re.M)
 HEIGHTS = {"core": 0, "sphere": 1, "lattice": 1, "models": 2, "cli": 3}
 
 
@@ -23,9 +24,9 @@ def is_allowed(path, header):
         return ours == ("core",) or path == "cli/help.c"  # Which prints the library's version.
     if theirs[0] not in HEIGHTS:
         return ".." not in header
-    public = path.startswith("nacre/")
+    insider = not path.startswith("nacre/") and (ours == theirs or ours == ("cli",))
     below = ours == theirs or HEIGHTS[theirs[0]] < HEIGHTS[ours[0]]
-    return below and ".." not in header and (header.startswith("nacre/") or not public)
+    return below and ".." not in header and (header.startswith("nacre/") or insider)
 
 
 def test_the_tree_obeys_the_rule():
@@ -44,6 +45,8 @@ def test_the_tree_obeys_the_rule():
     ("models/front/model.c", "../tdgl/tdgl.h"),
     ("models/front/model.c", "cli/cli.h"),
     ("models/front/model.c", "hdf5.h"),
+    ("models/front/model.c", "core/run.h"),
+    ("models/front/model.c", "lattice/halo.h"),
     ("nacre/model.h", "core/run.h"),
 ])
 def test_the_rule_forbids(path, header):

@@ -1,7 +1,7 @@
 // However a lattice is cut and its steps are grouped, it gets the bits of single steps on one rank.
 #include "check.h"
 
-#include "core/team.h"
+#include "nacre/team.h"
 #include "models/tdgl/ensemble.h"
 
 #include <petscsys.h>

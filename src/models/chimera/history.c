@@ -102,7 +102,7 @@ void history_write(const History *history, const Survey *survey, NacreFile *file
 }
 
 static int64_t pulses_kept(const History *history) {
-  return history->pulse_count < MOST_PULSES ? history->pulse_count : MOST_PULSES;
+  return nacre_least(history->pulse_count, MOST_PULSES);
 }
 
 void history_save(const History *history, const Survey *survey, NacreFile *checkpoint) {

@@ -36,9 +36,7 @@ static void plan_evolve(NacreCase *c, int ranks, NacrePlan *plan) {
   nacre_plan_series(plan, "phase_offset", "argument of that mean, less the force's phase", "rad");
   nacre_plan_series(plan, "local_order_min", "least modulus of the local order parameter", "1");
   nacre_plan_series(plan, "local_order_max", "greatest modulus of the local order parameter", "1");
-  nacre_plan_result(plan, "coherent_frequency");
-  nacre_plan_result(plan, "coherent_fraction");
-  nacre_plan_result(plan, "entrained_fraction");
+  nacre_plan_result(plan, "coherent_frequency coherent_fraction entrained_fraction");
   chimera_plan_verdict(plan);
 }
 

@@ -51,15 +51,11 @@ const NacreKey chimera_keys[] = {
      "[0, inf)", .derived = "0.1, or a 40th of a shorter ring; more if points are few", EVOLVE},
     {0}};
 
-static double real_or_zero(const NacreCase *c, const char *key) {
-  return nacre_case_has(c, "%s", key) ? nacre_case_real(c, "%s", key) : 0;
-}
-
 Physics chimera_physics(const NacreCase *c) {
   return (Physics){nacre_case_real(c, "physics.length"), nacre_case_real(c, "physics.phase_lag"),
                    nacre_case_real(c, "physics.force_amplitude"),
-                   real_or_zero(c, "physics.force_frequency"),
-                   real_or_zero(c, "physics.force_start")};
+                   nacre_case_number_or(c, "physics.force_frequency", 0),
+                   nacre_case_number_or(c, "physics.force_start", 0)};
 }
 
 static const char *const kernel_keys[] = {"kernel.cosines", "kernel.distances", "kernel.file"};

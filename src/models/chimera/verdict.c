@@ -26,9 +26,7 @@ typedef struct {
 } Motion;
 
 void chimera_plan_verdict(NacrePlan *plan) {
-  nacre_plan_result(plan, "collective_frequency");
-  nacre_plan_result(plan, "modulation");
-  nacre_plan_result(plan, "periodicity");
+  nacre_plan_result(plan, "collective_frequency modulation periodicity");
   for (int k = 0; k < VERDICTS; k++)
     nacre_plan_result(plan, verdicts[k].name);
 }

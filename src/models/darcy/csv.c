@@ -1,7 +1,7 @@
 #include "models/darcy/csv.h"
 
-#include "core/disk.h"
-#include "core/text.h"
+#include "nacre/disk.h"
+#include "nacre/text.h"
 
 #include <stdlib.h>
 #include <string.h>

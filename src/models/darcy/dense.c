@@ -15,16 +15,15 @@ void dsyevd_(const char *, const char *, const int *n, double *a, const int *, d
 // BLAS's overheads would dominate at the sizes of one proposal.
 void darcy_combine(int64_t count, const double *weights, int64_t stride, int64_t length,
                    const double *rows, double *sum) {
-  typedef double Loose __attribute__((vector_size(sizeof(Vector)), aligned(8), may_alias));
   enum { AT_ONCE = 4, SPAN = AT_ONCE * LANES };
   int64_t done = 0;
   for (; done + SPAN <= length; done += SPAN) {
     Vector parts[AT_ONCE] = {0};
     for (int64_t k = 0; k < count; k++)
       for (int v = 0; v < AT_ONCE; v++)
-        parts[v] += weights[k * stride] * ((const Loose *)(rows + k * length + done))[v];
+        parts[v] += weights[k * stride] * ((const Unaligned *)(rows + k * length + done))[v];
     for (int v = 0; v < AT_ONCE; v++)
-      ((Loose *)(sum + done))[v] = parts[v];
+      ((Unaligned *)(sum + done))[v] = parts[v];
   }
   memset(sum + done, 0, (length - done) * sizeof *sum);
   for (int64_t k = 0; k < count && done < length; k++)

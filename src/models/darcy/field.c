@@ -1,8 +1,8 @@
 #include "models/darcy/field.h"
 
-#include "core/team.h"
-#include "core/text.h"
 #include "nacre/random.h"
+#include "nacre/team.h"
+#include "nacre/text.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,8 +1,7 @@
 // The cells of the unit square, and the rows of them that a rank deals with.
 #pragma once
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "nacre/base.h"
 
 typedef struct {
   int64_t nx, ny;
@@ -11,14 +10,6 @@ typedef struct {
 typedef struct {
   int64_t first, end;
 } Rows;
-
-static inline int64_t least(int64_t a, int64_t b) {
-  return a < b ? a : b;
-}
-
-static inline int64_t most(int64_t a, int64_t b) {
-  return a > b ? a : b;
-}
 
 static inline int64_t row_count(Rows rows) {
   return rows.end - rows.first;
@@ -29,7 +20,7 @@ static inline bool has_row(Rows rows, int64_t j) {
 }
 
 static inline Rows with_neighbours(Rows rows, Grid grid) {
-  return (Rows){most(rows.first - 1, 0), least(rows.end + 1, grid.ny)};
+  return (Rows){nacre_most(rows.first - 1, 0), nacre_least(rows.end + 1, grid.ny)};
 }
 
 static inline double cell_centre(int64_t cell, int64_t cells) {
@@ -38,5 +29,5 @@ static inline double cell_centre(int64_t cell, int64_t cells) {
 
 // A point on a face belongs to the cell after it, however its decimal digits were rounded.
 static inline int64_t cell_at(double position, int64_t cells) {
-  return least((int64_t)(position * (double)cells + 1e-9), cells - 1);
+  return nacre_least((int64_t)(position * (double)cells + 1e-9), cells - 1);
 }

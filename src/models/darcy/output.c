@@ -1,7 +1,7 @@
 #include "models/darcy/output.h"
 
-#include "core/text.h"
 #include "nacre/lattice/lattice.h"
+#include "nacre/text.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,11 +1,10 @@
 #include "models/darcy/problem.h"
 
-#include "core/text.h"
 #include "models/darcy/dense.h"
+#include "nacre/text.h"
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 // Data so many deviations from what is possible or expected are in other units, or mistyped.
 static const double ABSURD = 8;
@@ -30,7 +29,7 @@ PriorSettings darcy_prior_settings(const NacreCase *c) {
     read_cosines(c, &s);
     return s;
   }
-  s.modes = nacre_case_has(c, "prior.modes") ? (int)nacre_case_integer(c, "prior.modes") : 0;
+  s.modes = (int)nacre_case_number_or(c, "prior.modes", 0);
   s.covariance =
       (Covariance){nacre_case_real(c, "prior.variance"), nacre_case_real(c, "prior.length_x"),
                    nacre_case_real(c, "prior.length_y")};
@@ -65,7 +64,7 @@ Problem darcy_problem_read(NacreCase *c) {
   p.synthetic = p.task == SAMPLE && !nacre_case_has(c, "observations.file");
   if (p.has_prior)
     p.prior = darcy_prior_settings(c);
-  if (p.synthetic && !strcmp(nacre_case_text(c, "observations.pressure"), "chequerboard"))
+  if (nacre_case_is(c, "observations.pressure", "chequerboard"))
     add_chequerboard(&p.survey.pressure, p.grid);
   if (p.task == SAMPLE)
     check_pressures(c, p.survey.pressure);

@@ -1,9 +1,9 @@
 #include "models/darcy/solve.h"
 
-#include "core/text.h"
 #include "models/darcy/field.h"
 #include "models/darcy/flow/probe.h"
 #include "models/darcy/output.h"
+#include "nacre/text.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 #include "models/darcy/wells.h"
 
-#include "core/scalar.h"
-#include "core/text.h"
 #include "models/darcy/csv.h"
+#include "nacre/scalar.h"
+#include "nacre/text.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -33,13 +33,12 @@ typedef struct {
 
 // It does not depend on the ranks, yet has rows for them all.
 static int64_t fewest_rows(int64_t columns) {
-  return columns > 2L * (MARGIN + SLACK) ? columns : 2L * (MARGIN + SLACK);
+  return nacre_most(columns, 2L * (MARGIN + SLACK));
 }
 
 static double end_time(const NacreCase *c, double dt) {
-  double end = nacre_case_has(c, "time.end") ? nacre_case_real(c, "time.end") : INFINITY;
-  if (nacre_case_has(c, "time.dt"))
-    dt = nacre_case_real(c, "time.dt");
+  double end = nacre_case_number_or(c, "time.end", INFINITY);
+  dt = nacre_case_number_or(c, "time.dt", dt);
   if (nacre_case_has(c, "time.steps"))
     end = fmin(end, dt * (double)nacre_case_integer(c, "time.steps"));
   return end;
@@ -136,8 +135,7 @@ static void frame(const Front *front, bool two_fronts, int64_t *first, int64_t *
   int64_t slack = SLACK + (int64_t)(SLACK_SHARE * (double)(*end - *first));
   *first -= MARGIN + (two_fronts ? slack : SLACK);
   *end += MARGIN + slack;
-  if (*end < *first + fewest_rows(front->medium.columns))
-    *end = *first + fewest_rows(front->medium.columns);
+  *end = nacre_most(*end, *first + fewest_rows(front->medium.columns));
 }
 
 static void open_window(Front *front, double left, double right, double behind) {

@@ -2,16 +2,8 @@
 
 #include <stdlib.h>
 
-static NacreAxis even_axis(const char *name, const char *long_name, int64_t first, int64_t size,
-                           double spacing) {
-  double *values = nacre_alloc(size, sizeof *values);
-  for (int64_t i = 0; i < size; i++)
-    values[i] = (double)(first + i) * spacing;
-  return (NacreAxis){name, size, values, long_name, "1"};
-}
-
 static NacreAxis y_axis(const Medium *medium) {
-  return even_axis("y", "distance across the channel", 0, medium->columns, medium->dy);
+  return nacre_even_axis("y", "distance across the channel", 0, medium->columns, medium->dy);
 }
 
 static void clear_axes(const NacreAxis axes[2]) {
@@ -22,8 +14,8 @@ static void clear_axes(const NacreAxis axes[2]) {
 void front_write_field(NacreFile *file, const char *name, const char *long_name,
                        const Medium *medium, const NacreLattice *lattice, int64_t first_row,
                        const double *field) {
-  NacreAxis axes[2] = {even_axis("x", "distance along the channel", first_row,
-                                 lattice->partition.shape.size[0], medium->dx),
+  NacreAxis axes[2] = {nacre_even_axis("x", "distance along the channel", first_row,
+                                       lattice->partition.shape.size[0], medium->dx),
                        y_axis(medium)};
   NacreArray array = nacre_lattice_array(lattice, name, long_name, "1", axes);
   nacre_lattice_write(lattice, file, &array, field);
@@ -31,7 +23,8 @@ void front_write_field(NacreFile *file, const char *name, const char *long_name,
 }
 
 void front_write_flow(NacreFile *file, const Medium *medium) {
-  NacreAxis x = even_axis("period_x", "distance within a period", 0, medium->rows, medium->dx);
+  NacreAxis x =
+      nacre_even_axis("period_x", "distance within a period", 0, medium->rows, medium->dx);
   NacreArray array = {"density", "density", "1", 2, {x, y_axis(medium)}};
   nacre_file_write_whole(file, &array, medium->density);
   array.name = "flux_x", array.long_name = "mass flux along x";

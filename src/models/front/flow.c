@@ -72,8 +72,8 @@ void front_flow_harmonics(const Flow *flow, int64_t highest[2]) {
         strongest = fmax(strongest, flux);
         if (pass && (flux > SIGNIFICANT * strongest ||
                      cabs(harmonic(flow, density, m, n)) > SIGNIFICANT * cabs(density[0]))) {
-          highest[0] = llabs(m) > highest[0] ? llabs(m) : highest[0];
-          highest[1] = n > highest[1] ? n : highest[1];
+          highest[0] = nacre_most(highest[0], llabs(m));
+          highest[1] = nacre_most(highest[1], n);
         }
       }
   free(density);

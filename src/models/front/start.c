@@ -6,9 +6,7 @@
 enum { NODES = 2 * REACH };
 
 Start front_start(const NacreCase *c) {
-  bool strip = nacre_case_has(c, "initial.length");
-  return (Start){nacre_case_real(c, "initial.width"),
-                 strip ? nacre_case_real(c, "initial.length") : 0};
+  return (Start){nacre_case_real(c, "initial.width"), nacre_case_number_or(c, "initial.length", 0)};
 }
 
 double front_start_reach(Start start, double depth) {

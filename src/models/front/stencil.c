@@ -99,7 +99,7 @@ static void factorise(Stencil *stencil, Layout layout) {
     c->across[j % LANES] = m->flux_y[j] / m->dy;
     c->growth[j % LANES] = swell ? (m->density[row + j] - base) / swell : 0;
   }
-  const Vector one = (Vector){0} + 1, rate = flow->damkohler * one;
+  const Vector one = vector_splat(1), rate = flow->damkohler * one;
   const double diffusion = 1 / (flow->peclet * m->dx * m->dx);
   for (int64_t i = 0; i < m->rows + OVERSHOOT; i++) {
     int64_t k = i % m->rows * m->columns;

@@ -12,14 +12,13 @@
 #include "models/shell/series.h"
 #include "models/shell/stepper.h"
 #include "models/shell/view.h"
+#include "nacre/team.h"
 
 #include <stdlib.h>
 
 static void *create(NacreRun *run) {
   const NacreCase *c = run->input;
-  int ranks, rank;
-  MPI_Comm_size(run->comm, &ranks);
-  MPI_Comm_rank(run->comm, &rank);
+  int rank = nacre_rank(run->comm), ranks = nacre_ranks(run->comm);
   Shell *s = nacre_alloc(1, sizeof *s);
   s->run = run;
   s->physics = shell_physics(c);

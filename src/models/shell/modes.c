@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-int64_t shell_mode_count(const NacreSphere *sphere) {
+static int64_t mode_count(const NacreSphere *sphere) {
   return (int64_t)nacre_mode_index(sphere->symmetry, sphere->lmax + 1, 0);
 }
 
@@ -15,14 +15,14 @@ void shell_add_row(NacreBox *boxes, size_t *count, NacreBox row) {
 
 NacreArray shell_mode_array(const Shell *s, const char *name, const char *long_name,
                             NacreAxis rows) {
-  NacreArray array = {name,
-                      long_name,
-                      "1",
-                      3,
-                      {{"mode", shell_mode_count(&s->layout.sphere), NULL,
-                        "harmonic, by degree and then order", "1"},
-                       rows,
-                       {"part", 2, NULL, "real and imaginary part", "1"}}};
+  NacreArray array = {
+      name,
+      long_name,
+      "1",
+      3,
+      {{"mode", mode_count(&s->layout.sphere), NULL, "harmonic, by degree and then order", "1"},
+       rows,
+       {"part", 2, NULL, "real and imaginary part", "1"}}};
   NacreBox *boxes = nacre_alloc((size_t)s->layout.panel_count * NACRE_PANEL_MODES, sizeof *boxes);
   FOR_PANELS(panel, s)
     for (int k = 0; k < panel->modes; k++) {

@@ -9,9 +9,6 @@ NacreArray shell_mode_array(const Shell *s, const char *name, const char *long_n
                             NacreAxis rows);
 void shell_free_modes(NacreArray *array);
 
-// The number of modes that all ranks hold together.
-int64_t shell_mode_count(const NacreSphere *sphere);
-
 // Copies a panel's rows, which lie `row_stride` doubles apart, into such data or out of them.
 void shell_pack_modes(const NacrePanel *panel, int rows, ptrdiff_t row_stride, const double *values,
                       double *data);

@@ -16,7 +16,7 @@ static double real_or_zero(const NacreCase *c, const char *block, const char *na
 }
 
 bool shell_task_is(const NacreCase *c, const char *task) {
-  return !strcmp(nacre_case_text(c, "task"), task);
+  return nacre_case_is(c, "task", task);
 }
 
 bool shell_has_composition(const NacreCase *c) {
@@ -101,13 +101,13 @@ NacreSphere shell_sphere(const NacreCase *c) {
   return (NacreSphere){(int)nacre_case_integer(c, "grid.nr"),
                        (int)nacre_case_integer(c, "grid.lmax"),
                        (int)nacre_case_integer(c, "grid.symmetry"),
-                       !strcmp(nacre_case_text(c, "precision"), "mixed"),
+                       nacre_case_is(c, "precision", "mixed"),
                        .spectral_fields = 5 + scalars,
                        .grid_fields = scalars == 1 ? 7 : 9};
 }
 
 bool shell_coriolis_is_implicit(const NacreCase *c) {
-  return !strcmp(nacre_case_text(c, "time.coriolis"), "implicit");
+  return nacre_case_is(c, "time.coriolis", "implicit");
 }
 
 double shell_gravity(const Physics *physics, double r) {

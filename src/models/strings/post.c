@@ -1,7 +1,7 @@
 #include "models/strings/post.h"
 
-#include "core/team.h"
-#include "core/text.h"
+#include "nacre/team.h"
+#include "nacre/text.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -74,8 +74,8 @@ void *strings_gather(MPI_Comm comm, const void *items, size_t *count, size_t siz
 
 Share strings_share(MPI_Comm comm, int64_t total) {
   int64_t each = (total + nacre_ranks(comm) - 1) / nacre_ranks(comm);
-  int64_t first = each * nacre_rank(comm) < total ? each * nacre_rank(comm) : total;
-  return (Share){total, each, first, first + each < total ? each : total - first};
+  int64_t first = nacre_least(each * nacre_rank(comm), total);
+  return (Share){total, each, first, nacre_least(each, total - first)};
 }
 
 void strings_sum(MPI_Comm comm, int64_t *values, int count) {

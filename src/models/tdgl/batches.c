@@ -17,8 +17,8 @@ void tdgl_batches_plan(const Problem *problem, NacrePlan *plan) {
 
 static void begin_batch(Tdgl *t) {
   const Problem *p = &t->problem;
-  int64_t left = p->paths - t->paths_done;
-  tdgl_ensemble_begin(t->ensemble, left < p->batch ? left : p->batch, p->start, t->seed,
+  int64_t count = nacre_least(p->paths - t->paths_done, p->batch);
+  tdgl_ensemble_begin(t->ensemble, count, p->start, t->seed,
                       t->paths_done + (p->fresh ? FRESH_STREAMS : 0),
                       t->picks ? t->picks + t->paths_done : NULL);
 }

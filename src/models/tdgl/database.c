@@ -1,8 +1,8 @@
 #include "models/tdgl/database.h"
 
-#include "core/disk.h"
-#include "core/team.h"
-#include "core/text.h"
+#include "nacre/disk.h"
+#include "nacre/team.h"
+#include "nacre/text.h"
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
 #include "models/tdgl/ensemble.h"
 
-#include "core/team.h"
+#include "nacre/team.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -9,13 +9,6 @@ static int64_t clamp(int64_t value, int64_t low, int64_t high) {
   return value < low ? low : value > high ? high : value;
 }
 
-static NacreAxis site_axis(const char *name, int64_t size, double dx) {
-  double *values = nacre_alloc(size, sizeof *values);
-  for (int64_t i = 0; i < size; i++)
-    values[i] = (double)i * dx;
-  return (NacreAxis){name, size, values, "position", "1"};
-}
-
 // Copies between a box of the file's array, dense in `piece`, and the padded fields.
 static void copy_piece(Ensemble *e, int theta, const NacreBox *box, double *piece, Direction how) {
   size_t bytes = box->count[2] * sizeof *piece;
@@ -58,8 +51,9 @@ static void move_field(Ensemble *e, NacreFile *file, const char *group, int thet
                       "order parameter",
                       "1",
                       3,
-                      {path_axis(e), site_axis("y", equation->ny, equation->dx),
-                       site_axis("x", equation->nx, equation->dx)}};
+                      {path_axis(e),
+                       nacre_even_axis("y", "position", 0, equation->ny, equation->dx),
+                       nacre_even_axis("x", "position", 0, equation->nx, equation->dx)}};
   int64_t rows = clamp(PIECE_SIZE / equation->nx, 1, slab->layout.most_rows);
   int64_t paths = clamp(PIECE_SIZE / (rows * equation->nx), 1, slab->layout.most_paths);
   double *piece = nacre_alloc(paths * rows * equation->nx, sizeof *piece);

@@ -1,6 +1,6 @@
 #include "models/tdgl/observables.h"
 
-#include "core/team.h"
+#include "nacre/team.h"
 
 #include <stdlib.h>
 

@@ -1,10 +1,7 @@
 #include "models/tdgl/problem.h"
 
-#include "core/case.h"
-
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 const NacreKey tdgl_keys[] = {
     {"physics.theta", NACRE_REAL, "Linear growth rate, which rises as the temperature falls", "1",
@@ -38,7 +35,7 @@ static Problem read_physics(const NacreCase *c) {
       {nacre_case_integer(c, "grid.nx"), nacre_case_integer(c, "grid.ny"),
        nacre_case_real(c, "grid.dx"), nacre_case_real(c, "physics.chi")},
       .controls = nacre_case_length(c, "controls"),
-      .fresh = task_of(c) == ESTIMATE && !strcmp(nacre_case_text(c, "sampling"), "fresh"),
+      .fresh = nacre_case_is(c, "sampling", "fresh"),
       .start = nacre_case_number_or(c, "initial.value", 0),
       .paths = nacre_case_integer(c, "paths"),
   };
@@ -55,8 +52,7 @@ static Problem read_physics(const NacreCase *c) {
 
 static double steps_in_path(const NacreCase *c) {
   double steps = nacre_case_number_or(c, "time.end", INFINITY) / nacre_case_real(c, "time.dt");
-  return nacre_case_has(c, "time.steps") ? fmin(steps, (double)nacre_case_integer(c, "time.steps"))
-                                         : steps;
+  return fmin(steps, nacre_case_number_or(c, "time.steps", INFINITY));
 }
 
 Problem tdgl_problem(const NacreCase *c) {

@@ -48,14 +48,6 @@ typedef struct {
   int64_t slid; // Rows that the window has moved.
 } Pass;
 
-static int64_t least(int64_t a, int64_t b) {
-  return a < b ? a : b;
-}
-
-static int64_t most(int64_t a, int64_t b) {
-  return a > b ? a : b;
-}
-
 // Where a row lies before a stage.
 static double *place(const Pass *pass, int stage, int64_t row, int theta) {
   const Slab *slab = pass->slab;
@@ -73,7 +65,7 @@ static void draw_noise(const Pass *pass, int step, int64_t begin, int64_t end, f
   for (int64_t row = begin, count; row < end; row += count) {
     int64_t y = slab->first_row + row;
     y += y < 0 ? ny : y >= ny ? -ny : 0;
-    count = least(end - row, ny - y);
+    count = nacre_least(end - row, ny - y);
     nacre_random_normals(pass->path->seed, pass->path->stream, y * nx, pass->first + step,
                          count * nx, deviation, slab->noise + (row - begin) * nx);
   }
@@ -84,7 +76,7 @@ static void draw_noise(const Pass *pass, int step, int64_t begin, int64_t end, f
 static const double *to_prefetch(const Pass *pass, int step, int theta, int64_t end) {
   const Slab *slab = pass->slab;
   int64_t band = slab->layout.band, part = (pass->first + step) % PREFETCH_SHARE;
-  int64_t share = least(band, slab->rows) * tdgl_pitch(slab->equation.nx) / PREFETCH_SHARE;
+  int64_t share = nacre_least(band, slab->rows) * tdgl_pitch(slab->equation.nx) / PREFETCH_SHARE;
   const double *next = slab->rows <= band ? pass->next_field : place(pass, 0, end + step + 1, 0);
   return next + (part * slab->equation.thetas + theta) * share;
 }
@@ -100,14 +92,15 @@ static void step_band(const Pass *pass, int step, int64_t begin, int64_t end) {
                    place(pass, step, begin, k), slab->noise, place(pass, step + 1, begin, k),
                    slab->sums, to_prefetch(pass, step, k, end));
     double *restrict integrals = pass->path->integrals + k * slab->rows;
-    for (int64_t row = most(begin, 0), stop = least(end, slab->rows); row < stop; row++)
+    for (int64_t row = nacre_most(begin, 0), stop = nacre_least(end, slab->rows); row < stop; row++)
       integrals[row] += dt * slab->sums[row - begin];
   }
 }
 
 static void measure_band(const Pass *pass, int64_t begin, int64_t end) {
   Slab *slab = pass->slab;
-  Rows rows = {slab->equation.nx, least(end, slab->rows) - begin, slab->lattice->storage.stride};
+  Rows rows = {slab->equation.nx, nacre_least(end, slab->rows) - begin,
+               slab->lattice->storage.stride};
   for (int k = 0; k < slab->equation.thetas; k++) {
     tdgl_sum_rows(rows, place(pass, pass->stages, begin, k), slab->sums, slab->squares);
     for (int64_t y = 0; y < rows.count; y++) {
@@ -125,7 +118,7 @@ void tdgl_slab_measure(Slab *slab, Path *path) {
 
 static void take_stage(const Pass *pass, int stage, int64_t begin, int64_t end) {
   for (int64_t stop; begin < end; begin = stop) {
-    stop = least(begin + pass->slab->layout.band, end);
+    stop = nacre_least(begin + pass->slab->layout.band, end);
     if (stage < pass->count)
       step_band(pass, stage, begin, stop);
     else
@@ -153,7 +146,8 @@ static void sweep(Pass *pass, int64_t begin, int64_t end) {
   for (int64_t front = begin; front < end; front += band) {
     slide(pass, front);
     for (int stage = 0; stage < pass->stages; stage++)
-      take_stage(pass, stage, most(front - stage, begin + stage), least(front + band, end) - stage);
+      take_stage(pass, stage, nacre_most(front - stage, begin + stage),
+                 nacre_least(front + band, end) - stage);
   }
 }
 
@@ -185,7 +179,7 @@ static void take_pass(Pass *pass) {
 void tdgl_slab_advance(Slab *slab, Path *path, const Path *next, int64_t first, const double *dt,
                        int count, bool measure) {
   for (int done = 0, steps; done < count; done += steps) {
-    steps = (int)least(count - done, slab->layout.depth);
+    steps = (int)nacre_least(count - done, slab->layout.depth);
     take_pass(&(Pass){slab, path, next->field, first + done, dt + done, steps,
                       steps + (slab->layout.window && steps % 2),
                       measure && done + steps == count});

@@ -4,8 +4,6 @@
 
 #include <stdbool.h>
 
-typedef int64_t Mask __attribute__((vector_size(NACRE_VECTOR_BYTES)));
-
 // Rows that go together share their loads and their loop. There are registers for so many.
 enum { ROWS_AT_ONCE = LANES / 2 };
 enum { SHORT_ROW = 10 }; // Vectors.
@@ -18,25 +16,11 @@ NACRE_INLINE Mask lane_numbers(void) {
   return numbers;
 }
 
-NACRE_INLINE Vector broadcast(double value) {
-  return value - (Vector){0};
-}
-
 NACRE_INLINE Vector widen(const float *noise) {
   Vector wide = {0};
   for (int k = 0; k < LANES; k++)
     wide[k] = noise[k];
   return wide;
-}
-
-// Lane k gets the sum of v[k], added up in the same order for every k.
-NACRE_INLINE Vector totals(Vector v[LANES]) {
-#pragma GCC unroll 4
-  for (int count = LANES / 2; count; count /= 2)
-#pragma GCC unroll 4
-    for (int k = 0; k < count; k++)
-      v[k] = vector_pick(v[2 * k], v[2 * k + 1], 0, 2) + vector_pick(v[2 * k], v[2 * k + 1], 1, 2);
-  return v[0];
 }
 
 // No sum has two products, so a compiler can fuse them in one way only, and a site gets the same
@@ -61,7 +45,7 @@ NACRE_INLINE void step_column(int count, bool last, int64_t i, Column *c, Weight
   here[-1] = phi[-down];
   here[count] = phi[count * down];
   EACH_ROW {
-    after[r] = last ? broadcast(from[r * rows.stride]) : phi[r * down + 1];
+    after[r] = last ? vector_splat(from[r * rows.stride]) : phi[r * down + 1];
     Vector closed = (Vector)((Mask)here[r] | ((Mask)after[r] & ~inside));
     Vector along =
         vector_pick(c->before[r], here[r], LANES - 1, 1) + vector_pick(closed, after[r], 1, 1);
@@ -81,7 +65,7 @@ NACRE_INLINE void step_together(int count, int64_t vectors, Weights w, Rows rows
                                 const double *ahead) {
   Column c;
   EACH_ROW {
-    c.before[r] = broadcast(from[r * rows.stride + rows.nx - 1]);
+    c.before[r] = vector_splat(from[r * rows.stride + rows.nx - 1]);
     c.here[r + 1] = *(const Vector *)(from + r * rows.stride);
     c.sum[r] = -(Vector){0}; // Adding to this costs nothing.
   }
@@ -108,7 +92,7 @@ NACRE_INLINE void step_rows(int most, int64_t vectors, Weights w, Rows rows, con
     noise += count * rows.nx;
     ahead += count * vectors * LANES / PREFETCH_SHARE;
     if ((y + count) % LANES == 0 || y + count == rows.count)
-      *(Vector *)(sums + y / LANES * LANES) = totals(partial);
+      *(Vector *)(sums + y / LANES * LANES) = vector_totals(partial);
   }
 }
 
@@ -135,7 +119,7 @@ void tdgl_sum_rows(Rows rows, const double *from, double *sums, double *squares)
         sum[r] += phi;
         square[r] += phi * phi;
       }
-    *(Vector *)(sums + first) = totals(sum);
-    *(Vector *)(squares + first) = totals(square);
+    *(Vector *)(sums + first) = vector_totals(sum);
+    *(Vector *)(squares + first) = vector_totals(square);
   }
 }

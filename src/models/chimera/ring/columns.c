@@ -1,6 +1,7 @@
 #include "models/chimera/ring/columns.h"
 
 #include "nacre/base.h"
+#include "nacre/team.h"
 
 #include <stdlib.h>
 
@@ -20,8 +21,8 @@ static MPI_Datatype overlap(MPI_Datatype element, int64_t width, Range range, Ra
   MPI_Type_size(element, &size);
   for (int k = 0; k < rows; k++) {
     int64_t row = first_row + k, edge = row * width + columns.start;
-    int64_t from = edge > range.start ? edge : range.start;
-    int64_t to = edge + columns.count < end ? edge + columns.count : end;
+    int64_t from = nacre_most(edge, range.start);
+    int64_t to = nacre_least(edge + columns.count, end);
     lengths[k] = to > from ? nacre_int(to - from) : 0;
     places[k] = size * (in_range ? from - range.start : row * columns.count + from - edge);
   }
@@ -35,8 +36,7 @@ static MPI_Datatype overlap(MPI_Datatype element, int64_t width, Range range, Ra
 
 Columns *columns_create(MPI_Comm comm, MPI_Datatype element, int64_t width, Range held,
                         Range wanted) {
-  int ranks;
-  MPI_Comm_size(comm, &ranks);
+  int ranks = nacre_ranks(comm);
   Columns *columns = nacre_alloc(1, sizeof *columns);
   *columns = (Columns){comm,
                        ranks,

@@ -5,6 +5,7 @@
 
 #include "models/chimera/product.h"
 #include "models/chimera/ring/columns.h"
+#include "nacre/team.h"
 
 #include <fftw3.h>
 #include <math.h>
@@ -66,12 +67,10 @@ double fourier_bytes(int64_t points, int ranks) {
 }
 
 static Range share_of(MPI_Comm comm, int64_t total, int64_t unit) {
-  int rank, ranks;
-  MPI_Comm_rank(comm, &rank);
-  MPI_Comm_size(comm, &ranks);
+  int rank = nacre_rank(comm), ranks = nacre_ranks(comm);
   int64_t units = (total + unit - 1) / unit, start = unit * nacre_split(units, ranks, rank);
   int64_t end = unit * nacre_split(units, ranks, rank + 1);
-  return (Range){start, start < end ? (end < total ? end : total) - start : 0};
+  return (Range){start, start < end ? nacre_least(end, total) - start : 0};
 }
 
 // Asks for the part of a panel that is some rows after `start`.

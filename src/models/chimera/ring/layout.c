@@ -16,8 +16,7 @@ Layout layout_make(int64_t points, int rows, int ranks, int rank) {
   int64_t first = layout_group_start(&layout, layout.first_group);
   int64_t end = layout_group_start(&layout, layout.end_group);
   layout.tiles = end - first;
-  layout.box =
-      (NacreBox){{first * tile}, {(end * tile < points ? end * tile : points) - first * tile}};
+  layout.box = (NacreBox){{first * tile}, {nacre_least(end * tile, points) - first * tile}};
   return layout;
 }
 

@@ -1,14 +1,15 @@
 #include "models/chimera/ring/ring.h"
 
+#include "nacre/team.h"
+
 #include <stdlib.h>
-#include <string.h>
 
 // Arrays start this many numbers apart in a page, so that they do not fight for the same cache
 // sets.
 enum { MOST_ROWS = 64, STAGGER = 72 };
 
 static bool is_field(const NacreCase *c) {
-  return !strcmp(nacre_case_text(c, "representation"), "field");
+  return nacre_case_is(c, "representation", "field");
 }
 
 static int array_count(const NacreCase *c) {
@@ -37,9 +38,7 @@ double ring_bytes(const NacreCase *c, int ranks) {
 
 void ring_create(Ring *ring, NacreRun *run) {
   const NacreCase *c = run->input;
-  int rank, ranks;
-  MPI_Comm_rank(run->comm, &rank);
-  MPI_Comm_size(run->comm, &ranks);
+  int rank = nacre_rank(run->comm), ranks = nacre_ranks(run->comm);
   *ring = (Ring){run->comm, chimera_physics(c), ring_layout(c, ranks, rank), is_field(c)};
   ring->spacing = ring->physics.length / (double)ring->layout.points;
   int64_t stride = layout_slots(&ring->layout) + STAGGER;

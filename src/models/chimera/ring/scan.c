@@ -1,5 +1,7 @@
 #include "models/chimera/ring/scan.h"
 
+#include "nacre/team.h"
+
 #include <stdlib.h>
 
 typedef struct {
@@ -19,7 +21,7 @@ struct Scan {
 Scan *scan_create(MPI_Comm comm, const Layout *layout, double spacing) {
   Scan *scan = nacre_alloc(1, sizeof *scan);
   *scan = (Scan){comm, *layout, .cell_decay = exp(-layout->rows * spacing)};
-  MPI_Comm_size(comm, &scan->ranks);
+  scan->ranks = nacre_ranks(comm);
   scan->counts = nacre_alloc(scan->ranks, sizeof(int));
   scan->offsets = nacre_alloc(scan->ranks, sizeof(int));
   for (int rank = 0; rank < scan->ranks; rank++) {

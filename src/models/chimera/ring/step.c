@@ -122,9 +122,9 @@ static void silence_padding(const Ring *ring) {
   Flows sent = {0};
   double decay = exp(-ring->spacing), reach = 1;
   for (int64_t at = last * layout->rows; at < layout->tiles * layout->rows; at++) {
-    __typeof__(row_of_lane < 0) real = row_of_lane < 0;
+    Mask real = row_of_lane < 0;
     Pair z = load(ring->z, at, true);
-    z = (Pair){(Vector)(real & (__typeof__(real))z.re), (Vector)(real & (__typeof__(real))z.im)};
+    z = (Pair){(Vector)(real & (Mask)z.re), (Vector)(real & (Mask)z.im)};
     store(ring->z, at, true, z);
     send(&sent, z, decay, &reach);
     row_of_lane += 1;

@@ -1,6 +1,6 @@
 #include "models/chimera/steady/search.h"
 
-#include "nacre/base.h"
+#include "nacre/text.h"
 
 #include <stdlib.h>
 
@@ -68,10 +68,7 @@ char *chimera_find_free(const Physics *physics, Profile *profile) {
 }
 
 static void add(Tongue *tongue, const Branch *at, bool joined) {
-  tongue->points = reallocarray(tongue->points, tongue->count + 1, sizeof *tongue->points);
-  if (!tongue->points)
-    nacre_abort("out of memory");
-  tongue->points[tongue->count++] = (struct TonguePoint){*at, joined};
+  NACRE_APPEND(tongue->points, tongue->count) = (struct TonguePoint){*at, joined};
   tongue->frequency_min = fmin(tongue->frequency_min, at->profile.u[FREQUENCY]);
   tongue->frequency_max = fmax(tongue->frequency_max, at->profile.u[FREQUENCY]);
 }

@@ -7,11 +7,8 @@
 enum { POINTS = 2048 };
 
 void chimera_plan_stationary(NacrePlan *plan) {
-  const char *names[] = {
-      "frequency",         "growth_rate", "growth_frequency", "stable",    "unstable_modes",
-      "coherent_fraction", "order",       "phase_offset",     "solutions", "spectrum_margin"};
-  for (size_t k = 0; k < NACRE_COUNT(names); k++)
-    nacre_plan_result(plan, names[k]);
+  nacre_plan_result(plan, "frequency growth_rate growth_frequency stable unstable_modes "
+                          "coherent_fraction order phase_offset solutions spectrum_margin");
 }
 
 // The coherent part is at the middle of the ring, and phases are measured from the force's.

@@ -20,10 +20,8 @@ typedef struct {
 } Table;
 
 void chimera_plan_tongue(NacrePlan *plan) {
-  const char *names[] = {"frequency_min",        "frequency_max",  "width", "stable_frequency_min",
-                         "stable_frequency_max", "free_frequency", "folds", "closed"};
-  for (size_t k = 0; k < NACRE_COUNT(names); k++)
-    nacre_plan_result(plan, names[k]);
+  nacre_plan_result(plan, "frequency_min frequency_max width stable_frequency_min "
+                          "stable_frequency_max free_frequency folds closed");
 }
 
 static void add_point(Table *table, const Profile *profile, double stable, int curve) {

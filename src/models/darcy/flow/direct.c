@@ -21,7 +21,7 @@ static void number_cells(Direct *d, int64_t *number) {
   const Network *n = &d->network;
   Grid grid = n->grid;
   for (int64_t sum = 0; sum < grid.nx + grid.ny - 1; sum++)
-    for (int64_t i = most(0, sum - grid.ny + 1); i <= least(sum, grid.nx - 1); i++) {
+    for (int64_t i = nacre_most(0, sum - grid.ny + 1); i <= nacre_least(sum, grid.nx - 1); i++) {
       int64_t c = cell_index(n, i, sum - i);
       if (sum % 2)
         d->white[c] = 1;
@@ -66,7 +66,8 @@ void darcy_direct_destroy(Direct *d) {
 }
 
 double darcy_direct_bytes(Grid grid) {
-  double narrow = (double)least(grid.nx, grid.ny), wide = (double)most(grid.nx, grid.ny);
+  double narrow = (double)nacre_least(grid.nx, grid.ny),
+         wide = (double)nacre_most(grid.nx, grid.ny);
   return 4 * narrow * (narrow * (wide - narrow / 3) + 44 * wide);
 }
 

@@ -3,8 +3,8 @@
 // with stretched cells and with jumps in permeability, none of which a DMDA's own coarsening does.
 #include "models/darcy/flow/multigrid.h"
 
-#include "core/team.h"
 #include "nacre/lattice/dmda.h"
+#include "nacre/team.h"
 
 #include <petscksp.h>
 

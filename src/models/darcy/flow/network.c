@@ -34,7 +34,7 @@ void darcy_network_set(const Network *n, const double *along_x, const double *al
     west[0] = 2 * aspect / r[0];
     west[nx] = 2 * aspect / r[nx - 1];
   }
-  for (int64_t j = most(n->rows.first, 1); j <= least(n->rows.end, ny - 1); j++) {
+  for (int64_t j = nacre_most(n->rows.first, 1); j <= nacre_least(n->rows.end, ny - 1); j++) {
     const double *r = along_y + (j - first) * nx;
     double *restrict south = n->south + cell_index(n, 0, j);
     for (int64_t i = 0; i < nx; i++)
@@ -50,7 +50,7 @@ double *darcy_cells_alloc(int64_t count) {
 void darcy_resistivity(int64_t count, const double *ln_k, double *resistivity) {
   typedef uint64_t Bits __attribute__((vector_size(sizeof(Vector))));
   const double rounder = 0x1.8p52, ln2_high = 0x1.62e42fee00000p-1, ln2_low = 0x1.a39ef35793c76p-33;
-  const Vector lowest = (Vector){0} - 700;
+  const Vector lowest = vector_splat(-700);
   for (int64_t k = 0; k * LANES < count; k++) {
     Vector x = vector_max(lowest, -vector_max(lowest, ((const Vector *)ln_k)[k]));
     Vector shifted = x * M_LOG2E + rounder, n = shifted - rounder, sum = {0};

@@ -1,6 +1,6 @@
 #include "models/darcy/flow/probe.h"
 
-#include "core/text.h"
+#include "nacre/text.h"
 
 #include <math.h>
 #include <string.h>

@@ -20,8 +20,9 @@ struct Shrinker {
 static Overlap *overlaps(int64_t fine, int64_t coarse) {
   Overlap *all = nacre_alloc(fine, sizeof *all);
   for (int64_t i = 0; i < fine; i++) { // Lengths are in units of 1 / (fine × coarse).
-    int64_t first = i * coarse / fine, within = least((first + 1) * fine - i * coarse, coarse);
-    all[i] = (Overlap){{first, least(first + 1, coarse - 1)},
+    int64_t first = i * coarse / fine,
+            within = nacre_least((first + 1) * fine - i * coarse, coarse);
+    all[i] = (Overlap){{first, nacre_least(first + 1, coarse - 1)},
                        {(double)within / (double)fine, (double)(coarse - within) / (double)fine}};
   }
   return all;

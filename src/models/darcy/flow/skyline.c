@@ -37,10 +37,10 @@ Skyline *darcy_skyline_create(int64_t size, const int64_t (*columns)[SKYLINE_ENT
   s->slots = nacre_alloc(size, sizeof *s->slots);
   int64_t stored = 0;
   for (int64_t i = 0; i < s->strip_count; i++) {
-    int64_t first = i * LANES, end = least((i + 1) * LANES, size);
+    int64_t first = i * LANES, end = nacre_least((i + 1) * LANES, size);
     for (int64_t row = i * LANES; row < end; row++)
       for (int e = 0; e < SKYLINE_ENTRIES; e++)
-        first = least(first, columns[row][e]);
+        first = nacre_least(first, columns[row][e]);
     for (int64_t row = i * LANES; row < end; row++)
       for (int e = 0; e < SKYLINE_ENTRIES; e++)
         s->slots[row][e] = nacre_int((columns[row][e] - tile_start(first)) * LANES + row % LANES);
@@ -79,7 +79,7 @@ static void load_strip(Skyline *s, int64_t i, const double (*entries)[SKYLINE_EN
 NACRE_INLINE void reduce_tile(Strip strip, Strip above, int64_t column, Vector tile[LANES]) {
   FOR_LANES(j, 0)
   tile[j] = strip.columns[column + j];
-  for (int64_t k = most(strip.first, above.first); k < column; k++) {
+  for (int64_t k = nacre_most(strip.first, above.first); k < column; k++) {
     const double *factors = (const double *)&above.columns[k];
     FOR_LANES(j, 0)
     tile[j] -= strip.columns[k] * factors[j];
@@ -131,22 +131,12 @@ double *darcy_skyline_vector(Skyline *s) {
   return (double *)s->vector;
 }
 
-// The sums of neighbouring lanes: first those of a, then those of b.
-NACRE_INLINE Vector add_pairs(Vector a, Vector b) {
-  return vector_pick(a, b, 0, 2) + vector_pick(a, b, 1, 2);
-}
-
 // tileᵀ v.
 NACRE_INLINE Vector transpose_times(const Vector *tile, Vector v) {
   Vector sums[LANES];
   FOR_LANES(k, 0)
   sums[k] = tile[k] * v;
-#pragma GCC unroll 3
-  for (int count = LANES / 2; count; count /= 2)
-#pragma GCC unroll 4
-    for (int k = 0; k < count; k++)
-      sums[k] = add_pairs(sums[2 * k], sums[2 * k + 1]);
-  return sums[0];
+  return vector_totals(sums);
 }
 
 // The columns from `first` to `end` times x. Separate sums keep the additions from queueing.

@@ -33,7 +33,7 @@ Upscaler *darcy_upscaler_create(Grid fine, Grid coarse, Rows blocks) {
   Upscaler *u = nacre_alloc(1, sizeof *u);
   Grid b = {fine.nx / coarse.nx, fine.ny / coarse.ny};
   double aspect = (double)fine.nx / (double)fine.ny;
-  int64_t count = coarse.nx * row_count(blocks), widest = most(b.nx, b.ny);
+  int64_t count = coarse.nx * row_count(blocks), widest = nacre_most(b.nx, b.ny);
   *u = (Upscaler){fine.nx,
                   count,
                   nacre_alloc(count + BLOCKS, sizeof(int64_t)), // Spare lanes repeat block 0.
@@ -56,7 +56,7 @@ void darcy_upscaler_destroy(Upscaler *u) {
 }
 
 double darcy_upscaler_bytes(Grid fine, Grid coarse) {
-  int64_t widest = most(fine.nx / coarse.nx, fine.ny / coarse.ny) + NEXT;
+  int64_t widest = nacre_most(fine.nx / coarse.nx, fine.ny / coarse.ny) + NEXT;
   return 2 * sizeof(Batch) * (double)widest * (double)widest;
 }
 
@@ -112,7 +112,7 @@ void darcy_upscale(Upscaler *u, const double *fine, double *along_x, double *alo
       for (int64_t i = 0; i < u->block.nx; i++)
         for (int k = 0; k < BLOCKS; k++)
           *lanes++ = fine[u->corners[first + k] + j * u->nx + i];
-    resist(u, u->courses[0], least(BLOCKS, u->count - first), along_x + first);
-    resist(u, u->courses[1], least(BLOCKS, u->count - first), along_y + first);
+    resist(u, u->courses[0], nacre_least(BLOCKS, u->count - first), along_x + first);
+    resist(u, u->courses[1], nacre_least(BLOCKS, u->count - first), along_y + first);
   }
 }

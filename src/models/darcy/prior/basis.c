@@ -1,7 +1,7 @@
 #include "models/darcy/prior/basis.h"
 
-#include "core/text.h"
 #include "models/darcy/dense.h"
+#include "nacre/text.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -67,7 +67,7 @@ Basis darcy_basis_of_covariance(Grid grid, Covariance covariance, int count, dou
              eigenfunctions(grid.ny, covariance.length_y, &shares_y)};
   // Modes past the numerical rank keep an amplitude of 0.
   int products = b.x.count * b.y.count;
-  b.modes = nacre_alloc(most(products, count), sizeof *b.modes);
+  b.modes = nacre_alloc(nacre_most(products, count), sizeof *b.modes);
   for (int x = 0; x < b.x.count; x++)
     for (int y = 0; y < b.y.count; y++)
       b.modes[x * b.y.count + y] = (Mode){x, y, shares_x[x] * shares_y[y]};
@@ -78,10 +78,10 @@ Basis darcy_basis_of_covariance(Grid grid, Covariance covariance, int count, dou
     Mode *mode = &b.modes[b.count];
     b.energy += mode->amplitude;
     mode->amplitude = sqrt(covariance.variance);
-    b.x.count = (int)most(b.x.count, mode->x + 1);
-    b.y.count = (int)most(b.y.count, mode->y + 1);
+    b.x.count = (int)nacre_most(b.x.count, mode->x + 1);
+    b.y.count = (int)nacre_most(b.y.count, mode->y + 1);
   }
-  b.count = (int)most(b.count, count);
+  b.count = (int)nacre_most(b.count, count);
   return b;
 }
 

@@ -1,8 +1,8 @@
 // Averaging is linear, so it is done once, to the modes. Conditioning then sees the final field.
 #include "models/darcy/prior/multiscale.h"
 
-#include "core/text.h"
 #include "models/darcy/dense.h"
+#include "nacre/text.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -36,8 +36,8 @@ static void add_row(const Multiscale *m, Rows columns, int64_t j, double *modes)
   const Basis *b = &m->prior->basis;
   int64_t width = b->x.cells, height = b->y.cells;
   for (int64_t part = columns.first / width; part * width < columns.end; part++) {
-    int64_t from = most(columns.first - part * width, 0);
-    int64_t to = least(columns.end - part * width, width);
+    int64_t from = nacre_most(columns.first - part * width, 0);
+    int64_t to = nacre_least(columns.end - part * width, width);
     double *own = modes + (j / height * m->prior->settings.subdomains + part) * b->count;
     for (int k = 0; k < b->count; k++) {
       Mode mode = b->modes[k];
@@ -49,8 +49,8 @@ static void add_row(const Multiscale *m, Rows columns, int64_t j, double *modes)
 }
 
 static Rows widen(Rows cells, double radius, Rows within) {
-  return (Rows){most(cells.first - (int64_t)radius, within.first),
-                least(cells.end + (int64_t)radius, within.end)};
+  return (Rows){nacre_most(cells.first - (int64_t)radius, within.first),
+                nacre_least(cells.end + (int64_t)radius, within.end)};
 }
 
 void darcy_multiscale_at(const Multiscale *m, int64_t i, int64_t j, double *modes) {
@@ -114,8 +114,8 @@ Multiscale *darcy_multiscale_create(const Prior *p) {
     int64_t i = part % side * width, j = part / side * height;
     s->columns = widen((Rows){i, i + width}, m->radius_x, (Rows){0, settings.grid.nx});
     s->rows = widen((Rows){j, j + height}, m->radius_y, p->rows);
-    s->values = nacre_alloc(most(row_count(s->rows), 0) * row_count(s->columns) * p->basis.count,
-                            sizeof(double));
+    s->values = nacre_alloc(
+        nacre_most(row_count(s->rows), 0) * row_count(s->columns) * p->basis.count, sizeof(double));
   }
   tabulate(m);
   return m;

@@ -1,6 +1,6 @@
 #include "models/darcy/sample/draws.h"
 
-#include "core/text.h"
+#include "nacre/text.h"
 
 #include <string.h>
 

@@ -1,9 +1,9 @@
 #include "models/darcy/sample/guide.h"
 
-#include "core/text.h"
 #include "models/darcy/dense.h"
 #include "models/darcy/field.h"
 #include "models/darcy/flow/shrink.h"
+#include "nacre/text.h"
 
 #include <stdlib.h>
 #include <string.h>

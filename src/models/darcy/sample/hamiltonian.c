@@ -1,8 +1,8 @@
 #include "models/darcy/sample/hamiltonian.h"
 
-#include "core/text.h"
 #include "models/darcy/dense.h"
 #include "nacre/random.h"
+#include "nacre/text.h"
 
 #include <math.h>
 #include <stdlib.h>

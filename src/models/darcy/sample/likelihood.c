@@ -30,7 +30,7 @@ static Rows create_filter(Likelihood *l, Grid coarse, Rows rows) {
   l->upscaler = darcy_upscaler_create(l->problem->grid, coarse, l->blocks);
   l->upscaled = nacre_alloc(2 * coarse.nx * coarse.ny, sizeof(double));
   l->coarse = create_stage(l, darcy_flow_create(MPI_COMM_SELF, coarse, DIRECT), "sampler.coarse");
-  return (Rows){rows.first, most(rows.end, l->blocks.end * height)};
+  return (Rows){rows.first, nacre_most(rows.end, l->blocks.end * height)};
 }
 
 Likelihood *darcy_likelihood_create(NacreRun *run, Problem *p, MPI_Comm group) {

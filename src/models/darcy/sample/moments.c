@@ -1,7 +1,7 @@
 #include "models/darcy/sample/moments.h"
 
-#include "core/text.h"
 #include "models/darcy/dense.h"
+#include "nacre/text.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,10 +1,10 @@
 // What a sampling run leaves: snapshots of the chains, their draws, maps and results.
 #include "models/darcy/sample/sampler.h"
 
-#include "core/text.h"
 #include "models/darcy/dense.h"
 #include "models/darcy/output.h"
 #include "models/darcy/sample/reference.h"
+#include "nacre/text.h"
 
 #include <math.h>
 
@@ -97,7 +97,7 @@ static void set_coefficient(Sampler *s, int mode, const char *what, double value
 // These two take moments whose mean is conditioned, and whose covariance is factored.
 static void report_coefficients(Sampler *s, const Moments *m) {
   int64_t modes = s->problem.prior.modes;
-  for (int mode = 0; mode < least(REPORTED_MODES, modes); mode++) {
+  for (int mode = 0; mode < nacre_least(REPORTED_MODES, modes); mode++) {
     double variance = 0;
     for (int64_t k = 0; k < modes; k++)
       variance += pow(m->covariance[k * modes + mode], 2);

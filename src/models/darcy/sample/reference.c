@@ -1,10 +1,10 @@
 #include "models/darcy/sample/reference.h"
 
-#include "core/team.h"
-#include "core/text.h"
 #include "models/darcy/field.h"
 #include "models/darcy/flow/probe.h"
 #include "nacre/random.h"
+#include "nacre/team.h"
+#include "nacre/text.h"
 
 #include <math.h>
 #include <stdlib.h>

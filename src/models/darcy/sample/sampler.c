@@ -1,7 +1,7 @@
 #include "models/darcy/sample/sampler.h"
 
-#include "core/text.h"
 #include "nacre/random.h"
+#include "nacre/text.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -24,7 +24,7 @@ static double memory(const NacreCase *c, const Problem *p, const Team *team) {
     bytes += darcy_flow_bytes(p->grid, p->method, 1); // For measuring.
   Grid coarse = darcy_coarse_grid(c);
   if (coarse.nx) {
-    rows = least(rows + p->grid.ny / coarse.ny, p->grid.ny);
+    rows = nacre_least(rows + p->grid.ny / coarse.ny, p->grid.ny);
     bytes += darcy_flow_bytes(coarse, DIRECT, 1) + darcy_upscaler_bytes(p->grid, coarse);
   }
   return bytes + darcy_prior_bytes(p->prior, rows) +
@@ -47,7 +47,7 @@ void darcy_sampler_plan(NacreCase *c, const Problem *p, int ranks, NacrePlan *pl
   nacre_plan_progress(plan, "pressure_misfit", "Root mean square over wells and chains", "1");
   nacre_plan_result(plan, "converged coarse_acceptance fine_acceptance prior_energy "
                           "conditioning_error posterior_deviation reference_distance");
-  for (int k = 0; k < least(REPORTED_MODES, p->prior.modes); k++) {
+  for (int k = 0; k < nacre_least(REPORTED_MODES, p->prior.modes); k++) {
     NACRE_SCOPED char *names =
         nacre_format("coefficient_%d_mean coefficient_%d_error coefficient_%d_deviation", k, k, k);
     nacre_plan_result(plan, names);
@@ -97,7 +97,7 @@ static void propose_block(const Sampler *s, Dice dice, const double *from, doubl
   int64_t modes = s->problem.prior.modes;
   int64_t first = dice.step % ((modes + s->block - 1) / s->block) * s->block;
   memcpy(to, from, modes * sizeof *to);
-  for (int64_t k = first; k < least(first + s->block, modes); k++)
+  for (int64_t k = first; k < nacre_least(first + s->block, modes); k++)
     to[k] = sqrt(1 - s->beta * s->beta) * from[k] +
             s->beta * nacre_random_normal(dice.seed, stream_of(dice, PROPOSAL_NOISE), k, dice.step);
 }

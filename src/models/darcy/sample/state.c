@@ -1,9 +1,9 @@
 // The chains' first state, and their checkpoints.
 #include "models/darcy/sample/sampler.h"
 
-#include "core/text.h"
 #include "models/darcy/output.h"
 #include "nacre/random.h"
+#include "nacre/text.h"
 
 #include <math.h>
 

@@ -1,13 +1,13 @@
 #include "models/darcy/sample/team.h"
 
-#include "core/team.h"
-#include "core/text.h"
 #include "models/darcy/dense.h"
+#include "nacre/team.h"
+#include "nacre/text.h"
 
 #include <string.h>
 
 Team darcy_team_plan(const Problem *p, int chains, int ranks) {
-  int groups = (int)least(chains, ranks);
+  int groups = (int)nacre_least(chains, ranks);
   return (Team){chains, groups,
                 p->method == DIRECT ? 1 : darcy_partition(p->grid, ranks / groups).ranks};
 }

@@ -4,6 +4,7 @@
 
 #include "models/shell/linear/progress.h"
 #include "models/shell/linear/survey.h"
+#include "nacre/team.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -179,8 +180,7 @@ Growth shell_find_growth(NacreRun *run, const Physics *physics, GrowthQuestion q
                        physics,
                        question.least,
                        {question.equator, question.count, question.tolerance}};
-  int rank;
-  MPI_Comm_rank(run->comm, &rank);
+  int rank = nacre_rank(run->comm);
   for (Refinement state = load(&progress);;) {
     if (rank == 0 && state.growth.count)
       refine(run, physics, question, &state);

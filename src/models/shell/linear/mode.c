@@ -1,6 +1,7 @@
 #include "models/shell/linear/mode.h"
 
 #include "models/shell/equations.h"
+#include "nacre/team.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -87,8 +88,7 @@ Mode shell_mode_nearest(Spectrum *spectrum, double complex guess) {
 }
 
 void shell_share_mode(Mode *mode, MPI_Comm comm) {
-  int rank;
-  MPI_Comm_rank(comm, &rank);
+  int rank = nacre_rank(comm);
   MPI_Bcast(mode, sizeof *mode, MPI_BYTE, 0, comm);
   if (rank > 0)
     mode->profiles = nacre_alloc(mode_size(mode->sector), sizeof *mode->profiles);

@@ -5,6 +5,7 @@
 
 #include "models/shell/check.h"
 #include "models/shell/linear/progress.h"
+#include "nacre/team.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -80,9 +81,7 @@ static bool add_job(Search *search, Neutral job) {
 static void share_jobs(Search *search) {
   Onset *onset = search->onset;
   const Neutral *jobs = search->jobs + (onset->count - search->done);
-  int rank, ranks;
-  MPI_Comm_rank(search->run->comm, &rank);
-  MPI_Comm_size(search->run->comm, &ranks);
+  int rank = nacre_rank(search->run->comm), ranks = nacre_ranks(search->run->comm);
   const int count =
       (int)fmin(search->done + search->job_count - onset->count, JOBS_AT_A_TIME * ranks);
   Neutral *points = nacre_alloc(onset->count + count, sizeof *points), *next = points;

@@ -1,5 +1,7 @@
 #include "models/shell/linear/progress.h"
 
+#include "nacre/team.h"
+
 #include <math.h>
 #include <stdlib.h>
 
@@ -43,9 +45,8 @@ bool shell_note_progress(Progress *progress, int rows, const double *table) {
   const bool stopping = nacre_run_stopping(progress->run);
   const double interval = // The file is tiny.
       fmin(MOST_SECONDS_UNSAVED, nacre_case_real(progress->run->input, "output.checkpoint_every"));
-  int due = stopping || nacre_clock() > progress->saved_at + interval;
-  MPI_Bcast(&due, 1, MPI_INT, 0, progress->run->comm);
-  if (due) {
+  const bool due = stopping || nacre_clock() > progress->saved_at + interval;
+  if (nacre_share(progress->run->comm, due)) {
     save(progress, rows, table);
     progress->saved_at = nacre_clock();
   }

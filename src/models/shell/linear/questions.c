@@ -5,18 +5,15 @@
 #include <math.h>
 #include <stdlib.h>
 
-static int integer_or(const NacreCase *c, const char *key, int otherwise) {
-  return nacre_case_has(c, "%s", key) ? (int)nacre_case_integer(c, "%s", key) : otherwise;
-}
-
 static Sector least_sector(const NacreCase *c, int m) {
-  return (Sector){m, true, integer_or(c, "grid.nr", 0), integer_or(c, "grid.lmax", 0)};
+  return (Sector){m, true, (int)nacre_case_number_or(c, "grid.nr", 0),
+                  (int)nacre_case_number_or(c, "grid.lmax", 0)};
 }
 
 // A simulation's order is -1 if it is to be the critical one.
 GrowthQuestion shell_growth_question(const NacreCase *c) {
   if (shell_task_is(c, "evolve"))
-    return (GrowthQuestion){{integer_or(c, "initial.eigenmode.m", -1)},
+    return (GrowthQuestion){{(int)nacre_case_number_or(c, "initial.eigenmode.m", -1)},
                             nacre_case_choice(c, "initial.eigenmode.equator"),
                             1,
                             SHELL_TOLERANCE};
@@ -106,7 +103,7 @@ static void check_eigenmode(NacreCase *c, const Physics *physics) {
   else if (least.m % nacre_case_integer(c, "grid.symmetry"))
     nacre_case_refuse(c, "initial.eigenmode.m", "must be a multiple of grid.symmetry, which is %d",
                       (int)nacre_case_integer(c, "grid.symmetry"));
-  else if (least.m > integer_or(c, "grid.lmax", MOST_LMAX))
+  else if (least.m > (int)nacre_case_number_or(c, "grid.lmax", MOST_LMAX))
     nacre_case_refuse(c, "initial.eigenmode.m",
                       "the grid cannot hold this order: raise grid.lmax well above it");
   else

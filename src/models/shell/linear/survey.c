@@ -21,16 +21,16 @@ typedef struct {
   double left, right, bottom, top;
 } Box;
 
-int shell_rank_value(double complex value, int most, int *count, double complex *values) {
+// Puts `value` in its place in a list of the `most` fastest, unless it is too slow.
+static void rank_value(double complex value, int most, int *count, double complex *values) {
   int place = 0;
   while (place < *count && creal(values[place]) >= creal(value))
     place++;
   if (place == most)
-    return -1;
+    return;
   *count += *count < most;
   memmove(values + place + 1, values + place, (*count - 1 - place) * sizeof *values);
   values[place] = value;
-  return place;
 }
 
 static double left_edge(const Survey *survey) {
@@ -52,7 +52,7 @@ static void add_disc(Survey *survey, double complex centre) {
     for (int j = 0; j < survey->found; j++)
       known |= cabs(value - survey->values[j]) < 1e-4 * disc->radius;
     if (!known && creal(value) >= survey->lowest_rate)
-      shell_rank_value(value, survey->wanted, &survey->found, survey->values);
+      rank_value(value, survey->wanted, &survey->found, survey->values);
   }
 }
 

@@ -6,6 +6,3 @@
 // Finds the `count` fastest among those that grow at `lowest_rate` or more, fastest first, and
 // returns how many there are. For m = 0, a conjugate pair counts once.
 int shell_survey(Spectrum *spectrum, double lowest_rate, int count, double complex *values);
-
-// Puts `value` in its place in such a list, unless it is too slow. Returns the place, or -1.
-int shell_rank_value(double complex value, int most, int *count, double complex *values);

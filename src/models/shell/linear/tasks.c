@@ -3,6 +3,7 @@
 #include "models/shell/linear/mode_file.h"
 #include "models/shell/linear/neutral_file.h"
 #include "models/shell/linear/questions.h"
+#include "nacre/team.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -112,8 +113,7 @@ void shell_report_growth(NacreRun *run) {
 
 static void report_critical(NacreRun *run, const OnsetQuestion *question, const Onset *onset) {
   const Neutral *critical = &onset->critical;
-  int rank;
-  MPI_Comm_rank(run->comm, &rank);
+  int rank = nacre_rank(run->comm);
   Mode mode = {shell_onset_sector(question, (int)critical->m, (int)critical->level)};
   if (rank == 0) {
     Spectrum *spectrum = shell_neutral_spectrum(question, critical);

@@ -74,7 +74,7 @@ static void fill_square(Map *map, const Square *square, const Piece *near, size_
       for (int n = TERMS - 1; n >= 0; n--)
 #pragma GCC unroll 4
         for (int w = 0; w < WAYS; w++) {
-          Pair offset = {x, splat(j + w - half)};
+          Pair offset = {x, vector_splat(j + w - half)};
           slope[w] = times_plus(slope[w], offset, f[w]);
           f[w] = times_plus(f[w], offset, splat_pair(square->series.terms[n]));
         }
@@ -85,7 +85,7 @@ static void fill_square(Map *map, const Square *square, const Piece *near, size_
         Pieces piece = in_every_lane(&near[k]);
 #pragma GCC unroll 4
         for (int w = 0; w < WAYS; w++)
-          add_pieces(&piece, (Pair){x, splat(pixel_middle(map, square->row + j + w))}, &f[w],
+          add_pieces(&piece, (Pair){x, vector_splat(pixel_middle(map, square->row + j + w))}, &f[w],
                      &slope[w]);
       }
       for (int w = 0; w < WAYS; w++)

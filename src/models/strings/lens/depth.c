@@ -2,8 +2,8 @@
 // horizon volume. Below, chi and eta are the comoving distance and horizon at a piece's redshift.
 #include "models/strings/lens/depth.h"
 
-#include "core/text.h"
 #include "models/strings/lens/cosmology.h"
+#include "nacre/text.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -47,9 +47,7 @@ void strings_depth_check(NacreCase *c) {
 void strings_depth_plan(NacreCase *c, int ranks, NacrePlan *plan) {
   (void)c, (void)ranks;
   nacre_plan_use_ranks(plan, 1);
-  const char *results[] = {"optical_depth", "optical_depth_spread", "lenses", "lenses_spread"};
-  for (size_t k = 0; k < NACRE_COUNT(results); k++)
-    nacre_plan_result(plan, results[k]);
+  nacre_plan_result(plan, "optical_depth optical_depth_spread lenses lenses_spread");
 }
 
 // The bins are in order of redshift. One piece of string lenses all the sources behind it, so their

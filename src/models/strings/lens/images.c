@@ -5,9 +5,9 @@
 // whole sum drops it.
 #include "models/strings/lens/images.h"
 
-#include "core/team.h"
-#include "core/text.h"
 #include "models/strings/post.h"
+#include "nacre/team.h"
+#include "nacre/text.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -11,8 +11,6 @@
 #include <math.h>
 #include <stdint.h>
 
-typedef int64_t Bits __attribute__((vector_size(NACRE_VECTOR_BYTES)));
-
 // A complex number in each lane.
 typedef struct {
   Vector x, y;
@@ -24,10 +22,6 @@ typedef struct Pieces {
   Vector point, strength; // s for a point, or 0; and s.
 } Pieces;
 
-NACRE_INLINE Vector splat(double value) {
-  return value - (Vector){0};
-}
-
 static inline void set_lane(Pieces *vector, int lane, const Piece *piece) {
   vector->from.x[lane] = creal(piece->from), vector->from.y[lane] = cimag(piece->from);
   vector->to.x[lane] = creal(piece->to), vector->to.y[lane] = cimag(piece->to);
@@ -37,12 +31,13 @@ static inline void set_lane(Pieces *vector, int lane, const Piece *piece) {
 }
 
 static inline Pair splat_pair(double complex z) {
-  return (Pair){splat(creal(z)), splat(cimag(z))};
+  return (Pair){vector_splat(creal(z)), vector_splat(cimag(z))};
 }
 
 static inline Pieces in_every_lane(const Piece *piece) {
   return (Pieces){splat_pair(piece->from), splat_pair(piece->to), splat_pair(piece->line),
-                  splat(piece->from == piece->to ? piece->strength : 0), splat(piece->strength)};
+                  vector_splat(piece->from == piece->to ? piece->strength : 0),
+                  vector_splat(piece->strength)};
 }
 
 // Up to LANES pieces. Spare lanes repeat a piece's place, with no strength.
@@ -60,8 +55,8 @@ static inline double complex sum_lanes(Pair pair) {
   return sum;
 }
 
-NACRE_INLINE Vector choose(Bits mask, Vector yes, Vector no) {
-  return (Vector)((mask & (Bits)yes) | (~mask & (Bits)no));
+NACRE_INLINE Vector choose(Mask mask, Vector yes, Vector no) {
+  return (Vector)((mask & (Mask)yes) | (~mask & (Mask)no));
 }
 
 NACRE_INLINE Pair minus(Pair a, Pair b) {
@@ -98,17 +93,17 @@ NACRE_INLINE Vector odd_series(Vector t, Vector square, int terms) {
 
 // Both of these are good to 1e-13.
 NACRE_INLINE Vector half_log(Vector x) {
-  Bits exponent = ((Bits)x - (Bits)splat(M_SQRT1_2)) >> 52;
-  Vector rest = (Vector)((Bits)x - exponent * ((int64_t)1 << 52)), t = (rest - 1) / (rest + 1);
+  Mask exponent = ((Mask)x - (Mask)vector_splat(M_SQRT1_2)) >> 52;
+  Vector rest = (Vector)((Mask)x - exponent * ((int64_t)1 << 52)), t = (rest - 1) / (rest + 1);
   return M_LN2 / 2 * __builtin_convertvector(exponent, Vector) + odd_series(t, t * t, 8);
 }
 
 NACRE_INLINE Vector argument(Pair z) {
   Vector x = vector_max(z.x, -z.x), y = vector_max(z.y, -z.y);
   Vector low = choose(x < y, x, y), high = vector_max(x, y) + 1e-300;
-  Bits turned = low > (M_SQRT2 - 1) * high;
+  Mask turned = low > (M_SQRT2 - 1) * high;
   Vector t = choose(turned, low - high, low) / choose(turned, low + high, high);
-  Vector angle = odd_series(t, -t * t, 15) + choose(turned, splat(M_PI_4), splat(0));
+  Vector angle = odd_series(t, -t * t, 15) + choose(turned, vector_splat(M_PI_4), vector_splat(0));
   angle = choose(x < y, M_PI_2 - angle, angle);
   angle = choose(z.x < 0, M_PI - angle, angle);
   return choose(z.y < 0, -angle, angle);

@@ -1,11 +1,11 @@
 #include "models/strings/lens/lens.h"
 
-#include "core/team.h"
-#include "core/text.h"
 #include "models/strings/lens/cosmology.h"
 #include "models/strings/lens/discs.h"
 #include "models/strings/lens/picture.h"
 #include "nacre/random.h"
+#include "nacre/team.h"
+#include "nacre/text.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -74,8 +74,7 @@ static void place_sources(NacreCase *c, double width, Picture *picture) {
   for (int k = 0; k < listed; k++)
     picture->discs[k] = source_in_field(c, true, k, width);
   uint64_t seed = nacre_case_integer(c, "seed");
-  double radius =
-      nacre_case_has(c, "source.radius") ? nacre_case_real(c, "source.radius") : width / 100;
+  double radius = nacre_case_number_or(c, "source.radius", width / 100);
   for (int k = 0; k < random; k++) {
     double x = nacre_random_uniform(seed, DISC_STREAM, k, 0) - 0.5;
     double y = nacre_random_uniform(seed, DISC_STREAM, k, 1) - 0.5;

@@ -1,6 +1,6 @@
 #include "models/strings/lens/picture.h"
 
-#include "core/text.h"
+#include "nacre/text.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 // What task lens accepts, needs and gives.
 #include "models/strings/lens/lens.h"
 
-#include "core/disk.h"
+#include "nacre/disk.h"
 
 #include <math.h>
 
@@ -66,8 +66,6 @@ void strings_lens_plan(NacreCase *c, int ranks, NacrePlan *plan) {
   nacre_plan_use_ranks(plan, ranks);
   nacre_plan_memory(plan, ARRAYS * sizeof(double) * (double)rows * points);
   nacre_plan_note(plan, "rows of pixels per rank: %d", rows);
-  const char *results[] = {"images",         "image_separation", "magnification",
-                           "distance_ratio", "field_width",      "disc_magnification"};
-  for (size_t k = 0; k < NACRE_COUNT(results); k++)
-    nacre_plan_result(plan, results[k]);
+  nacre_plan_result(plan, "images image_separation magnification distance_ratio field_width "
+                          "disc_magnification");
 }

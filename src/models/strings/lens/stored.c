@@ -2,12 +2,11 @@
 // follows exactly from the a and b of its links.
 #include "models/strings/lens/curve.h"
 
-#include "core/checkpoint.h"
-#include "core/disk.h"
-#include "core/team.h"
-#include "core/text.h"
 #include "models/strings/network/box.h"
 #include "models/strings/post.h"
+#include "nacre/disk.h"
+#include "nacre/team.h"
+#include "nacre/text.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -26,20 +25,16 @@ typedef struct {
   Kind *kinds;
 } Stretch;
 
-// Collective. A run's last snapshot is that of its checkpoint's step.
+// Collective.
 static NacreFile *open_snapshot(NacreRun *run) {
   const char *path = nacre_case_text(run->input, "string.from");
   if (!nacre_share(run->comm, nacre_disk_is_folder(path)))
     return nacre_file_open(run->comm, path);
-  NACRE_SCOPED char *name = nacre_format("%s/" NACRE_CHECKPOINT, path);
-  NacreFile *checkpoint = nacre_file_open(run->comm, name);
-  NACRE_SCOPED char *last =
-      nacre_format("%s/snapshots/%010.0f.h5", path, nacre_file_number(checkpoint, "step"));
-  nacre_file_close(checkpoint);
-  if (!nacre_share_exists(run->comm, last))
+  NACRE_SCOPED char *last = nacre_last_snapshot(run->comm, path);
+  if (!last)
     nacre_case_refuse(run->input, "string.from",
                       "holds no finished run of task evolve: finish it, or name a snapshot");
-  return nacre_file_open(run->comm, last);
+  return nacre_file_open(run->comm, last ? last : path);
 }
 
 // Collective. Zeros after a failure.
@@ -86,7 +81,7 @@ static double *read_around(NacreFile *file, const char *name, Extent string, int
   size_t box_count = 0;
   double *data = nacre_alloc(count, 3 * sizeof *data);
   for (from = (from % string.links + string.links) % string.links; count; from = 0) {
-    int64_t run = count < string.links - from ? count : string.links - from;
+    int64_t run = nacre_least(count, string.links - from);
     NACRE_APPEND(boxes, box_count) = (NacreBox){{string.first + from}, {run, 3}};
     count -= run;
   }
@@ -211,7 +206,7 @@ static Curve cut_string(NacreRun *run, NacreFile *file, Extent string) {
   size_t counts[2] = {0};
   Outcome outcome = RAN_OUT;
   while (outcome == RAN_OUT) {
-    stretch.each_way = 4 * stretch.each_way < string.links ? 4 * stretch.each_way : string.links;
+    stretch.each_way = nacre_least(4 * stretch.each_way, string.links);
     if (!read_stretch(file, string, place, &stretch)) {
       nacre_case_refuse(c, "string.from", "%s",
                         nacre_file_error(file) ?: "has a link that does not lie on the lattice");

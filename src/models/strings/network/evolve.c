@@ -1,9 +1,9 @@
 #include "models/strings/network/evolve.h"
 
-#include "core/team.h"
 #include "models/strings/network/files.h"
 #include "models/strings/network/initial.h"
 #include "models/strings/network/motion.h"
+#include "nacre/team.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 #include "models/strings/network/files.h"
 
-#include "core/text.h"
 #include "models/strings/network/sequence.h"
+#include "nacre/text.h"
 
 #include <math.h>
 #include <stdlib.h>

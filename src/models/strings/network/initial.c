@@ -2,9 +2,9 @@
 // the cell that they leave, x fastest, and then by direction. Each rank makes some planes of cells.
 #include "models/strings/network/initial.h"
 
-#include "core/team.h"
-#include "core/text.h"
 #include "nacre/random.h"
+#include "nacre/team.h"
+#include "nacre/text.h"
 
 #include <stdlib.h>
 

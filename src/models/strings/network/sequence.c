@@ -1,7 +1,7 @@
 #include "models/strings/network/sequence.h"
 
-#include "core/text.h"
 #include "models/strings/network/trace.h"
+#include "nacre/text.h"
 
 #include <stdlib.h>
 

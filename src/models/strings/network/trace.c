@@ -2,8 +2,8 @@
 // string ahead of it, which doubles with every exchange.
 #include "models/strings/network/trace.h"
 
-#include "core/team.h"
-#include "core/text.h"
+#include "nacre/team.h"
+#include "nacre/text.h"
 
 #include <stdlib.h>
 
