@@ -98,6 +98,11 @@ class Program:
     def summary(self, out="out"):
         return json.loads((self.folder / out / "summary.json").read_text())
 
+    def arrays(self, path):
+        """The arrays of an HDF5 file, by name."""
+        with h5py.File(self.folder / path) as file:
+            return {name: item[()] for name, item in file.items() if isinstance(item, h5py.Dataset)}
+
     def error(self, *arguments, status=2, **options):
         """Runs a command that must fail with exactly one message, and returns that."""
         stderr = self(*arguments, status=status, **options).stderr

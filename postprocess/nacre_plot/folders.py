@@ -124,6 +124,10 @@ class Sweep:
         """The members that have started and not failed."""
         return [run for run in self.members.values() if run.status != "failed"]
 
+    def has(self, name: str) -> bool:
+        """Whether any of those has the file."""
+        return any(run.has(name) for run in self.runs)
+
 
 def load(folder: str | Path) -> Run | Sweep:
     """Opens a folder that `nacre run` wrote. No field is read until it is asked for."""

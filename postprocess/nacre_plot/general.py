@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 
 from .files import DataError
 from .folders import Run
-from .page import Panel, Rows, wrap
+from .page import Panel, Rows, shade, wrap
 from .words import label, plain
 
 
@@ -20,7 +20,7 @@ def history(run: Run, *names: str, quantity: str = "") -> Panel:
             axes.plot(curve.axes["time"], curve.values, label=label(curve.name),
                       marker="." if len(curve.values) < 20 else "")
         if averaged:
-            axes.axvspan(averaged["average_from"], averaged["time"], color="0.93", zorder=0)
+            shade(axes, averaged["average_from"], averaged["time"])
         axes.set(xlabel="time", ylabel=label(quantity or names[0], curves[0].units))
         axes.margins(x=0)
         if len(curves) > 1:

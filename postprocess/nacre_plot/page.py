@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import textwrap
-from dataclasses import dataclass
-from typing import Any, Callable, ContextManager, Optional, Union
+from dataclasses import dataclass, replace
+from typing import Any, Callable, ContextManager, Optional, Sequence, TypeVar, Union
 
 import matplotlib.style
 import numpy as np
@@ -38,7 +38,16 @@ class Panel:
     projection: Optional[str] = None
     limits: Optional[Limits] = None  # Of its colours, if it has a colour bar.
 
+    def having(self, **properties: object) -> Panel:
+        """The same, with some properties of its axes set afterwards."""
+        def draw(axes: Axes) -> None:
+            self.draw(axes)
+            axes.set(**properties)
 
+        return replace(self, draw=draw)
+
+
+Item = TypeVar("Item")
 Rows = list[list[Panel]]
 # A figure is a function of a run or a sweep. Its keyword parameters are its command-line options.
 Drawing = Callable[..., Union[Panel, Rows]]
@@ -97,6 +106,17 @@ def blank(width: float) -> Panel:
         axes.set_axis_off()
 
     return Panel(draw, width, 0)
+
+
+def shade(axes: Axes, start: float, end: float) -> None:
+    """Greys a range of x, behind the curves."""
+    axes.axvspan(start, end, color="0.93", zorder=0)
+
+
+def evenly_picked(items: Sequence[Item], most: int) -> list[Item]:
+    """As many as fit, from the first to the last."""
+    places = np.linspace(0, len(items) - 1, min(len(items), most))
+    return [items[k] for k in places.round().astype(int)]
 
 
 def wrap(panels: list[Panel], columns: int = 3) -> Rows:

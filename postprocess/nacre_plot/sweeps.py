@@ -12,7 +12,7 @@ from matplotlib.ticker import NullFormatter
 
 from .files import DataError
 from .folders import Run, Sweep
-from .page import WARNING_COLOUR, Panel, Rows, wrap
+from .page import WARNING_COLOUR, Panel, Rows, evenly_picked, wrap
 from .words import doubts, label, plain, settings_text, value_text
 
 MOST_RESULTS = 6
@@ -50,10 +50,9 @@ def members_with(sweep: Sweep, file: str, members: Sequence[int] = (), most: int
     if absent := [number for number in members if number not in sweep.members]:
         raise DataError(f"{sweep.folder} has no member {absent[0]} that has started")
     runs = [run for run in sweep.runs if run.has(file)]
-    spread = np.linspace(0, len(runs) - 1, min(len(runs), most)).round().astype(int)
     if not members and not runs:
         raise DataError(f"no member of {sweep.folder} has a {file} yet")
-    return [sweep.members[number] for number in members] or [runs[k] for k in spread]
+    return [sweep.members[number] for number in members] or evenly_picked(runs, most)
 
 
 def headed_by_member(panel: Panel, run: Run) -> Panel:

@@ -10,7 +10,7 @@ from pathlib import Path
 import h5py
 import numpy as np
 
-from harness import PLAIN, ROOT, in_scratch, run_nacre
+from harness import ROOT, in_scratch, plain_figure, run_nacre
 
 DEDALUS = os.environ.get("DEDALUS")
 CASE = ROOT / "input/front/shear.yaml"
@@ -75,8 +75,7 @@ def point_seconds(folder, ranks, flow, points):
 
 
 def stencil(sizes, repeats):
-    peak = float(subprocess.run([PLAIN / "plain_peak"], check=True,
-                                capture_output=True).stdout.split()[0])
+    peak = plain_figure("peak")
     print(f"\nSteps on about 4300 rows, as medians of {repeats}. The core's peak is "
           f"{peak / 1e9:.0f} Gflop/s")
     print("flow     points ns a point Gflop/s of peak gain from 2 ranks")

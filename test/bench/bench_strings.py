@@ -5,12 +5,11 @@ Run it on an idle machine: make bench BENCH_ARGS='strings network lens'
 
 import argparse
 import shutil
-import subprocess
 from statistics import median
 
 import h5py
 import numpy as np
-from harness import PLAIN, ROOT, in_scratch, run_nacre
+from harness import ROOT, in_scratch, plain_figure, run_nacre
 
 INPUT = ROOT / "input" / "strings"
 STEPS = 512
@@ -22,8 +21,7 @@ LINK = np.dtype([("end", "i4", 3), ("next", "i4"), ("span", "i1", 3), ("motion",
 def run_plain(folder, method, array, *numbers):
     """Returns its seconds, and the file that holds its answer."""
     array.tofile(folder / "plain")
-    command = [PLAIN / "plain_strings", method, folder / "plain", *map(str, numbers)]
-    return float(subprocess.check_output(command)), folder / "plain"
+    return plain_figure("strings", method, folder / "plain", *numbers), folder / "plain"
 
 
 def run_afresh(folder, ranks, case, *overrides):

@@ -2,9 +2,8 @@
 
 import argparse
 import statistics
-import subprocess
 
-from harness import PLAIN, ROOT, in_scratch, run_nacre
+from harness import ROOT, in_scratch, plain_figure, run_nacre
 
 CASE = ROOT / "input/tdgl/ensemble.yaml"
 UPDATES = 4e9  # In one of Nacre's runs.
@@ -16,8 +15,7 @@ def plain_rate(size, paths, steps):
         paths = -(-paths // PLAIN_SHARE)
     else:
         steps = -(-steps // PLAIN_SHARE)
-    command = [PLAIN / "plain_tdgl", *map(str, [size, paths, steps])]
-    return float(subprocess.run(command, check=True, capture_output=True).stdout.split()[0])
+    return plain_figure("tdgl", size, paths, steps)
 
 
 def nacre_rates(folder, ranks, size, paths, steps):

@@ -32,6 +32,12 @@ def run_nacre(folder, ranks, case, *overrides):
     return wall, memory, json.loads((folder / "out/summary.json").read_text())
 
 
+def plain_figure(name, *arguments):
+    """Runs plain_NAME, and returns the first number that it prints."""
+    command = [PLAIN / f"plain_{name}", *map(str, arguments)]
+    return float(subprocess.check_output(command).split()[0])
+
+
 def in_scratch(function, *arguments):
     with tempfile.TemporaryDirectory(prefix="nacre-bench-") as folder:
         return function(Path(folder), *arguments)

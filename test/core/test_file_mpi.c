@@ -2,9 +2,9 @@
 
 #include "core/disk.h"
 #include "core/file.h"
+#include "nacre/random.h"
 #include "nacre/team.h"
 #include "nacre/text.h"
-#include "nacre/random.h"
 
 #include <fcntl.h>
 #include <stdlib.h>

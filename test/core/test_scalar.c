@@ -1,9 +1,9 @@
 #include "check.h"
 
 #include "core/document.h"
+#include "nacre/random.h"
 #include "nacre/scalar.h"
 #include "nacre/text.h"
-#include "nacre/random.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 #include "check.h"
 
 #include "core/statistics.h"
-#include "nacre/text.h"
 #include "nacre/random.h"
+#include "nacre/text.h"
 
 // The first words that Random123 and NumPy's Philox give for these keys and counters.
 TEST(draws_are_philox) {

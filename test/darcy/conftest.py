@@ -46,7 +46,7 @@ class Darcy:
     inputs = Path(__file__).resolve().parents[2] / "input/darcy"
 
     def __init__(self, nacre):
-        self.nacre, self.folder = nacre, nacre.folder
+        self.nacre, self.folder, self.read = nacre, nacre.folder, nacre.arrays
 
     def case(self, **sections):
         (self.folder / "case.yaml").write_text(json.dumps({"model": "darcy", **sections}))
@@ -54,10 +54,6 @@ class Darcy:
 
     def run(self, *overrides, out="out", ranks=1, **sections):
         return self.nacre.run(self.case(**sections), *overrides, out=out, ranks=ranks)
-
-    def read(self, path):
-        with h5py.File(self.folder / path) as file:
-            return {name: item[()] for name, item in file.items() if isinstance(item, h5py.Dataset)}
 
     def save_field(self, **arrays):
         with h5py.File(self.folder / "field.h5", "w") as file:

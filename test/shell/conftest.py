@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-import h5py
 import numpy as np
 import pytest
 import yaml
@@ -48,8 +47,7 @@ class Shell:
 
     def read(self, name, out="out"):
         """A file's arrays. Of a pattern, the last match."""
-        with h5py.File(max((self.nacre.folder / out).glob(name))) as file:
-            return {key: file[key][()] for key in file if isinstance(file[key], h5py.Dataset)}
+        return self.nacre.arrays(max((self.nacre.folder / out).glob(name)))
 
     def snapshot(self, out="out"):
         return self.read("snapshots/*.h5", out)

@@ -20,12 +20,11 @@ def strings(nacre, tmp_path):
 
 
 @pytest.fixture
-def arrays(tmp_path):
+def arrays(nacre, tmp_path):
     """A file's arrays and attributes, by name."""
     def read(path):
         with h5py.File(tmp_path / path) as file:
-            return {**{name: item[()] for name, item in file.items()
-                       if isinstance(item, h5py.Dataset)}, **file.attrs}
+            return {**nacre.arrays(path), **file.attrs}
 
     return read
 

@@ -37,7 +37,7 @@ def latest(overrides):
 
 class Tdgl:
     def __init__(self, nacre):
-        self.nacre = nacre
+        self.nacre, self.arrays = nacre, nacre.arrays
 
     def run(self, *overrides, **options):
         return self.nacre.run(SMALL, *latest(overrides), **options)
@@ -71,10 +71,6 @@ class Tdgl:
     def estimate(*overrides):
         return ["task=estimate", "database=database", "controls=[0.5, 1.5]", "paths=20",
                 *overrides]
-
-    def arrays(self, path):
-        with h5py.File(self.nacre.folder / path) as file:
-            return {name: item[()] for name, item in file.items() if isinstance(item, h5py.Dataset)}
 
     def phi(self, out="out"):
         return self.arrays(max((self.nacre.folder / out / "snapshots").glob("*.h5")))["phi"]

@@ -1,8 +1,8 @@
 // However a lattice is cut and its steps are grouped, it gets the bits of single steps on one rank.
 #include "check.h"
 
-#include "nacre/team.h"
 #include "models/tdgl/ensemble.h"
+#include "nacre/team.h"
 
 #include <petscsys.h>
 

@@ -11,7 +11,7 @@ from matplotlib.ticker import ScalarFormatter
 from .. import sweeps
 from ..files import File, Slice
 from ..folders import Run, Sweep
-from ..page import Drawing, Limits, Panel, Rows, wrap
+from ..page import Drawing, Limits, Panel, Rows, shade, wrap
 from ..sheets import MOST_POINTS, sheet
 from ..words import settings_text
 
@@ -104,7 +104,7 @@ def traces(run: Run) -> Rows:
 
         def draw(axes: Axes) -> None:
             axes.plot(data.axes["proposal"], data.values[:MOST_CHAINS, :, 0].T, linewidth=0.5)
-            axes.axvspan(0, file.attributes["average_from"], color="0.93", zorder=0)
+            shade(axes, 0, file.attributes["average_from"])
             axes.set(xlabel="proposals in each chain", ylabel=f"coefficient of mode {mode}")
             axes.locator_params("x", nbins=4)
             axes.margins(x=0)
@@ -144,7 +144,7 @@ def comparison(sweep: Sweep) -> Rows:
 
 def sweep_overview(sweep: Sweep) -> Rows:
     """The sweep at a glance."""
-    if any(run.has("series.h5") for run in sweep.runs):
+    if sweep.has("series.h5"):
         return comparison(sweep)
     return sweeps.results(sweep, "effective_permeability,iterations")
 

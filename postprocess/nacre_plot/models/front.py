@@ -82,14 +82,6 @@ def overview(run: Run) -> Rows:
     return [*fields, [replace(curve, width=WIDE / 3) for curve in curves]]
 
 
-def titled(panel: Panel, title: str) -> Panel:
-    def draw(axes: Axes) -> None:
-        panel.draw(axes)
-        axes.set_title(title)
-
-    return replace(panel, draw=draw, width=WIDE / 2, height=3.4)
-
-
 def gain(sweep: Sweep) -> Rows:
     """The gain in per cent, or else the speed, against each swept number."""
     result = "gain" if any("gain" in run.results for run in sweep.runs) else "speed"
@@ -104,7 +96,8 @@ def gain(sweep: Sweep) -> Rows:
     for kind in dict.fromkeys(kinds):
         alike = copy(sweep)
         alike.members = {n: run for n, run in enumerate(runs) if kinds[n] == kind}
-        rows += wrap([titled(sweeps.trend(alike, result, key), kind) for key in numbers])
+        trends = [sweeps.trend(alike, result, key).having(title=kind) for key in numbers]
+        rows += wrap([replace(trend, width=WIDE / 2, height=3.4) for trend in trends])
     return rows
 
 

@@ -133,13 +133,7 @@ def lattices(sweep: Sweep, members: Sequence[int] = (), limits: Limits | None = 
 
 def trend(sweep: Sweep, name: str) -> Panel:
     """An order parameter that falls to 0 is still wanted on a linear scale."""
-    panel = sweeps.trend(sweep, name, sweeps.choose_key(sweep, None))
-
-    def draw(axes: Axes) -> None:
-        panel.draw(axes)
-        axes.set_yscale("linear")
-
-    return Panel(draw)
+    return sweeps.trend(sweep, name, sweeps.choose_key(sweep, None)).having(yscale="linear")
 
 
 def sweep_overview(sweep: Sweep) -> Rows:

@@ -72,9 +72,9 @@ def verdicts(sweep: Sweep, against: str | None = None) -> Panel:
 
 def sweep_overview(sweep: Sweep) -> Rows:
     """The tongue, or the members' rings and verdicts, or else their results."""
-    if steady.AMPLITUDE in sweep.keys and any(run.has("tongue.h5") for run in sweep.runs):
+    if steady.AMPLITUDE in sweep.keys and sweep.has("tongue.h5"):
         return steady.tongue(sweep)
-    if not any(run.has("history.h5") for run in sweep.runs):
+    if not sweep.has("history.h5"):
         return sweeps.results(sweep)
     rows = rings(sweep)
     if len(sweep.runs) > len(rows[0]) and any(map(ring.verdict_of, sweep.runs)):

@@ -70,7 +70,7 @@ def fluxes(sweep: Sweep, field: str = "heat_flux_outer", members: Sequence[int] 
 
 def sweep_overview(sweep: Sweep) -> Rows:
     """Results, sections, heat flux and the regime diagram: those there are yet."""
-    if any(run.has("modes.h5") for run in sweep.runs):
+    if sweep.has("modes.h5"):
         known = {name for run in sweep.runs for name in run.results}
         return sweeps.results(sweep, ",".join(name for name in LINEAR_HEADLINES if name in known))
     names = [name for name in HEADLINES if any(name in run.results for run in sweep.runs)]
@@ -78,7 +78,7 @@ def sweep_overview(sweep: Sweep) -> Rows:
         names = ["delta_t_rotating", "rayleigh_rotating", "rotating_over_gastine"]
     key = sweeps.choose_key(sweep, None)
     rows = [[sweeps.trend(sweep, name, key) for name in names]] if names else sweeps.results(sweep)
-    if not any(run.has("mean.h5") for run in sweep.runs):
+    if not sweep.has("mean.h5"):
         return [*rows, *regime(sweep)]
     return [*rows, *sections(sweep), [fluxes(sweep), *regime(sweep)[0]]]
 

@@ -40,7 +40,7 @@ def lenses(sweep: Sweep, members: Sequence[int] = ()) -> Rows:
 
 def sweep_overview(sweep: Sweep) -> Rows:
     """The main results against a swept key, and some members' networks or images."""
-    if any(run.has("lens.h5") for run in sweep.runs):
+    if sweep.has("lens.h5"):
         return sweeps.results(sweep) + lenses(sweep)
     known = [name for name in ["long_string_fraction", "long_string_density", "fractal_exponent"]
              if any(name in run.results for run in sweep.runs)]

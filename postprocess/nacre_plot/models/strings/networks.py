@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 
 from ...files import Array, File
 from ...folders import Run
-from ...page import Limits, Panel
+from ...page import Limits, Panel, evenly_picked, shade
 from ...words import when
 
 MOST_STRINGS, MOST_POINTS, MOST_DOTS, MOST_CURVES = 100, 200_000, 20_000, 5
@@ -47,9 +47,8 @@ def network(run: Run, time: float | None = None, limits: Limits | None = None) -
 
 def some_snapshots(run: Run) -> list[File]:
     """Spread evenly, and ending with the last."""
-    last, paths = run.snapshot(), run.snapshot_paths
-    picks = np.linspace(0, len(paths) - 1, min(len(paths), MOST_CURVES)).round().astype(int)
-    return [*(File(paths[k]) for k in picks[:-1]), last]
+    last = run.snapshot()
+    return [*map(File, evenly_picked(run.snapshot_paths, MOST_CURVES)[:-1]), last]
 
 
 def fractal(run: Run) -> Panel:
@@ -62,7 +61,7 @@ def fractal(run: Run) -> Panel:
             exponent = file.attributes["fractal_exponent"]
             axes.plot(curve.values, curve.axes["arc_length"], ".-", markersize=3,
                       label=when(file) + (f", n = {exponent:.2f}" if exponent > 0 else ""))
-        axes.axvspan(run.case["output.fit_from"], run.case["output.fit_to"], color="0.93", zorder=0)
+        shade(axes, run.case["output.fit_from"], run.case["output.fit_to"])
         axes.set(xscale="log", yscale="log", xlabel="rms distance D (δ)", ylabel="length L (δ)")
         axes.legend()
 
