@@ -1,8 +1,6 @@
-// A long string from a snapshot, cut by the light cone. It moves freely meanwhile, so the cut
-// follows exactly from the a and b of its links.
-#include "models/strings/lens/curve.h"
+// A long string from a snapshot, of which only as much is read as the light cone needs.
+#include "models/strings/lens/cone.h"
 
-#include "models/strings/network/box.h"
 #include "models/strings/post.h"
 #include "nacre/disk.h"
 #include "nacre/team.h"
@@ -11,19 +9,11 @@
 #include <math.h>
 #include <stdlib.h>
 
-// A string that winds round the box is endless. One that winds along the light may never leave the
-// view.
-enum { MOST_LAPS = 16, MOST_SIDES = 4 };
+enum { MOST_SIDES = 4 }; // Of the box, in string.extent.
 
 typedef struct {
   int64_t first, links;
 } Extent;
-
-// The links on both sides of a place on a string.
-typedef struct {
-  int64_t each_way, links; // The latter are the whole string's. Each way has at most those.
-  Kind *kinds;
-} Stretch;
 
 // Collective.
 static NacreFile *open_snapshot(NacreRun *run) {
@@ -122,79 +112,6 @@ static bool read_stretch(NacreFile *file, Extent string, int64_t place, Stretch 
   return true;
 }
 
-// One of a and b, followed along the string in units of lambda.
-typedef struct {
-  int64_t passed; // Links used up or begun.
-  int direction, left;
-} Mover;
-
-// The steps that take the cut once round a loop. 0 if the string winds, or is not all here.
-static size_t steps_round(const Stretch *stretch, int axis) {
-  int64_t spans[3] = {0}, steps = 0;
-  for (int64_t i = 0; stretch->each_way == stretch->links && i < stretch->links; i++) {
-    steps += 1 + component(forward_mover(stretch->kinds[i]), axis);
-    for (int k = 0; k < 3; k++)
-      spans[k] += span(stretch->kinds[i], k);
-  }
-  return spans[0] || spans[1] || spans[2] ? 0 : steps;
-}
-
-typedef enum { RAN_OUT, ENDED, CLOSED } Outcome;
-
-// Follows the cut one way (`sign`) and lists its steps on the sky, until it leaves the square,
-// closes, or runs out of the stretch.
-static Outcome follow_cone(const Stretch *stretch, int sign, int axis, double extent,
-                           double complex **steps, size_t *count) {
-  Mover movers[2] = {0};
-  double complex at = 0;
-  size_t round = steps_round(stretch, axis);
-  for (*count = 0;;) {
-    for (int k = 0; k < 2; k++)
-      for (Mover *mover = &movers[k]; !mover->left; mover->passed++) {
-        if (mover->passed == stretch->each_way && stretch->each_way < stretch->links)
-          return RAN_OUT;
-        if (mover->passed == MOST_LAPS * stretch->links)
-          return ENDED;
-        int64_t passed = mover->passed % stretch->links;
-        Kind kind = stretch->kinds[stretch->each_way + (sign > 0 ? passed : -1 - passed)];
-        mover->direction = k ? backward_mover(kind) : forward_mover(kind);
-        mover->left = 1 + (k ? -1 : 1) * component(mover->direction, axis);
-      }
-    double complex step = 0;
-    for (Mover *mover = movers; mover < movers + 2; mover++) {
-      step += CMPLX(component(mover->direction, (axis + 1) % 3),
-                    component(mover->direction, (axis + 2) % 3));
-      mover->left--;
-    }
-    NACRE_APPEND(*steps, *count) = step;
-    if (square_through(at += step) > extent)
-      return ENDED;
-    if (*count == round)
-      return CLOSED;
-  }
-}
-
-// Equal steps in a row make one piece.
-static Curve join_steps(double complex *const steps[2], const size_t counts[2], double scale) {
-  size_t count = counts[0] + counts[1];
-  Curve curve = {0, nacre_alloc(count + 1, sizeof(double complex)),
-                 nacre_alloc(count, sizeof(double))};
-  // Off the lattice's lines and diagonals, so that no pixel's middle lies on the string.
-  const double complex middle = CMPLX(1 / M_PI, 1 / (2 * M_PI));
-  double complex at = 0, last = NAN;
-  for (size_t k = 0; k < counts[0]; k++)
-    at -= steps[0][k];
-  curve.corners[0] = scale * (middle + at);
-  for (size_t k = 0; k < count; k++) {
-    double complex step = k < counts[0] ? steps[0][counts[0] - 1 - k] : steps[1][k - counts[0]];
-    curve.pieces += step != last;
-    at += last = step;
-    curve.corners[curve.pieces] = scale * (middle + at);
-    curve.masses[curve.pieces - 1] += 2 * scale;
-  }
-  return curve;
-}
-
 static Curve cut_string(NacreRun *run, NacreFile *file, Extent string) {
   NacreCase *c = run->input;
   double extent = nacre_case_real(c, "string.extent"), scale = nacre_case_real(c, "string.scale");
@@ -212,11 +129,11 @@ static Curve cut_string(NacreRun *run, NacreFile *file, Extent string) {
                         nacre_file_error(file) ?: "has a link that does not lie on the lattice");
       break;
     }
-    outcome = follow_cone(&stretch, -1, axis, extent, &steps[0], &counts[0]);
+    outcome = strings_follow_cone(&stretch, -1, axis, extent, &steps[0], &counts[0]);
     if (outcome == ENDED)
-      outcome = follow_cone(&stretch, 1, axis, extent, &steps[1], &counts[1]);
+      outcome = strings_follow_cone(&stretch, 1, axis, extent, &steps[1], &counts[1]);
   }
-  Curve curve = join_steps(steps, counts, scale);
+  Curve curve = strings_join_steps(steps, counts, scale);
   double complex first = curve.corners[0], last = curve.corners[curve.pieces];
   curve.reach = outcome == CLOSED ? INFINITY : fmin(square_through(first), square_through(last));
   free(stretch.kinds);
