@@ -2,17 +2,33 @@
 
 from __future__ import annotations
 
+import numpy as np
 from matplotlib.axes import Axes
 
-from .files import DataError
+from .files import DataError, Slice
 from .folders import Run
 from .page import Panel, Rows, shade, wrap
 from .words import label, plain
 
+MOST_BINS = 5000  # More than a figure has pixels across.
+
+
+def outline(curve: Slice) -> Slice:
+    """A long series cut down to its ends and the extremes of each bin, which look the same."""
+    count = len(curve.values)
+    if count <= 4 * MOST_BINS:
+        return curve
+    size = -(-count // MOST_BINS)
+    bins = np.pad(curve.values, (0, -count % size), "edge").reshape(-1, size)
+    gaps, starts = np.isnan(bins), np.arange(0, count, size)
+    kept = np.unique(np.r_[0, count - 1, starts + np.where(gaps, np.inf, bins).argmin(axis=1),
+                           starts + np.where(gaps, -np.inf, bins).argmax(axis=1)])
+    return Slice(curve.name, curve.units, curve.values[kept], {"time": curve.axes["time"][kept]})
+
 
 def history(run: Run, *names: str, quantity: str = "") -> Panel:
     """Series with the same units on one pair of axes, and the window of the averages in grey."""
-    curves = [run.series.field(name, "time").read() for name in names]
+    curves = [outline(run.series.field(name, "time").read()) for name in names]
     averaged = run.mean.attributes if run.has("mean.h5") else None
 
     def draw(axes: Axes) -> None:

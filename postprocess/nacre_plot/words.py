@@ -34,7 +34,9 @@ def value_text(value: Any) -> str:
     if value == 0 or 1e-2 <= abs(value) < 1e4:
         return f"{value:.6g}"
     mantissa, _, exponent = f"{value:.5e}".partition("e")
-    return f"{float(mantissa):g}e{int(exponent)}" if exponent else mantissa
+    text = f"{float(mantissa):g}e{int(exponent)}" if exponent else mantissa
+    is_round = float(text) == value and len(text) < len(str(value))
+    return str(value) if isinstance(value, int) and not is_round else text
 
 
 def settings_text(settings: dict[str, Any], separator: str = ", ") -> str:

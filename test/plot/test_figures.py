@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 from matplotlib.figure import Figure
 
-from nacre_plot import load, page, sweeps
+from nacre_plot import general, load, page, sweeps, words
+from nacre_plot.files import Slice
 from nacre_plot.models import shell
 from nacre_plot.models.shell.regime import MOONS, boundaries
 
@@ -107,3 +108,20 @@ def test_the_regime_diagram_has_the_programs_numbers(nacre, moon):
     assert shown == pytest.approx({name: results[name] for name in shown}, rel=1e-3, abs=0)
     for name, rayleigh in boundaries(results["ekman_2omega"], results["prandtl"]).items():
         assert rayleigh == pytest.approx(results[f"boundary_{name}"], rel=1e-12)
+
+
+def test_a_long_series_keeps_its_ends_and_spikes():
+    time = np.arange(1_000_003.0)
+    values = np.sin(time / 1e5)
+    values[[123_456, 123_457, 123_458]] = 9, np.nan, -7
+    short = general.outline(Slice("energy", "1", values, {"time": time}))
+    kept = short.axes["time"].astype(int)
+    assert len(kept) <= 2 * general.MOST_BINS + 2 and (np.diff(kept) > 0).all()
+    assert {0, 123_456, 123_458, 1_000_002} <= set(kept)
+    assert np.array_equal(short.values, values[kept])
+
+
+def test_whole_numbers_keep_their_digits():
+    values = [40960, 4194304, 1234567891, 100000, 2500000, 3.16227766e6]
+    assert [words.value_text(value) for value in values] == [
+        "40960", "4194304", "1234567891", "1e5", "2.5e6", "3.16228e6"]

@@ -80,3 +80,13 @@ def test_every_task_sweeps(nacre, strings, small_case, network, tmp_path):
         assert one != other
         assert task != "evolve" or other == nacre.summary(network)["results"]
         assert command.main([str(tmp_path / task), "--dpi", "30"]) == 0
+
+
+@pytest.mark.parametrize("seed, has_string", [(1, True), (4, False)])
+def test_a_box_with_no_long_string_is_drawn(strings, tmp_path, seed, has_string):
+    strings("evolve", "initial.cells=2", "initial.links_per_segment=1", f"seed={seed}")
+    run = load(tmp_path / "out")
+    assert (run.results["long_strings"], run.results["length"] > 0) == (0, has_string)
+    texts = page.fill(Figure(), figures.fractal(run)).axes[0].texts
+    assert [text.get_text() for text in texts] == ["no long strings"]
+    assert command.main([str(tmp_path / "out"), "--dpi", "30"]) == 0

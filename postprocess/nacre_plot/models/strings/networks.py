@@ -62,7 +62,11 @@ def fractal(run: Run) -> Panel:
             axes.plot(curve.values, curve.axes["arc_length"], ".-", markersize=3,
                       label=when(file) + (f", n = {exponent:.2f}" if exponent > 0 else ""))
         shade(axes, run.case["output.fit_from"], run.case["output.fit_to"])
-        axes.set(xscale="log", yscale="log", xlabel="rms distance D (δ)", ylabel="length L (δ)")
+        axes.set(xlabel="rms distance D (δ)", ylabel="length L (δ)")
+        if any((curve.values > 0).any() for curve in curves):
+            axes.set(xscale="log", yscale="log")
+        else:
+            axes.text(0.5, 0.5, "no long strings", ha="center", transform=axes.transAxes)
         axes.legend()
 
     return Panel(draw, 4, 3.6)
