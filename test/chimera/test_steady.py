@@ -87,3 +87,12 @@ def test_a_disturbed_field_grows_at_the_leading_eigenvalue(ring, force, length, 
     (["physics.force_amplitude=0.025", "physics.force_frequency=-0.9"], "-0.846274 to -0.757143")])
 def test_a_chimera_that_does_not_exist_is_explained(ring, nacre, settings, words):
     assert words in nacre.error("run", "ring.yaml", "task=stationary", *settings, status=1)
+
+
+@pytest.mark.parametrize("settings", [
+    ["task=tongue"], ["task=stationary", "physics.force_frequency=-0.8"],
+    ["initial.state=locked", "physics.force_frequency=-0.8", "time.end=1"]])
+def test_a_long_search_heeds_the_wall_limit(ring, settings):
+    """Left alone, it tries this force for some seconds and then fails."""
+    run = ring(*settings, "physics.force_amplitude=100", "time.wall_limit=0.2s", status=75)
+    assert run.status == "stopped"

@@ -101,12 +101,12 @@ static void set_automatic(const Start *start, NacreRun *run) {
 
 static void set_chimera(const Start *start, NacreRun *run, bool locked) {
   Chimera chimera = {0};
-  char *reason = locked ? chimera_find(&start->ring->physics, &chimera)
+  char *reason = locked ? chimera_find(run, &start->ring->physics, &chimera)
                         : chimera_find_free(&start->ring->physics, &chimera.profile);
-  if (reason)
-    nacre_case_refuse(run->input, "initial.state", "%s", reason);
-  else
+  if (!reason)
     set_profile(start, &chimera.profile);
+  else if (!nacre_run_stopping(run))
+    nacre_case_refuse(run->input, "initial.state", "%s", reason);
   free(reason);
 }
 

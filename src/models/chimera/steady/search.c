@@ -121,7 +121,7 @@ static void add_curve(Tongue *tongue, const Profile *seed) {
 
 // A strong force leaves a chimera at only some of its phases, so many are tried. It can also
 // hold one at a lag that has no free chimera, so then the force is raised first.
-char *chimera_find_tongue(const Physics *physics, Tongue *tongue) {
+char *chimera_find_tongue(NacreRun *run, const Physics *physics, Tongue *tongue) {
   *tongue = (Tongue){.frequency_min = INFINITY, .frequency_max = -INFINITY};
   Profile origin;
   char *reason = chimera_find_free(physics, &origin);
@@ -131,6 +131,10 @@ char *chimera_find_tongue(const Physics *physics, Tongue *tongue) {
     return reason;
   double strongest = 0, nearest;
   for (int k = 0; k < SEEDS && !tongue->closed; k++) {
+    if (nacre_run_stopping(run)) {
+      free(reason);
+      return nacre_format("the search was stopped");
+    }
     Profile seed = origin;
     seed.u[FORCE_PHASE] = copysign(2 * M_PI * k / SEEDS, origin.u[LAG]);
     if (!follow(&seed, AMPLITUDE, physics->force_amplitude, &nearest))
@@ -187,10 +191,10 @@ static char *choose(const Physics *physics, const Tongue *tongue, Chimera *chime
                       within ? ", but has a gap here" : "");
 }
 
-char *chimera_find(const Physics *physics, Chimera *chimera) {
+char *chimera_find(NacreRun *run, const Physics *physics, Chimera *chimera) {
   Tongue tongue;
   chimera->solutions = 0;
-  char *reason = chimera_find_tongue(physics, &tongue);
+  char *reason = chimera_find_tongue(run, physics, &tongue);
   if (!reason)
     reason = choose(physics, &tongue, chimera);
   free(tongue.points);

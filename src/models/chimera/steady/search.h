@@ -5,11 +5,13 @@
 #include "models/chimera/physics.h"
 #include "models/chimera/steady/branch.h"
 #include "models/chimera/steady/spectrum.h"
+#include "nacre/model.h"
 
 // Shorter rings need a phase lag within 0.003 of π/2. On longer ones a chimera no longer changes.
 static const double SHORTEST_RING = 0.5, LONGEST_RING = 60;
 
 // The functions that return text return NULL on success, and otherwise a reason to be freed.
+// Those that take the run are collective, and also give up once nacre_run_stopping is true.
 
 // The unforced chimera. Of the two that meet at a fold, it is the one that can be stable.
 char *chimera_find_free(const Physics *physics, Profile *profile);
@@ -26,7 +28,7 @@ typedef struct {
 } Tongue;
 
 // The curves' turning points in Ω are among the points, which the caller frees.
-char *chimera_find_tongue(const Physics *physics, Tongue *tongue);
+char *chimera_find_tongue(NacreRun *run, const Physics *physics, Tongue *tongue);
 
 typedef struct {
   Profile profile;
@@ -35,4 +37,4 @@ typedef struct {
 } Chimera;
 
 // The free chimera if there is no force, and otherwise the most stable of the locked ones.
-char *chimera_find(const Physics *physics, Chimera *chimera);
+char *chimera_find(NacreRun *run, const Physics *physics, Chimera *chimera);

@@ -71,9 +71,10 @@ static void write_spectrum(NacreRun *run, NacreFile *file, const Spectrum *spect
 void chimera_compute_stationary(NacreRun *run) {
   Physics physics = chimera_physics(run->input);
   Chimera chimera = {0};
-  char *reason = chimera_find(&physics, &chimera);
+  char *reason = chimera_find(run, &physics, &chimera);
   if (reason) {
-    nacre_run_fail(run, "%s", reason);
+    if (!nacre_run_stopping(run))
+      nacre_run_fail(run, "%s", reason);
     free(reason);
     return;
   }

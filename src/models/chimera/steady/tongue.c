@@ -113,14 +113,14 @@ static void report(NacreRun *run, const Physics *physics, const Tongue *tongue,
 void chimera_compute_tongue(NacreRun *run) {
   Physics physics = chimera_physics(run->input);
   Tongue tongue;
-  char *reason = chimera_find_tongue(&physics, &tongue);
+  char *reason = chimera_find_tongue(run, &physics, &tongue);
   Table table = {0};
   for (int row = 0; row < ROWS; row++)
     table.rows[row] = nacre_alloc(2 * (size_t)tongue.count, sizeof(double));
-  if (reason)
-    nacre_run_fail(run, "%s", reason);
-  else if (tabulate(run, &tongue, &table))
+  if (!reason && tabulate(run, &tongue, &table))
     report(run, &physics, &tongue, &table);
+  if (reason && !nacre_run_stopping(run))
+    nacre_run_fail(run, "%s", reason);
   for (int row = 0; row < ROWS; row++)
     free(table.rows[row]);
   free(tongue.points);
