@@ -132,6 +132,9 @@ static void close_run(NacreEvolution *e) {
   NacreRun *run = e->run;
   if (nacre_stepper_remaining(&e->stepper) == 0)
     run->time = e->stepper.end;
+  else if ((double)run->step >= e->last_step && isfinite(e->stepper.end))
+    nacre_run_log(run, "time.steps = %lld came before time.end = %g: raise it to go further",
+                  (long long)run->step, e->stepper.end);
   if (e->saved_step != run->step || !e->saved_case)
     nacre_record_checkpoint(e);
   if (!nacre_work_healthy(e->work))

@@ -185,3 +185,10 @@ def test_two_jobs_cannot_write_one_folder_and_a_killed_one_does_not_block(heat):
     assert "another job" in heat.error("run", "ring.yaml", *WINDOW, "-o", "out", status=1)
     first.kill()  # The launcher alone: its ranks outlive it for a moment.
     assert heat.run("ring.yaml", *WINDOW, FAST)["time"] == 80
+
+
+def test_a_later_end_that_the_steps_do_not_reach_is_pointed_out(heat):
+    heat.run("ring.yaml", "time.steps=3")
+    heat.run("ring.yaml", "time.steps=3", "time.end=50")
+    log = (heat.folder / "out/log.txt").read_text()
+    assert "time.steps = 3 came before time.end = 50" in log
