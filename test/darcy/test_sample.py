@@ -123,6 +123,19 @@ def test_a_trajectory_that_overflows_leaves_no_trace(darcy):
     assert results["acceptance"] > 0.7
 
 
+def test_the_mass_is_the_gauss_newton_hessian(darcy, plain):
+    darcy.run(task="sample", grid={"nx": 5, "ny": 4}, time={"steps": 0},
+              prior={"length_x": 0.3, "length_y": 0.45, "modes": 4})
+    state, modes = darcy.read("out/checkpoint.h5"), plain.modes(5, 4, 0.3, 0.45, 4)
+    wells = np.indices((4, 5)).sum(axis=0) % 2 == 0
+    ln_k = state["coefficients"][:, None] @ modes.T
+    up, down = (plain.pressure(np.exp(ln_k + nudge * modes.T).reshape(4, 4, 4, 5))[..., wells]
+                for nudge in (1e-5, -1e-5))
+    slopes = (up - down) / 2e-5
+    hessian = (slopes @ slopes.swapaxes(1, 2)).mean(axis=0) / 0.001
+    assert_allclose(state["hessian"], hessian, atol=1e-5 * hessian.max())
+
+
 def test_diagnostics_follow_their_definitions(darcy, plain):
     """Without data, pCN is an autoregression, whose effective size is known."""
     results = darcy.run(**{**SMALL, "observations": {"pressure": "none"}},

@@ -62,16 +62,20 @@ void darcy_guide_destroy(Guide *g) {
 double darcy_guide_bytes(const NacreCase *c, const Problem *p) {
   Grid grid = grid_of(c);
   return darcy_flow_bytes(grid, DIRECT, 1) + darcy_prior_bytes(p->prior, p->grid.ny) +
-         sizeof(double) * (double)(2 * p->grid.nx * p->grid.ny + 5 * grid.nx * grid.ny);
+         sizeof(double) * (double)(2 * p->grid.nx * p->grid.ny + 8 * grid.nx * grid.ny);
 }
 
-static void read_wells(Guide *g, const double *coefficients, double *readings) {
+static void find_resistivity(Guide *g, const double *coefficients, double *resistivity) {
   darcy_field_of(g->prior, &g->likelihood->kriging, coefficients, g->work, g->fine_field);
   if (g->shrinker)
     darcy_shrink(g->shrinker, g->fine_field, g->field);
-  darcy_resistivity(g->grid.nx * g->grid.ny, g->field, g->resistivity);
+  darcy_resistivity(g->grid.nx * g->grid.ny, g->field, resistivity);
+}
+
+static void read_wells(Guide *g, const double *coefficients) {
+  find_resistivity(g, coefficients, g->resistivity);
   darcy_flow_solve(g->stage.flow, g->resistivity, g->resistivity, 0);
-  darcy_probe_read(&g->stage.probe, MPI_COMM_SELF, g->stage.flow->pressure, readings);
+  darcy_probe_read(&g->stage.probe, MPI_COMM_SELF, g->stage.flow->pressure, g->readings);
 }
 
 // A face's conductance T changes with ln k in either of its cells as T² / k, over the factor that
@@ -101,31 +105,48 @@ static void pull_back(Guide *g, const double *readings, double *result) {
 }
 
 double darcy_guide_penalty(Guide *g, const double *coefficients) {
-  read_wells(g, coefficients, g->readings);
+  read_wells(g, coefficients);
   return darcy_squared_misfit(g->likelihood->problem->survey.pressure, g->readings) /
          (2 * g->stage.noise_variance);
 }
 
 void darcy_guide_gradient(Guide *g, const double *coefficients, double *gradient) {
   Wells wells = g->likelihood->problem->survey.pressure;
-  read_wells(g, coefficients, g->readings);
+  read_wells(g, coefficients);
   for (size_t w = 0; w < wells.count; w++)
     g->readings[w] -= wells.items[w].value;
   pull_back(g, g->readings, gradient);
 }
 
-// A column of J comes from a difference, and is pulled back at once, so that J is never stored.
+// The readings' rate of change towards nudged conductances, again with the same factors. Its source
+// is the net inflow that the nudge causes at the present pressures.
+static void push_forward(Guide *g, const Network *nudged) {
+  const Network n = g->stage.flow->network;
+  const double *p = g->stage.flow->pressure;
+#define GAIN(t, face, from) ((nudged->t[face] - n.t[face]) * (p[from] - p[c]))
+  FOR_CELLS(c, &n)
+  g->source[c] = (GAIN(west, c, c - 1) + GAIN(west, c + 1, c + 1) + GAIN(south, c, c - n.stride) +
+                  GAIN(south, c + n.stride, c + n.stride)) /
+                 NUDGE;
+#undef GAIN
+  darcy_direct_solve(g->stage.flow->direct, g->source, g->adjoint);
+  darcy_probe_read(&g->stage.probe, MPI_COMM_SELF, g->adjoint, g->readings);
+}
+
+// Each column of J is pulled back at once, so that J is never stored.
 void darcy_guide_hessian(Guide *g, const double *coefficients, double *hessian) {
-  int64_t modes = g->prior->settings.modes, wells = (int64_t)g->stage.probe.wells;
-  NACRE_SCOPED double *base = nacre_alloc(wells, sizeof *base);
+  int64_t modes = g->prior->settings.modes;
   NACRE_SCOPED double *nudged = nacre_alloc(modes, sizeof *nudged);
-  read_wells(g, coefficients, base);
+  NACRE_SCOPED double *resistivity = darcy_cells_alloc(g->grid.nx * g->grid.ny);
+  Network network = darcy_network_create(g->grid, (Rows){0, g->grid.ny});
+  read_wells(g, coefficients);
   for (int64_t k = 0; k < modes; k++) {
     memcpy(nudged, coefficients, modes * sizeof *nudged);
     nudged[k] += NUDGE;
-    read_wells(g, nudged, g->readings);
-    for (int64_t w = 0; w < wells; w++)
-      g->readings[w] = (g->readings[w] - base[w]) / NUDGE;
+    find_resistivity(g, nudged, resistivity);
+    darcy_network_set(&network, resistivity, resistivity, 0);
+    push_forward(g, &network);
     pull_back(g, g->readings, hessian + k * modes);
   }
+  darcy_network_clear(&network);
 }
