@@ -48,6 +48,19 @@ def test_the_shipped_speed_on_any_ranks(shipped):
     draw(one, "overview")
 
 
+def test_a_given_grid_is_reached_by_way_of_coarser_ones(front, tmp_path):
+    given = front("task=speed", "grid.points_per_unit=101", peclet=100, damkohler=10).results
+    assert given["points_per_unit"] == 101 and given["speed"] == approx(1.553016, abs=1e-6)
+    assert "48 points per unit" in (tmp_path / "out/log.txt").read_text()
+
+
+def test_a_very_short_density_wave_acts_by_its_means(front):
+    """The reaction then has the mean of rho squared. The operator is extremely stiff."""
+    short = front("task=speed", compressibility=0.5, wavelength=0.005).results
+    mean = front("task=speed", damkohler=4 * (1 + 0.5**2 / 2), out="mean").results
+    assert short["speed"] == approx(mean["speed"], rel=1e-4)
+
+
 def fourier_operator(density, flux_x, flux_y, period, peclet, damkohler, size):
     """The linearised equation as a dense matrix for each k, by Fourier collocation."""
     x, y = np.meshgrid(period * np.arange(size) / size, np.arange(size) / size, indexing="ij")

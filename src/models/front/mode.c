@@ -12,9 +12,11 @@
 #include <string.h>
 
 enum { BASIS = 20, MOST_RESTARTS = 200, MOST_DOUBTS = 2, MOST_PASSES = 30, FEWEST_STEPS = 30 };
+enum { FIRST_MOST_STEPS = 150, QUICK_RESTARTS = 6 };
 static const double TOLERANCE = 1e-8;
-static const double TRAVEL = 0.2;     // Of a period, in one product.
-static const double SAFETY = 0.85;    // Keeps the stiffest modes well below the principal one.
+static const double LEAST_GROWTH = 1e-5; // Of the mode, in one product.
+static const double TRAVEL = 0.2;        // Of a period, in one product.
+static const double SAFETY = 0.85;       // Keeps the stiffest modes well below the principal one.
 static const double BALANCED = 0.01;  // The least ratio between the rows of a trusted eigenvector.
 static const double NEGATIVE = -0.05; // A mode that dips further belongs to the grid.
 
@@ -30,6 +32,7 @@ struct Mode {
   double *scales, *trusted_scales;
   double dt, speed; // The latest μ / k, or 0.
   int64_t steps;
+  double most_steps; // In a product. It rises whenever the solver is slow to converge.
   bool stopping;
   Mat product;
   EPS solver;
@@ -87,12 +90,13 @@ static void inherit(Mode *mode, const Mode *coarser) {
         share * coarser->trusted_scales[((int64_t)below + 1) % rows];
   }
   mode->speed = coarser->speed;
+  mode->most_steps = coarser->most_steps;
 }
 
 Mode *front_mode_create(MPI_Comm comm, NacreRun *run, const Flow *flow, int64_t rows,
                         int64_t columns, const Mode *coarser) {
   Mode *mode = nacre_alloc(1, sizeof *mode);
-  *mode = (Mode){run, flow, front_medium(flow, rows, columns)};
+  *mode = (Mode){run, flow, front_medium(flow, rows, columns), .most_steps = FIRST_MOST_STEPS};
   mode->stencil = front_stencil_create(flow, &mode->medium);
   NacreLatticeShape shape = front_stencil_shape(mode->medium.rows, columns, true);
   mode->lattice = nacre_lattice_create(comm, &shape);
@@ -185,20 +189,32 @@ static double rebalance(Mode *mode, double *lowest) {
   return least / most;
 }
 
+static bool converges(Mode *mode, double steps, double shift, int restarts) {
+  mode->steps = (int64_t)steps;
+  EPSSetTolerances(mode->solver, fmax(1e-14, TOLERANCE * fmin(1, shift * steps * mode->dt)),
+                   restarts);
+  EPSSetInitialSpace(mode->solver, 1, &mode->vector);
+  EPSSolve(mode->solver);
+  PetscInt converged;
+  EPSGetConverged(mode->solver, &converged);
+  return converged && !mode->stopping;
+}
+
 // The eigenvalue of A − shift.
 static double solve(Mode *mode, double shift) {
   Linearised linear = front_stencil_linearise(mode->stencil, mode->gauge, shift);
   mode->dt = fmin(SAFETY * front_stencil_limit(mode->stencil), 0.5 / linear.most_growth);
   double span =
       fmin(TRAVEL * fmax(1, mode->flow->period) / linear.most_speed, 100 / linear.most_growth);
-  mode->steps = (int64_t)fmax(FEWEST_STEPS, span / mode->dt);
-  EPSSetTolerances(mode->solver, fmax(1e-14, TOLERANCE * fmin(1, shift * span)), MOST_RESTARTS);
-  EPSSetInitialSpace(mode->solver, 1, &mode->vector);
-  EPSSolve(mode->solver);
-  PetscInt converged;
-  EPSGetConverged(mode->solver, &converged);
-  if (!converged || mode->stopping)
-    return NAN;
+  const double crossing = fmax(FEWEST_STEPS, span / mode->dt);
+  // Where diffusion makes the steps short, far fewer will often do. Round-off sets the fewest.
+  mode->most_steps = fmax(mode->most_steps, LEAST_GROWTH / (shift * mode->dt));
+  while (!converges(mode, fmin(mode->most_steps, crossing), shift,
+                    mode->most_steps < crossing ? QUICK_RESTARTS : MOST_RESTARTS)) {
+    if (mode->most_steps >= crossing || mode->stopping)
+      return NAN;
+    mode->most_steps *= 4;
+  }
   double real, imaginary;
   EPSGetEigenpair(mode->solver, 0, &real, &imaginary, mode->vector, mode->imaginary);
   return invert_step(pow(hypot(real, imaginary), 1 / (double)mode->steps)) / mode->dt;

@@ -8,7 +8,7 @@ static const double PROBE = 0.02; // In ln k.
 static const double DRIFTED =
     300; // A grid that moves the speed by so many tolerances may move k too.
 static const double REFINEMENT = 1.5;
-enum { MOST_MOVES = 40, ROWS_PER_RANK = 48 };
+enum { MOST_MOVES = 40, ROWS_PER_RANK = 48, FEWEST_ROWS = 12 };
 
 typedef struct {
   double speed, error, decay, columns;
@@ -18,11 +18,20 @@ static bool grid_is_given(const NacreCase *c) {
   return nacre_case_has(c, "grid.points_per_unit");
 }
 
-// A given grid gets its error from one coarser grid.
+// The coarsest grid above `columns` among those that lead up to a given one. The last of them gives
+// its error, and the others find k cheaply.
+static double rung_above(const NacreCase *c, const Scales *scales, double columns) {
+  double given = (double)nacre_case_integer(c, "grid.points_per_unit"), rung = given;
+  for (;;) {
+    double lower = 4 * ceil(rung / (4 * REFINEMENT));
+    if (lower <= columns || (rung < given && lower < scales->coarse))
+      return rung;
+    rung = lower;
+  }
+}
+
 static double first_columns(const NacreCase *c, const Scales *scales) {
-  return grid_is_given(c)
-             ? 4 * ceil((double)nacre_case_integer(c, "grid.points_per_unit") / (4 * REFINEMENT))
-             : scales->coarse;
+  return grid_is_given(c) ? rung_above(c, scales, 0) : scales->coarse;
 }
 
 static double last_columns(const NacreCase *c, const Flow *flow, const Scales *scales) {
@@ -34,7 +43,9 @@ static double last_columns(const NacreCase *c, const Flow *flow, const Scales *s
 void front_speed_plan(NacreCase *c, const Flow *flow, const Scales *scales, int ranks,
                       NacrePlan *plan) {
   double first = first_columns(c, scales), last = last_columns(c, flow, scales);
-  ranks = (int)fmin(ranks, ceil(front_mode_rows(flow, scales, first) / ROWS_PER_RANK));
+  double costly = grid_is_given(c) ? last / REFINEMENT : first;
+  ranks = (int)fmin(ranks, ceil(fmin(front_mode_rows(flow, scales, costly) / ROWS_PER_RANK,
+                                     front_mode_rows(flow, scales, first) / FEWEST_ROWS)));
   nacre_plan_use_ranks(plan, ranks);
   nacre_plan_memory(plan, 1.5 * front_mode_bytes(front_mode_rows(flow, scales, last), last, ranks));
   nacre_plan_note(plan, "points per unit: %.0f, refined to at most %.0f", first, last);
@@ -75,7 +86,8 @@ static Mode *find_speed(NacreRun *run, const Flow *flow, const Scales *scales, A
       (Answer){NAN, NAN, flow->kind == SHEAR && scales->decay > 2 * M_PI ? scales->decay : stirred};
   Mode *mode = NULL;
   for (double columns = first_columns(c, scales);;
-       columns = grid_is_given(c) ? last : fmin(last, 8 * ceil(REFINEMENT * columns / 8))) {
+       columns = grid_is_given(c) ? rung_above(c, scales, columns)
+                                  : fmin(last, 8 * ceil(REFINEMENT * columns / 8))) {
     Mode *coarser = mode;
     double before = answer->speed;
     MPI_Comm comm = front_flow_is_parallel(flow) ? MPI_COMM_SELF : run->comm; // It has one row.
@@ -83,7 +95,8 @@ static Mode *find_speed(NacreRun *run, const Flow *flow, const Scales *scales, A
                              (int64_t)columns, coarser);
     front_mode_destroy(coarser);
     answer->speed = isnan(before) ? NAN : front_mode_growth(mode, answer->decay) / answer->decay;
-    if (!(fabs(answer->speed - before) < DRIFTED * fmin(tolerance, 1e-6) * before))
+    if (!(fabs(answer->speed - before) <
+          DRIFTED * (tolerance > 0 ? fmin(tolerance, 1e-6) : 1e-8) * before))
       answer->speed = minimise(mode, &answer->decay);
     // At third order, the slowest that a kink allows, 0.42 of the change is still to come.
     answer->error = fabs(answer->speed - before) / 2;
@@ -94,7 +107,7 @@ static Mode *find_speed(NacreRun *run, const Flow *flow, const Scales *scales, A
       nacre_run_log(run, "%.0f points per unit: too coarse", columns);
     else
       nacre_run_log(run, "%.0f points per unit: speed %.9g", columns, answer->speed);
-    if (answer->error <= tolerance * answer->speed || columns == last)
+    if (answer->error < tolerance * answer->speed || columns == last)
       break;
   }
   if (isnan(answer->speed))
