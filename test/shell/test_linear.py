@@ -89,6 +89,16 @@ def test_the_leading_modes_are_those_of_the_whole_spectrum(shell, seed):
     assert ours == pytest.approx(theirs, rel=1e-4, abs=2e-3)
 
 
+def test_damped_inertial_waves_are_kept_on_fine_grids(nacre, shell):
+    case = {**shell.free, "physics.radius_ratio": 0.35, "physics.ekman": 0.003,
+            "physics.rayleigh": 100}
+    shell.run({**GROWTH, **case, "growth.m": 1, "growth.modes": 5, "growth.tolerance": 1e-8})
+    assert (nacre.folder / "out/log.txt").read_text().count("modes changed by") >= 3
+    ours = eigenvalues(shell.read("modes.h5"))
+    assert np.abs(ours.imag).max() > 100
+    assert ours == pytest.approx(galerkin.leading(case, 1, radial=14, degrees=22)[:5], rel=1e-4)
+
+
 @pytest.mark.parametrize("m", [0, 1])
 def test_rigid_rotations_are_not_modes(shell, m):
     case = {**shell.free, "physics.radius_ratio": 0.5, "physics.ekman": 0.01, "physics.rayleigh": 0}

@@ -12,6 +12,7 @@
 // A grid that is wrong by more than this may have ranked the modes wrongly, or invented some.
 static const double TRUSTED_ERROR = 0.03;
 static const double SURVEY_ERROR = 1e-4;
+static const double RIVAL_MARGIN = 0.1;
 
 void shell_growth_destroy(Growth *growth) {
   for (int k = 0; k < growth->count; k++)
@@ -25,7 +26,8 @@ static int by_growth(const void *a, const void *b) {
 }
 
 // Eigenvalues alone.
-static Growth survey(const Physics *physics, GrowthQuestion question, int level) {
+static Growth survey(const Physics *physics, GrowthQuestion question, int level,
+                     double highest_frequency) {
   Sector sector = shell_sector(physics, question.least, level);
   Growth growth = {0};
   for (int symmetric = 1; symmetric >= 0; symmetric--) {
@@ -36,7 +38,7 @@ static Growth survey(const Physics *physics, GrowthQuestion question, int level)
     double complex values[MOST_MODES];
     Mode both[2 * MOST_MODES];
     const double lowest = growth.count ? creal(growth.modes[growth.count - 1].value) : -INFINITY;
-    const int found = shell_survey(spectrum, lowest, question.count, values);
+    const int found = shell_survey(spectrum, lowest, highest_frequency, question.count, values);
     for (int k = 0; k < growth.count + found; k++)
       both[k] = k < found ? (Mode){sector, values[k]} : growth.modes[k - found];
     qsort(both, growth.count + found, sizeof *both, by_growth);
@@ -45,6 +47,33 @@ static Growth survey(const Physics *physics, GrowthQuestion question, int level)
     shell_spectrum_destroy(spectrum);
   }
   return growth;
+}
+
+// A damped mode may have any frequency up to twice the rotation's, and that band is dear on a fine
+// grid. So a coarser one finds how far from 0 any mode lies that comes close to the leading ones.
+static double rival_band(const Physics *physics, GrowthQuestion question, int level,
+                         const Growth *leading) {
+  const double small = shell_viscous_rate(physics, question.least.m);
+  const double last = leading->count ? creal(leading->modes[leading->count - 1].value) : 0;
+  if (last >= 0)
+    return INFINITY;
+  Sector sector = shell_sector(physics, question.least, level);
+  double band = shell_frequency_bound(physics, 0);
+  for (int symmetric = 0; symmetric <= 1; symmetric++) {
+    if (!shell_equator_admits(question.equator, symmetric))
+      continue;
+    sector.symmetric = symmetric;
+    Spectrum *spectrum = shell_spectrum_create(physics, sector);
+    double complex rivals[2 * MOST_MODES];
+    const int found = shell_survey(spectrum, last - RIVAL_MARGIN * (small - last), INFINITY,
+                                   question.count + MOST_MODES, rivals);
+    for (int k = 0; k < found; k++)
+      band = fmax(band, 1.1 * fabs(cimag(rivals[k])));
+    shell_spectrum_destroy(spectrum);
+  }
+  for (int k = 0; k < leading->count; k++)
+    band = fmax(band, 1.1 * fabs(cimag(leading->modes[k].value)));
+  return band + small;
 }
 
 static double change(const Physics *physics, const Mode *before, const Mode *after) {
@@ -130,12 +159,15 @@ static void refine(NacreRun *run, const Physics *physics, GrowthQuestion questio
     keep_settled(physics, twins ? -1 : question.tolerance, &before, growth);
   shell_growth_destroy(&before);
   if (!last && (twins || growth->error > TRUSTED_ERROR)) {
-    start_anew(state, survey(physics, question, level), level);
+    start_anew(state, survey(physics, question, level, INFINITY), level);
   } else if (last || settled) {
     qsort(growth->modes, growth->count, sizeof *growth->modes, by_growth);
     // The grid before is as good, and costs less.
     const int cheapest = level - 1 > state->surveyed ? level - 1 : level;
-    const Growth second = survey(physics, question, cheapest);
+    const double band = cheapest > state->surveyed + 1
+                            ? rival_band(physics, question, state->surveyed + 1, growth)
+                            : INFINITY;
+    const Growth second = survey(physics, question, cheapest, band);
     state->done = rank_alike(physics, question.tolerance, growth, &second);
     if (!state->done)
       start_anew(state, second, cheapest);
@@ -185,7 +217,7 @@ Growth shell_find_growth(NacreRun *run, const Physics *physics, GrowthQuestion q
     if (rank == 0 && state.growth.count)
       refine(run, physics, question, &state);
     else if (rank == 0)
-      start_anew(&state, survey(physics, question, 0), 0);
+      start_anew(&state, survey(physics, question, 0, INFINITY), 0);
     MPI_Bcast(&state, sizeof state, MPI_BYTE, 0, run->comm);
     for (int k = 0; k < state.growth.count && rank > 0; k++)
       state.growth.modes[k].profiles = NULL;

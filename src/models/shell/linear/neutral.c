@@ -79,7 +79,7 @@ static void follow(const OnsetQuestion *question, Spectrum *spectrum, double com
 static int count_unstable(const OnsetQuestion *question, Spectrum *spectrum, double rayleigh,
                           double complex values[2]) {
   set_rayleigh(&spectrum->physics, question->scalar, rayleigh);
-  return shell_survey(spectrum, 0, 2, values);
+  return shell_survey(spectrum, 0, INFINITY, 2, values);
 }
 
 // The fastest mode at one Rayleigh number need not be the last to survive below it. So where it had

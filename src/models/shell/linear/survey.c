@@ -90,13 +90,15 @@ static void cover(Survey *survey, Box box) {
   cover(survey, halves[1]);
 }
 
-int shell_survey(Spectrum *spectrum, double lowest_rate, int count, double complex *values) {
+int shell_survey(Spectrum *spectrum, double lowest_rate, double highest_frequency, int count,
+                 double complex *values) {
   const Physics *physics = &spectrum->physics;
   const double small = shell_viscous_rate(physics, spectrum->sector.m);
   Survey survey = {spectrum, lowest_rate, count, .values = values,
                    .discs = nacre_alloc(MOST_DISCS, sizeof(Disc))};
   // Growing modes come first, since they have the narrower band of frequencies.
-  Box box = {0, small + shell_growth_bound(physics), -INFINITY, spectrum->sector.m ? INFINITY : 1};
+  Box box = {0, small + shell_growth_bound(physics), -highest_frequency,
+             spectrum->sector.m ? highest_frequency : 1};
   while (left_edge(&survey) < box.right) {
     cover(&survey, box);
     box.right = box.left;

@@ -4,5 +4,7 @@
 #include "models/shell/linear/spectrum.h"
 
 // Finds the `count` fastest among those that grow at `lowest_rate` or more, fastest first, and
-// returns how many there are. For m = 0, a conjugate pair counts once.
-int shell_survey(Spectrum *spectrum, double lowest_rate, int count, double complex *values);
+// returns how many there are. Waves faster than `highest_frequency` may be missed. For m = 0, a
+// conjugate pair counts once.
+int shell_survey(Spectrum *spectrum, double lowest_rate, double highest_frequency, int count,
+                 double complex *values);
