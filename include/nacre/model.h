@@ -74,6 +74,8 @@ void nacre_run_fail(NacreRun *run, const char *format, ...) NACRE_PRINTF(2);
 // limit has told the run to stop: return at once, and the run counts as stopped (exit status 75).
 // The hook is called anew when the run goes on.
 bool nacre_run_stopping(NacreRun *run);
+// Not collective, for work that ranks do alone. Once it is true, so is the next nacre_run_stopping.
+bool nacre_run_stopping_here(NacreRun *run);
 
 // Collective, in `create` only. Asks core to average an array over time and keep the sums across
 // restarts, which takes NACRE_AVERAGE_COPIES times its memory. The boxes and strings must live

@@ -28,9 +28,15 @@ void nacre_run_fail(NacreRun *run, const char *format, ...) {
   nacre_set_error(&work_of(run)->error, "%s", text);
 }
 
-bool nacre_run_stopping(NacreRun *run) {
+bool nacre_run_stopping_here(NacreRun *run) {
   NacreWork *work = work_of(run);
   work->stop_reasons |= nacre_job_stop_reasons(work->job, run->comm, work->wall_limit, 0);
+  return work->stop_reasons;
+}
+
+bool nacre_run_stopping(NacreRun *run) {
+  NacreWork *work = work_of(run);
+  nacre_run_stopping_here(run);
   MPI_Allreduce(MPI_IN_PLACE, &work->stop_reasons, 1, MPI_INT, MPI_BOR, run->comm);
   return work->stop_reasons;
 }

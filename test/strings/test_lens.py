@@ -228,3 +228,10 @@ def test_the_ranks_do_not_matter(nacre, wiggly):
 def test_bad_input_is_refused(strings, nacre, network, settings, words):
     settings = [setting.replace("RUN", str(network)) for setting in settings]
     assert words in nacre.error("run", "case.yaml", "task=lens", *settings, "-o", "out")
+
+
+def test_a_long_search_for_images_heeds_the_wall_limit(strings, network, tmp_path):
+    points = ", ".join(f"{{x: {k / 1000}, y: 0}}" for k in range(1000))
+    strings("lens", f"string.from={network}", "string.extent=384", "output.faintest=1e-9",
+            f"source.points=[{points}]", "time.wall_limit=0.5s", ranks=2, status=75)
+    assert not (tmp_path / "out/lens.h5").exists()

@@ -16,6 +16,7 @@ enum { SHARED_LEVEL = 5, MOST_JUMPS = 6, MOST_ITERATIONS = 20, SOURCES_AT_ONCE =
 static const double TOLERANCE = 1e-11; // In the lens equation, as a share of the width.
 
 typedef struct {
+  NacreRun *run;
   const Deflector *deflector;
   const Source *points;
   double width, faintest;
@@ -179,6 +180,8 @@ static void search_patch(Search *search, const Patch *patch, bool last, Nearby *
 static void descend(Search *search, Series series, int level, const Nearby *outer) {
   if (level == SHARED_LEVEL && search->dealt++ % search->ranks != search->rank)
     return;
+  if (level % SHARED_LEVEL == 0 && nacre_run_stopping_here(search->run))
+    return;
   double radius = ldexp(M_SQRT1_2 * series.unit, -level);
   NACRE_SCOPED Piece *pieces = nacre_alloc(outer->piece_count, sizeof *pieces);
   NACRE_SCOPED int *sources = nacre_alloc(outer->source_count, sizeof *sources);
@@ -243,7 +246,8 @@ static size_t drop_repeats(Image *images, size_t count, double width) {
 
 Image *strings_find_images(NacreRun *run, const Deflector *deflector, double width, double faintest,
                            const Source *points, size_t point_count, size_t *count) {
-  Search search = {deflector,
+  Search search = {run,
+                   deflector,
                    points,
                    width,
                    faintest,
