@@ -61,6 +61,11 @@ def test_figure_3_has_stable_regions(shipped, force):
     draw(sweep.runs[1], "overview")
 
 
+def test_a_field_does_not_rest_on_an_unstable_chimera(ring):
+    run = ring("physics.length=7.332", "representation=field", "time.end=1500")
+    assert run.results["modulation"] > 0.1 and not run.results["unlocked"]
+
+
 def test_figure_4_the_force_steadies_a_breathing_chimera(shipped):
     free = shipped("figure4", "time.end=990", "time.average_from=500")
     assert verdict_of(free) == "breathing"

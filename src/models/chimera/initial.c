@@ -3,6 +3,7 @@
 #include "models/chimera/state.h"
 
 #include "models/chimera/steady/search.h"
+#include "models/chimera/steady/spectrum.h"
 #include "nacre/random.h"
 
 #include <stdlib.h>
@@ -82,6 +83,16 @@ static void set_random(const Start *start) {
     set_order(start, i, start->ring->is_field ? cexp(2 * M_PI * I * draw(start, i)) / 100 : 0);
 }
 
+// A field has no noise to tip it off an unstable chimera. This bend has an even and an odd part.
+static void bend(const Start *start) {
+  Ring *ring = start->ring;
+  for (int64_t i = 0; i < ring->layout.box.count[0]; i++) {
+    int64_t slot = layout_slot(&ring->layout, i);
+    double by = 0.1 * sin(2 * M_PI * share_of_ring(ring, i) + M_PI_4);
+    set_order(start, i, CMPLX(ring->state[0][slot], ring->state[1][slot]) * cexp(I * by));
+  }
+}
+
 static void set_automatic(const Start *start, NacreRun *run) {
   const Physics *physics = &start->ring->physics;
   Profile profile = {0};
@@ -95,6 +106,10 @@ static void set_automatic(const Start *start, NacreRun *run) {
   } else {
     nacre_run_log(run, "starting from the free chimera, of frequency %.6f", profile.u[FREQUENCY]);
     set_profile(start, &profile);
+    if (start->ring->is_field && spectrum_is_stable(&profile) != 1) {
+      nacre_run_log(run, "it is unstable, so its phase is bent by 0.1");
+      bend(start);
+    }
   }
   free(reason);
 }
