@@ -6,7 +6,20 @@
 #include "nacre/text.h"
 
 #include <math.h>
-#include <sys/resource.h>
+#include <stdlib.h>
+
+// getrusage would also count the peak of whatever started this program.
+static double peak_memory(void) {
+  double peak = 0;
+  FILE *status = fopen("/proc/self/status", "r");
+  if (!status)
+    return peak;
+  for (char line[256]; fgets(line, sizeof line, status);)
+    if (nacre_starts_with(line, "VmHWM:"))
+      peak = 1024 * strtod(line + sizeof "VmHWM:", NULL);
+  fclose(status);
+  return peak;
+}
 
 void nacre_report_timing(NacreWork *work) {
   NacreRun *run = &work->shown;
@@ -15,9 +28,7 @@ void nacre_report_timing(NacreWork *work) {
   for (int k = 0; k < stages; k++)
     seconds[k] = nacre_timers_seconds(run->timers, k) / ranks;
   MPI_Allreduce(MPI_IN_PLACE, seconds, stages, MPI_DOUBLE, MPI_SUM, run->comm);
-  struct rusage usage;
-  getrusage(RUSAGE_SELF, &usage);
-  double peak = 1024 * (double)usage.ru_maxrss, wall = nacre_clock() - work->began;
+  double peak = peak_memory(), wall = nacre_clock() - work->began;
   MPI_Allreduce(MPI_IN_PLACE, &peak, 1, MPI_DOUBLE, MPI_MAX, run->comm);
   nacre_values_set(&run->timing, "wall_seconds", wall);
   nacre_values_set(&run->timing, "ranks", ranks);
