@@ -153,7 +153,7 @@ unit: $(UNITS)
 test:
 	@$(SETUP) build test
 	@$(REMAKE) all $(BUILD)/nacre-heat unit
-	$(TEST) $(PYTHON) -m pytest -m 'not verify' $(PYTEST_ARGS)
+	$(TEST) $(PYTHON) -m pytest -m 'not verify' -n auto --maxprocesses 4 $(PYTEST_ARGS)
 
 verify:
 	@$(SETUP) build test verify

@@ -17,6 +17,7 @@ dependencies:
   - zlib
   - cmocka
   - pytest
+  - pytest-xdist
   - numpy
   - scipy
   - h5py

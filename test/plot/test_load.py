@@ -64,9 +64,9 @@ def test_a_sweep_has_the_members_that_have_started(sweep, tmp_path):
     assert loaded.members[3].parameters == {"physics.rayleigh": 1000, "physics.prandtl": 2}
 
 
-def test_the_manuals_examples_run(ocean, sweep, tmp_path, monkeypatch):
-    (tmp_path / "demo").symlink_to(ocean)
-    (tmp_path / "my-sweep").symlink_to(sweep)
+def test_the_manuals_example_reads_what_it_says(ocean, sweep, tmp_path, monkeypatch):
+    (tmp_path / "ocean").symlink_to(ocean)
+    (tmp_path / "pair").symlink_to(sweep)
     monkeypatch.chdir(tmp_path)
     names = {}
     for code in re.findall(r"```python\n(.*?)```", (ROOT / "doc/pictures.md").read_text(), re.S):
