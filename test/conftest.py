@@ -106,7 +106,8 @@ class Program:
     def error(self, *arguments, status=2, **options):
         """Runs a command that must fail with exactly one message, and returns that."""
         stderr = self(*arguments, status=status, **options).stderr
-        messages = [line for line in stderr.splitlines() if line.startswith("nacre: ")]
+        lines = stderr.replace("\0", "").splitlines()  # Open MPI 5 ends its own notices with a NUL.
+        messages = [line for line in lines if line.startswith("nacre: ")]
         assert len(messages) == 1, stderr
         return messages[0]
 

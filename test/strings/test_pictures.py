@@ -27,7 +27,7 @@ def opened(reader, path):
 def test_strings_open_as_lines(network, arrays, links_of, reader):
     source, snapshot = opened(reader, network / f"{LAST}.xdmf"), arrays(network / f"{LAST}.h5")
     grid = source.GetOutputDataObject(0)
-    assert set(vtk_to_numpy(grid.GetCellTypesArray())) <= {VTK_LINE, VTK_POLY_LINE}
+    assert set(map(grid.GetCellType, range(grid.GetNumberOfCells()))) <= {VTK_LINE, VTK_POLY_LINE}
     points = vtk_to_numpy(grid.GetPoints().GetData())
     lines = vtk_to_numpy(grid.GetCells().GetConnectivityArray()).reshape(-1, 2)
     spans = np.concatenate([spans for spans, _ in links_of(snapshot)])
