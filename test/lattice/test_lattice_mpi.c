@@ -135,7 +135,7 @@ TEST(partitions_keep_to_their_limits) {
     shape.least[1] = draw(trial, 7, 0, 50);
     int ranks = draw(trial, 8, 1, 40);
     NacrePartition partition = nacre_partition(&shape, ranks);
-    assert_in_range(partition.ranks, 1, ranks);
+    assert_true(partition.ranks >= 1 && partition.ranks <= ranks);
     assert_int_equal(nacre_partition(&shape, partition.ranks).parts[0], partition.parts[0]);
     assert_int_equal(nacre_partition(&shape, partition.ranks).parts[1], partition.parts[1]);
     for (int rank = 0; rank < partition.ranks; rank++) {

@@ -14,7 +14,7 @@ TEST(every_mode_has_one_owner) {
     assert_true(4 * nacre_layout_most_ranks(&whole) >= sphere.nr * sphere.lmax);
     nacre_layout_choose_ranks(&whole, asked);
     int ranks = whole.radial_ranks * whole.order_ranks;
-    assert_in_range(ranks, 1, asked);
+    assert_true(ranks >= 1 && ranks <= asked);
 
     size_t modes = nacre_mode_index(sphere.symmetry, sphere.lmax + 1, 0);
     int *owners = nacre_alloc(modes, sizeof *owners);

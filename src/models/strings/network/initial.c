@@ -36,7 +36,7 @@ static uint64_t global_place(const Slab *slab, const int at[3]) {
 
 // To the next cell, x fastest.
 static void advance(const Slab *slab, int at[3]) {
-  for (int axis = 0; ++at[axis] == slab->cells && axis < 2; axis++)
+  for (int axis = 0; ++at[axis] >= slab->cells && axis < 2; axis++)
     at[axis] = 0;
 }
 
