@@ -121,10 +121,13 @@ def time_saturation(ranks, overrides):
     explicit = [ranks, *overrides, "time.coriolis=explicit", f"time.courant={LONGEST_COURANT}"]
     run = in_scratch(run_near_onset, *explicit, f"time.end={1.05 * end}")
     ars343, end = report_arrival("explicit ars343", run, saturated)
+    usual = ars343 + (LONGEST_COURANT - 1) * (ars343 - run["startup_seconds"])
+    print(f"{'explicit ars343':16} {'scaled to the default step':>34} {usual:8.1f}")
     run = in_scratch(run_near_onset, *explicit, "time.steps=400", "time.scheme=cnab2")
     cnab2 = 400 * end / run["time"][-1] * run["seconds_per_step"]
     print(f"{'explicit cnab2':16} {'scaled from 400 steps':>34} {cnab2:8.1f}")
-    print(f"Implicit is {min(ars343, cnab2) / ours:.1f} times as fast as the better of the two.")
+    print(f"Implicit is {usual / ours:.1f} times as fast as the default, and "
+          f"{min(ars343, cnab2) / ours:.1f} times as fast as the best at the edge of stability.")
 
 
 def main(arguments):
