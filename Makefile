@@ -49,7 +49,7 @@ LINK     = @echo "  LD $@" && $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS) $(LDLI
 
 # A file named *_real.c is compiled twice: in double precision, and with -DNACRE_SINGLE.
 objects = $(patsubst %.c,$(BUILD)/%.o,$1) $(patsubst %.c,$(BUILD)/%.single.o,$(filter %_real.c,$1))
-SOURCES := $(wildcard src/*/*.c src/models/*/*.c src/models/*/*/*.c)
+SOURCES := $(sort $(shell find src -name "*.c"))
 CORE    := $(call objects,$(filter src/core/%,$(SOURCES)))
 CLI     := $(call objects,$(filter-out src/cli/models.c,$(filter src/cli/%,$(SOURCES))))
 SOLVERS := $(call objects,$(filter-out src/core/% src/cli/%,$(SOURCES)))
@@ -114,8 +114,8 @@ $(BUILD)/flags: FORCE
 $(BUILD)/commit: FORCE
 	@$(call stamp,$(VERSION) $(COMMIT))
 
-$(BUILD)/src/core/version.o: $(BUILD)/commit
-$(BUILD)/src/core/version.o: DEFINES = -DNACRE_VERSION='"$(VERSION)"' -DNACRE_COMMIT='"$(COMMIT)"'
+$(BUILD)/src/core/base/version.o: $(BUILD)/commit
+$(BUILD)/src/core/base/version.o: DEFINES = -DNACRE_VERSION='"$(VERSION)"' -DNACRE_COMMIT='"$(COMMIT)"'
 
 MODELS = -DNACRE_MODELS='$(patsubst src/models/%,MODEL(%),$(sort $(wildcard src/models/*)))'
 $(BUILD)/src/cli/models.o: src/models
@@ -175,7 +175,7 @@ fuzz:
 	@$(SETUP) build fuzz
 	@mkdir -p $(BUILD)/fuzz/corpus
 	OMPI_CC=clang $(CC) $(LANGUAGE) $(SANITIZERS) -fsanitize=fuzzer -DNACRE_VERSION='""' \
-	  -DNACRE_COMMIT='""' -o $(BUILD)/fuzz/case test/core/fuzz_case.c test/heat/*.c src/core/*.c $(LIBS)
+	  -DNACRE_COMMIT='""' -o $(BUILD)/fuzz/case test/core/fuzz_case.c test/heat/*.c src/core/*/*.c $(LIBS)
 	cd $(BUILD)/fuzz && ./case -max_total_time=$(FUZZ_SECONDS) -timeout=5 corpus $(abspath test/heat/cases)
 
 C_FILES     = $(shell find include src test -name '*.[ch]')

@@ -1,7 +1,7 @@
 // nacre check. What it prints is a case file, with the plan in comments.
 #include "cli/cli.h"
 
-#include "core/folder.h"
+#include "core/run/folder.h"
 #include "nacre/team.h"
 #include "nacre/text.h"
 

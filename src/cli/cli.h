@@ -1,7 +1,7 @@
 // The commands. Each returns the program's exit status.
 #pragma once
 
-#include "core/sweep.h"
+#include "core/case/sweep.h"
 
 enum { EXIT_FAILED = 1, EXIT_BAD_INPUT = 2, EXIT_STOPPED = 75 };
 

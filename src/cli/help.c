@@ -1,8 +1,8 @@
 // nacre help and nacre --version
 #include "cli/cli.h"
 
-#include "core/keys.h"
-#include "core/version.h"
+#include "core/base/version.h"
+#include "core/case/keys.h"
 #include "nacre/text.h"
 
 #include <fftw3.h>

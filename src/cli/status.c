@@ -2,10 +2,10 @@
 #include "cli/cli.h"
 
 #include "cli/table.h"
-#include "core/disk.h"
-#include "core/folder.h"
-#include "core/results.h"
-#include "core/summary.h"
+#include "core/files/disk.h"
+#include "core/run/folder.h"
+#include "core/run/results.h"
+#include "core/run/summary.h"
 #include "nacre/text.h"
 
 #include <string.h>

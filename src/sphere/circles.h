@@ -1,8 +1,8 @@
 // Between a ring's orders and the waves on each of its circles.
 #pragma once
 
-#include "nacre/sphere/cell.h"
-#include "nacre/sphere/layout.h"
+#include "sphere/cell.h"
+#include "sphere/layout.h"
 
 typedef struct {
   Real cosine, sine;

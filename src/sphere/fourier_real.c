@@ -1,8 +1,8 @@
 // A ring at a time: its orders go to circles, and each circle through FFTs, the kernel and back
 // while it is in the nearest cache. One FFT call does all the radii of a cell.
 #include "nacre/base.h"
-#include "nacre/sphere/lookahead.h"
 #include "sphere/circles.h"
+#include "sphere/lookahead.h"
 #include "sphere/stages.h"
 
 #include <fftw3.h>

@@ -1,4 +1,4 @@
-#include "nacre/sphere/harmonics.h"
+#include "sphere/harmonics.h"
 
 #include "nacre/base.h"
 

@@ -1,8 +1,8 @@
-#include "nacre/sphere/layout.h"
+#include "sphere/layout.h"
 
 #include "nacre/base.h"
-#include "nacre/sphere/cell.h"
-#include "nacre/sphere/harmonics.h"
+#include "sphere/cell.h"
+#include "sphere/harmonics.h"
 
 #include <math.h>
 #include <stdlib.h>

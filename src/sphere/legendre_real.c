@@ -1,7 +1,7 @@
 // For one order m, the Legendre transform is a matrix product for each parity about the equator,
 // batched over fields and radii. Recurrences in l turn potentials into components and back.
 #include "nacre/base.h"
-#include "nacre/sphere/product.h"
+#include "sphere/product.h"
 #include "sphere/stages.h"
 
 #include <math.h>

@@ -1,7 +1,7 @@
-#include "nacre/sphere/matrix.h"
+#include "sphere/matrix.h"
 
 #include "nacre/base.h"
-#include "nacre/sphere/product.h"
+#include "sphere/product.h"
 
 #include <stdlib.h>
 

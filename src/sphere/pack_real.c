@@ -1,4 +1,4 @@
-#include "nacre/sphere/cell.h"
+#include "sphere/cell.h"
 #include "sphere/stages.h"
 
 typedef double Coefficient __attribute__((vector_size(16), may_alias));

@@ -1,5 +1,5 @@
-#include "nacre/sphere/cell.h"
-#include "nacre/sphere/layout.h"
+#include "sphere/cell.h"
+#include "sphere/layout.h"
 
 // Each order above 0 stands for both m and -m.
 double nacre_panel_dot(const NacrePanel *panel, int rows, const double *a, const double *b) {

@@ -1,4 +1,4 @@
-#include "nacre/sphere/product.h"
+#include "sphere/product.h"
 
 NACRE_INLINE void tile(const Product *p, int row, int column, const int rows, const int vectors) {
   const ptrdiff_t a_row = rows > NACRE_PRODUCT_ROWS ? 1 : p->a_row, a_column = p->a_column;

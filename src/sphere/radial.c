@@ -1,4 +1,4 @@
-#include "nacre/sphere/radial.h"
+#include "sphere/radial.h"
 
 #include "nacre/base.h"
 

@@ -1,6 +1,6 @@
 // The choice of the rank grid, from a model of each rank's load.
-#include "nacre/sphere/cell.h"
-#include "nacre/sphere/layout.h"
+#include "sphere/cell.h"
+#include "sphere/layout.h"
 
 #include <math.h>
 #include <stdlib.h>

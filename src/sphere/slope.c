@@ -1,8 +1,8 @@
-#include "nacre/sphere/slope.h"
+#include "sphere/slope.h"
 
 #include "nacre/base.h"
-#include "nacre/sphere/cell.h"
-#include "nacre/sphere/layout.h"
+#include "sphere/cell.h"
+#include "sphere/layout.h"
 
 #include <stdlib.h>
 

@@ -1,4 +1,4 @@
-#include "nacre/sphere/transform.h"
+#include "sphere/transform.h"
 
 #include "nacre/base.h"
 #include "sphere/stages.h"

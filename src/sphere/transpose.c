@@ -1,8 +1,8 @@
 #include "sphere/transpose.h"
 
 #include "nacre/base.h"
-#include "nacre/sphere/cell.h"
 #include "nacre/team.h"
+#include "sphere/cell.h"
 
 #include <stdlib.h>
 

@@ -2,7 +2,7 @@
 // care about precision.
 #pragma once
 
-#include "nacre/sphere/transform.h"
+#include "sphere/transform.h"
 
 // Modes for radii. A mode is `spectral_fields` cells, and both buffers are [batch][mode]: `own` has
 // this rank's modes at every rank's radii, and `others` each peer's modes at this rank's radii.

@@ -1,5 +1,5 @@
 // Prints the flop/s of one core on multiply-adds that need no memory: its arithmetic limit.
-#include "nacre/vector.h"
+#include "simd/vector.h"
 
 #include <stdio.h>
 #include <time.h>

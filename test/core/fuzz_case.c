@@ -1,6 +1,6 @@
 // libFuzzer's entry to the case reader. Whatever it accepts must print as a case that reads back
 // the same, and whatever it refuses must come with a message.
-#include "core/sweep.h"
+#include "core/case/sweep.h"
 #include "nacre/text.h"
 
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 // The bits of nacre_random_normals, which stored results depend on, at one width of vector.
 #define nacre_random_normals normals_of_this_width
-#include "core/normals.c" // NOLINT(bugprone-suspicious-include)
+#include "core/base/normals.c" // NOLINT(bugprone-suspicious-include)
 
 #include "check.h"
 

@@ -1,7 +1,7 @@
 #include "check.h"
 
-#include "core/disk.h"
-#include "core/file.h"
+#include "core/files/disk.h"
+#include "core/files/file.h"
 #include "nacre/random.h"
 #include "nacre/team.h"
 #include "nacre/text.h"

@@ -1,6 +1,6 @@
 #include "check.h"
 
-#include "core/philox.h"
+#include "core/base/philox.h"
 
 #include <string.h>
 

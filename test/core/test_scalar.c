@@ -1,6 +1,6 @@
 #include "check.h"
 
-#include "core/document.h"
+#include "core/case/document.h"
 #include "nacre/random.h"
 #include "nacre/scalar.h"
 #include "nacre/text.h"

@@ -1,6 +1,6 @@
 #include "check.h"
 
-#include "core/statistics.h"
+#include "core/statistics/statistics.h"
 #include "nacre/random.h"
 #include "nacre/text.h"
 

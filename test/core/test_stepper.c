@@ -1,7 +1,7 @@
 #include "check.h"
 
-#include "core/schedule.h"
-#include "core/stepper.h"
+#include "core/evolution/schedule.h"
+#include "core/evolution/stepper.h"
 #include "nacre/random.h"
 
 TEST(a_step_that_divides_the_run_never_changes) {

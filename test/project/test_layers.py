@@ -7,7 +7,7 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 INCLUDE = re.compile(r'^\s*#\s*include\s*["<](.+?)[">]', re.M)
-HEIGHTS = {"core": 0, "sphere": 1, "lattice": 1, "models": 2, "cli": 3}
+HEIGHTS = {"simd": -1, "core": 0, "sphere": 1, "lattice": 1, "models": 2, "cli": 3}
 
 
 def layer_of(path):
@@ -25,8 +25,11 @@ def is_allowed(path, header):
     if theirs[0] not in HEIGHTS:
         return ".." not in header
     insider = not path.startswith("nacre/") and (ours == theirs or ours == ("cli",))
+    shared = header.startswith(("nacre/", "sphere/", "simd/"))
+    if path.startswith("nacre/"):  # Installed headers need only each other.
+        shared = header.startswith("nacre/")
     below = ours == theirs or HEIGHTS[theirs[0]] < HEIGHTS[ours[0]]
-    return below and ".." not in header and (header.startswith("nacre/") or insider)
+    return below and ".." not in header and (shared or insider)
 
 
 def test_the_tree_obeys_the_rule():
@@ -38,16 +41,17 @@ def test_the_tree_obeys_the_rule():
 
 
 @pytest.mark.parametrize("path, header", [
-    ("core/run.c", "nacre/sphere/layout.h"),
+    ("core/run/run.c", "sphere/layout.h"),
     ("sphere/layout.c", "nacre/lattice/lattice.h"),
     ("lattice/halo.c", "models/front/front.h"),
     ("models/front/model.c", "models/tdgl/tdgl.h"),
     ("models/front/model.c", "../tdgl/tdgl.h"),
     ("models/front/model.c", "cli/cli.h"),
     ("models/front/model.c", "hdf5.h"),
-    ("models/front/model.c", "core/run.h"),
+    ("models/front/model.c", "core/run/run.h"),
     ("models/front/model.c", "lattice/halo.h"),
-    ("nacre/model.h", "core/run.h"),
+    ("nacre/model.h", "core/run/run.h"),
+    ("nacre/model.h", "simd/vector.h"),
 ])
 def test_the_rule_forbids(path, header):
     assert not is_allowed(path, header)

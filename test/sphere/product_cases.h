@@ -1,6 +1,6 @@
 // The product's test, for whichever precision includes it.
 #include "check.h"
-#include "nacre/sphere/product.h"
+#include "sphere/product.h"
 
 static Real *random_reals(int count, int stream) {
   Real *values = nacre_alloc(count, sizeof *values);

@@ -1,5 +1,5 @@
 #include "check.h"
-#include "nacre/sphere/harmonics.h"
+#include "sphere/harmonics.h"
 
 TEST(low_degrees_have_their_closed_forms) {
   const double x = 0.3, s = sqrt(1 - x * x);

@@ -1,5 +1,5 @@
 #include "check.h"
-#include "nacre/sphere/layout.h"
+#include "sphere/layout.h"
 
 static int draw(int trial, int what, int low, int high) {
   return low + (int)(nacre_random_uniform(1, what, trial, 0) * (high - low + 1));

@@ -1,7 +1,7 @@
 #include "check.h"
-#include "nacre/sphere/layout.h"
-#include "nacre/sphere/radial.h"
-#include "nacre/sphere/slope.h"
+#include "sphere/layout.h"
+#include "sphere/radial.h"
+#include "sphere/slope.h"
 
 enum { NR = 21 };
 

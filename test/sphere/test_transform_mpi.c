@@ -1,6 +1,6 @@
 // Each test runs on every rank grid that the ranks can form.
 #include "check.h"
-#include "nacre/sphere/transform.h"
+#include "sphere/transform.h"
 
 #include <complex.h>
 

@@ -1,6 +1,6 @@
 #include "models/darcy/dense.h"
 
-#include "nacre/vector.h"
+#include "simd/vector.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 // step reads and writes the field once, and the stages between live in small rings, in cache.
 #include "models/front/stencil.h"
 
-#include "nacre/vector.h"
+#include "simd/vector.h"
 
 #include <math.h>
 #include <stdlib.h>

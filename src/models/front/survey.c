@@ -1,6 +1,6 @@
 #include "models/front/survey.h"
 
-#include "nacre/vector.h"
+#include "simd/vector.h"
 
 #include <math.h>
 

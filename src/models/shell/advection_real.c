@@ -1,6 +1,6 @@
 // The nonlinear and Coriolis terms, on one circle of the grid and its mirror image.
 #include "models/shell/equations.h"
-#include "nacre/sphere/cell.h"
+#include "sphere/cell.h"
 
 #include <math.h>
 

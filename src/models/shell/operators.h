@@ -2,8 +2,8 @@
 #pragma once
 
 #include "models/shell/physics.h"
-#include "nacre/sphere/radial.h"
-#include "nacre/sphere/slope.h"
+#include "sphere/radial.h"
+#include "sphere/slope.h"
 
 // The fields that are stepped. With u = ∇ × ∇ × (W r̂) + ∇ × (Z r̂) and Δ = ∂²/∂r² - l(l+1)/r², they
 // are Y = -ΔW, then Z, then the scalars. Y is the toroidal potential of the vorticity.

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "nacre/model.h"
-#include "nacre/sphere/layout.h"
+#include "sphere/layout.h"
 
 enum { INNER, OUTER };
 enum { MAX_SCALARS = 2 };

@@ -1,6 +1,6 @@
 #include "models/shell/profiles.h"
 
-#include "nacre/sphere/product.h"
+#include "sphere/product.h"
 
 #include <string.h>
 

@@ -4,7 +4,7 @@
 #include "models/shell/operators.h"
 #include "models/shell/scheme.h"
 #include "nacre/model.h"
-#include "nacre/sphere/transform.h"
+#include "sphere/transform.h"
 
 enum { SCRATCH_PANELS = 2 + 2 * MAX_FIELDS };
 

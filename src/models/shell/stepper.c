@@ -6,7 +6,7 @@
 #include "models/shell/linear/coriolis.h"
 #include "models/shell/pace.h"
 #include "models/shell/rotation.h"
-#include "nacre/sphere/product.h"
+#include "sphere/product.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "models/tdgl/stencil.h"
 
-#include "nacre/vector.h"
+#include "simd/vector.h"
 
 #include <stdbool.h>
 

@@ -1,7 +1,7 @@
 // Vectors of complex numbers, and of points on the unit circle.
 #pragma once
 
-#include "nacre/vector.h"
+#include "simd/vector.h"
 
 #include <math.h>
 #include <stdint.h>

@@ -7,7 +7,7 @@
 #pragma once
 
 #include "nacre/file.h"
-#include "nacre/vector.h"
+#include "simd/vector.h"
 
 typedef struct {
   int64_t points, all_tiles;

@@ -2,7 +2,7 @@
 // that each system gets its own copy, with its size and slope known to the compiler.
 #pragma once
 
-#include "nacre/vector.h"
+#include "simd/vector.h"
 
 #include <math.h>
 #include <stdbool.h>

@@ -1,7 +1,7 @@
 #include "models/darcy/flow/network.h"
 
 #include "nacre/base.h"
-#include "nacre/vector.h"
+#include "simd/vector.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 #include "models/darcy/flow/skyline.h"
 
 #include "models/darcy/grid.h"
-#include "nacre/vector.h"
+#include "simd/vector.h"
 
 #include <math.h>
 #include <stdlib.h>

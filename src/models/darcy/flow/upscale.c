@@ -3,7 +3,7 @@
 #include "models/darcy/flow/upscale.h"
 
 #include "nacre/base.h"
-#include "nacre/vector.h"
+#include "simd/vector.h"
 
 #include <stdlib.h>
 #include <string.h>

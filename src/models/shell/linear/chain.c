@@ -9,7 +9,7 @@
 #include "models/shell/linear/chain.h"
 
 #include "models/shell/equations.h"
-#include "nacre/sphere/harmonics.h"
+#include "sphere/harmonics.h"
 
 #include <math.h>
 #include <stdlib.h>

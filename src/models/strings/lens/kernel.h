@@ -6,7 +6,7 @@
 #pragma once
 
 #include "models/strings/lens/series.h"
-#include "nacre/vector.h"
+#include "simd/vector.h"
 
 #include <math.h>
 #include <stdint.h>

@@ -3,7 +3,7 @@
 // without branches.
 #include "models/strings/network/reconnect.h"
 
-#include "nacre/vector.h"
+#include "simd/vector.h"
 
 typedef int64_t Lanes __attribute__((vector_size(NACRE_VECTOR_BYTES), may_alias));
 

@@ -1,0 +1,3 @@
+#include "core/base/version.h"
+
+const char nacre_version[] = NACRE_VERSION " (" NACRE_COMMIT ")";

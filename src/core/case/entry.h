@@ -1,0 +1,37 @@
+// One value of a case, checked against its key.
+#pragma once
+
+#include "core/case/settings.h"
+#include "nacre/case.h"
+
+typedef struct NacreEntry {
+  const NacreKey *key;
+  char *name; // In full, as initial.temperature[0].l.
+  char *origin;
+  NacreLayer layer;
+  char *yaml;      // The value in its one standard spelling. Equal values have equal spellings.
+  char *text;      // A choice or a path.
+  double real;     // NAN for a real key that holds one of its words.
+  int64_t integer; // Also a boolean, and the position of a choice.
+  size_t count;
+  struct NacreEntry *children; // A list's entries, or a record's fields.
+} NacreEntry;
+
+// Reads a setting as a value of `key`. The entry must be cleared afterwards, even on failure.
+bool nacre_entry_read(NacreEntry *entry, const NacreKey *key, const NacreSetting *setting,
+                      char **error);
+
+// The same for a map with the fields of `key`.
+bool nacre_entry_read_record(NacreEntry *entry, const NacreKey *key, const NacreSetting *setting,
+                             char **error);
+
+const NacreEntry *nacre_entry_field(const NacreEntry *record, const char *field);
+void nacre_entry_clear(NacreEntry *entry);
+
+// Sets *error to "ORIGIN: NAME = VALUE: " and the text, and returns false.
+bool nacre_setting_refuse(const NacreSetting *setting, char **error, const char *format, ...)
+    NACRE_PRINTF(3);
+
+// The same for a name that is not among the space-separated `known`, with the likely slip.
+bool nacre_setting_unknown(const NacreSetting *setting, const char *word, const char *known,
+                           char **error);

@@ -1,0 +1,112 @@
+#include "core/case/keys.h"
+
+#include "nacre/text.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static const NacreKey leading_keys[] = {
+    {"model", NACRE_CHOICE, "The model to run", .required = true},
+    {"task", NACRE_CHOICE, "What to compute", .derived = "the model's first task"},
+    {"seed", NACRE_INTEGER, "Source of all randomness, whatever the number of ranks",
+     .range = "[0, inf)", .fallback = "1"},
+    {0}};
+
+static const NacreKey evolution_keys[] = {
+    {"initial.from", NACRE_PATH, "Another run's folder or checkpoint, to start from at time 0"},
+    {"time.end", NACRE_REAL, "Time at which the run finishes", "model time", "[0, inf)"},
+    {"time.steps", NACRE_INTEGER, "Steps after which the run finishes, if that comes first",
+     .range = "[0, 9e15]"},
+    {"time.dt", NACRE_REAL, "A fixed step", "model time", "(0, inf)",
+     .derived = "a step that follows the stability limit"},
+    {"time.dt_max", NACRE_REAL, "Upper bound on the adaptive step", "model time", "(0, inf]"},
+    {"time.average_from", NACRE_REAL, "Start of the time averages", "model time", "[0, inf)",
+     .choices = "half", .fallback = "half"},
+    {"output.series_every", NACRE_REAL,
+     "Interval between samples of the series; auto is 10 steps, and more in very long runs",
+     "model time", "(0, inf)", .choices = "auto", .fallback = "auto"},
+    {"output.snapshot_every", NACRE_REAL, "Interval between snapshots, besides the final one",
+     "model time", "(0, inf]", .fallback = ".inf"},
+    {0}};
+
+static const NacreKey saving_keys[] = {{"output.checkpoint_every", NACRE_DURATION,
+                                        "Interval between checkpoints", "wall time", "(0, inf]",
+                                        .fallback = "30m"},
+                                       {0}};
+
+static const NacreKey trailing_keys[] = {
+    {"time.wall_limit", NACRE_DURATION,
+     "Stop with a checkpoint and exit status 75 this long after the program started", "wall time",
+     "(0, inf]"},
+    {0}};
+
+const NacreKey nacre_expect_fields[] = {
+    {"value", NACRE_REAL, "The value that the result should have", .required = true},
+    {"tolerance", NACRE_REAL, "The largest absolute miss that passes", .range = "[0, inf)",
+     .required = true},
+    {0}};
+
+const NacreKey *nacre_key_at(const NacreModel *model, size_t index) {
+  const NacreKey *tables[] = {leading_keys,   model ? model->keys : &(NacreKey){0},
+                              evolution_keys, saving_keys,
+                              trailing_keys,  NULL};
+  for (const NacreKey **table = tables; *table; table++)
+    for (const NacreKey *key = *table; key->name; key++)
+      if (!index--)
+        return key;
+  return NULL;
+}
+
+const NacreKey *nacre_key_find(const NacreModel *model, const char *name) {
+  const NacreKey *key;
+  for (size_t i = 0; (key = nacre_key_at(model, i)); i++)
+    if (!strcmp(key->name, name))
+      break;
+  return key;
+}
+
+static bool needs_evolution(const NacreKey *key) {
+  for (const NacreKey *other = evolution_keys; other->name; other++)
+    if (key == other)
+      return true;
+  return false;
+}
+
+const char *nacre_key_tasks(const NacreKey *key) {
+  if (key == saving_keys)
+    return "those that evolve, or save a search's progress";
+  return needs_evolution(key) ? "those that evolve" : key->tasks;
+}
+
+bool nacre_key_applies(const NacreKey *key, const NacreTask *task) {
+  if (key == saving_keys)
+    return !task->compute || task->saves_progress;
+  if (needs_evolution(key))
+    return !task->compute;
+  return !key->tasks || nacre_word_position(key->tasks, task->name) >= 0;
+}
+
+char *nacre_key_describe(const NacreKey *key) {
+  static const char *const kinds[] = {
+      [NACRE_REAL] = "a number",
+      [NACRE_INTEGER] = "a whole number",
+      [NACRE_BOOLEAN] = "true or false",
+      [NACRE_CHOICE] = "a name",
+      [NACRE_PATH] = "a path",
+      [NACRE_DURATION] = "a duration with its unit, as 90s, 30m, 2h or 12:00:00,",
+      [NACRE_REALS] = "a list of numbers",
+      [NACRE_RECORDS] = "a list of",
+  };
+  NACRE_SCOPED char *choices = key->choices ? nacre_word_list(key->choices) : NULL;
+  if (key->type == NACRE_CHOICE && choices)
+    return nacre_copy(choices);
+  char *text = nacre_copy(kinds[key->type]);
+  for (const NacreKey *field = key->fields; field && field->name; field++)
+    nacre_append(&text, "%s%s%s", field == key->fields ? " {" : ", ", field->name,
+                 field[1].name ? "" : "}");
+  if (key->range)
+    nacre_append(&text, " in %s", key->range);
+  if (choices)
+    nacre_append(&text, ", or %s", choices);
+  return text;
+}

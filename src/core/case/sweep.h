@@ -1,0 +1,42 @@
+// A sweep: the members that a case's `sweep` block makes, and the folder that holds them.
+#pragma once
+
+#include "core/run/run.h"
+
+#include <jansson.h>
+
+enum { NACRE_MAX_MEMBERS = 10000 };
+
+typedef struct {
+  NacreSettings base; // Everything outside the block.
+  NacreSettings axes; // Each swept key with its list: those of the product, then those of the zip.
+  size_t product_count;
+  int count; // 0: the case has no sweep.
+  bool chain;
+  // Set by nacre_sweep_validate.
+  json_t *members; // The folder and the parameters of each.
+  char *case_yaml;
+} NacreSweep;
+
+// The sweep must be cleared afterwards, even on failure.
+bool nacre_sweep_read(NacreSweep *sweep, const NacreSettings *settings, char **error);
+void nacre_sweep_clear(NacreSweep *sweep);
+
+// Collective. Checks every member as a new run, and names its folder.
+bool nacre_sweep_validate(NacreSweep *sweep, const NacreModel *const *models, MPI_Comm comm,
+                          const char *folder, char **error);
+
+// The name of a validated member's folder.
+const char *nacre_sweep_name(const NacreSweep *sweep, int member);
+
+// A member's settings. `folder` is the sweep's, where a chain finds the member before.
+NacreSettings nacre_sweep_settings(const NacreSweep *sweep, int member, const char *folder);
+
+// Collective. Runs one member, as a task of a job array does.
+NacreOutcome nacre_sweep_run_member(const NacreSweep *sweep, NacreJob *job, MPI_Comm comm,
+                                    const char *folder, int member, char **message);
+
+// Collective. Runs all that is left, on groups of `group_size` ranks, or of a size that suits if
+// that is 0. Members that fail are reported as they do.
+NacreOutcome nacre_sweep_run(const NacreSweep *sweep, NacreJob *job, MPI_Comm comm,
+                             const char *folder, int group_size, char **message);

@@ -1,0 +1,225 @@
+// The run loop.
+#include "core/evolution/evolution.h"
+
+#include "core/run/summary.h"
+#include "nacre/team.h"
+#include "nacre/text.h"
+
+#include <math.h>
+
+// What a rank may ask for after a step, beside its reasons to stop.
+enum { STOP_REASONS = 0xff, WANTS_CHECKPOINT = 0x100, HAS_FAILED = 0x200 };
+
+// Wall times of this invocation's steps.
+typedef struct {
+  int64_t count;
+  double first, others, longest;
+} StepTimes;
+
+// The stepper has reached the time of `step`.
+static bool ends_at(const NacreEvolution *e, int64_t step) {
+  return nacre_stepper_remaining(&e->stepper) <= 0 || (double)step >= e->last_step;
+}
+
+static bool at_end(const NacreEvolution *e) {
+  return ends_at(e, e->run->step) || (e->model->done && e->model->done(e->self));
+}
+
+static void show_progress(NacreEvolution *e) {
+  const NacreRun *run = e->run;
+  if (!nacre_log_wants_progress(&e->work->log))
+    return;
+  NACRE_SCOPED char *details =
+      nacre_format("step %lld  t %.6g  dt %.3g", (long long)run->step, run->time, e->stepper.dt);
+  for (size_t k = 0; k < 3 && k < e->work->plan.column_count; k++) {
+    const char *name = e->work->plan.columns[k].name;
+    if (nacre_values_has(&e->diagnostics, name))
+      nacre_append(&details, "  %s %.6g", name, nacre_values_get(&e->diagnostics, name));
+  }
+  double fraction = fmax(run->time / e->stepper.end, (double)run->step / e->last_step);
+  nacre_log_progress(&e->work->log, fmin(fraction, 1), details);
+}
+
+static bool take_step(NacreEvolution *e, double series_every, StepTimes *times) {
+  NacreRun *run = e->run;
+  double began = nacre_clock();
+  double limit = e->model->step_limit ? e->model->step_limit(e->self) : INFINITY;
+  if (nacre_stepper_collapsed(&e->stepper, limit)) {
+    NACRE_SCOPED char *symptom = nacre_format("the stable step has collapsed to %.3g", limit);
+    nacre_evolution_blow_up(e, isnan(limit) ? "the state is not finite" : symptom);
+    return false;
+  }
+  if (e->stepper.fixed > limit && !e->warned_of_step) {
+    nacre_run_log(run, "warning: time.dt = %g is above the stable step, %.3g at time %g",
+                  e->stepper.fixed, limit, run->time);
+    e->warned_of_step = true;
+  }
+  e->limit = limit;
+  double dt = nacre_stepper_advance(&e->stepper, limit);
+  if (isinf(dt)) {
+    nacre_run_fail(run, "nothing limits the step at time %g: give time.dt_max", run->time);
+    return false;
+  }
+  double next_time = nacre_stepper_time(&e->stepper);
+  e->sample_due = series_every > 0 ? nacre_interval_passed(series_every, run->time, next_time)
+                                   : nacre_step_is_sampled(run->step + 1);
+  run->sample_follows = e->sample_due || ends_at(e, run->step + 1);
+  e->model->step(e->self, run->time, dt);
+  run->time = next_time;
+  run->step++;
+  double seconds = nacre_clock() - began;
+  *(times->count++ ? &times->others : &times->first) += seconds;
+  times->longest = fmax(times->longest, seconds);
+  return true;
+}
+
+static void flush(NacreEvolution *e) {
+  nacre_record_series(e);
+  if (!e->work->error)
+    nacre_work_summarise(e->work, "stopped");
+}
+
+// The one exchange of each step, which keeps all ranks to the same decisions.
+static int decide(NacreEvolution *e, const StepTimes *times, double checkpoint_every) {
+  NacreWork *work = e->work;
+  double to_stop = times->longest + 3 * e->save_seconds;
+  int wishes = nacre_job_stop_reasons(work->job, e->run->comm, work->wall_limit, to_stop) |
+               (nacre_clock() >= e->saved_at + checkpoint_every ? WANTS_CHECKPOINT : 0) |
+               (work->error || e->run->input->refusal ? HAS_FAILED : 0);
+  MPI_Allreduce(MPI_IN_PLACE, &wishes, 1, MPI_INT, MPI_BOR, e->run->comm);
+  return wishes;
+}
+
+static void advance(NacreEvolution *e, StepTimes *times) {
+  NacreRun *run = e->run;
+  double series_every = nacre_case_number_or(run->input, "output.series_every", 0);
+  double snapshot_every = nacre_case_real(run->input, "output.snapshot_every");
+  double checkpoint_every = nacre_case_real(run->input, "output.checkpoint_every");
+  if (e->saved_step < 0) {
+    nacre_record_sample(e);
+    if (isfinite(snapshot_every))
+      nacre_record_snapshot(e);
+    // A full disk shows now, not in half an hour, and initial.from is not needed again.
+    nacre_record_checkpoint(e);
+  }
+  if (!nacre_work_healthy(e->work))
+    return;
+  flush(e);
+  e->saved_at = nacre_clock();
+  for (double before = run->time; !at_end(e) && take_step(e, series_every, times);
+       before = run->time) {
+    if (e->sample_due)
+      nacre_record_sample(e);
+    int wishes = decide(e, times, checkpoint_every);
+    if (wishes & HAS_FAILED || at_end(e))
+      return;
+    if (nacre_interval_passed(snapshot_every, before, run->time))
+      nacre_record_snapshot(e);
+    e->work->stop_reasons = wishes & STOP_REASONS;
+    if (e->work->stop_reasons)
+      return;
+    if (wishes & WANTS_CHECKPOINT)
+      nacre_record_checkpoint(e);
+    if (wishes & WANTS_CHECKPOINT || nacre_clock() >= e->next_flush)
+      flush(e);
+    show_progress(e);
+  }
+}
+
+// The checkpoint comes first: it matters most if time runs out, and the closing sample must stay
+// out of it, since an unbroken run would not have taken that sample.
+static void close_run(NacreEvolution *e) {
+  NacreRun *run = e->run;
+  if (nacre_stepper_remaining(&e->stepper) == 0)
+    run->time = e->stepper.end;
+  else if ((double)run->step >= e->last_step && isfinite(e->stepper.end))
+    nacre_run_log(run, "time.steps = %lld came before time.end = %g: raise it to go further",
+                  (long long)run->step, e->stepper.end);
+  if (e->saved_step != run->step || !e->saved_case)
+    nacre_record_checkpoint(e);
+  if (!nacre_work_healthy(e->work))
+    return;
+  nacre_record_sample(e);
+  if (!e->work->stop_reasons)
+    nacre_record_snapshot(e);
+}
+
+// The first step also builds matrices and touches memory, so it is not an ordinary one.
+static void set_step_timing(NacreEvolution *e, const StepTimes *times, double earlier) {
+  double seconds = times->count > 1 ? times->others / (double)(times->count - 1)
+                   : times->count   ? times->first
+                                    : earlier;
+  if (seconds > 0)
+    nacre_values_set(&e->run->timing, "seconds_per_step", seconds);
+}
+
+static double earlier_seconds_per_step(const NacreWork *work) {
+  json_auto_t *summary = nacre_rank(work->shown.comm) ? NULL : nacre_summary_read(work->folder);
+  return json_number_value(json_object_get(json_object_get(summary, "timing"), "seconds_per_step"));
+}
+
+static void run_restored(NacreEvolution *e) {
+  NacreWork *work = e->work;
+  NacreRun *run = e->run;
+  StepTimes times = {0};
+  double earlier = earlier_seconds_per_step(work);
+  set_step_timing(e, &times, earlier);
+  nacre_values_set(&run->timing, "startup_seconds", nacre_clock() - work->began);
+  if (!nacre_work_commit(work))
+    return;
+  nacre_record_discard_later(e);
+  advance(e, &times);
+  set_step_timing(e, &times, earlier);
+  if (nacre_work_healthy(work))
+    close_run(e);
+  // After a blow-up too, for the series shows how it came about.
+  double since = e->saved_step < 0 ? NAN : nacre_record_series(e);
+  if (!nacre_work_healthy(work)) {
+    nacre_values_clear(&run->results); // Numbers from a blow-up are not results.
+    nacre_values_set(&run->results, "time", run->time);
+    nacre_values_set(&run->results, "steps", (double)run->step);
+    return;
+  }
+  nacre_report_timing(work);
+  nacre_report_results(work);
+  size_t shown = run->results.count;
+  nacre_record_means(e, since);
+  for (size_t i = shown; i < run->results.count; i++)
+    if (isfinite(run->results.items[i].value))
+      nacre_run_log(run, "%s = %.9g", run->results.items[i].name, run->results.items[i].value);
+}
+
+void nacre_evolve(NacreWork *work) {
+  NacreRun *run = &work->shown;
+  const NacreCase *c = run->input;
+  NacreEvolution e = {
+      .work = work,
+      .run = run,
+      .model = c->model,
+      .stepper = {nacre_case_number_or(c, "time.dt", 0),
+                  nacre_case_number_or(c, "time.dt_max", INFINITY),
+                  nacre_case_number_or(c, "time.end", INFINITY)},
+      .window = nacre_window_of(c),
+      .series = nacre_series_create(run->comm, &work->plan),
+      .last_step = nacre_case_number_or(c, "time.steps", INFINITY),
+      .limit = INFINITY,
+      .diagnostics_stage = nacre_timers_stage(run->timers, "diagnostics"),
+      .output_stage = nacre_timers_stage(run->timers, "output"),
+      .saved_step = -1,
+  };
+  if (work->plan.steps) {
+    e.stepper.end = INFINITY;
+    e.last_step = (double)work->plan.steps;
+  }
+  work->averages = nacre_averages_create(e.window);
+  const bool restored = nacre_evolution_restore(&e);
+  if (restored && work->stop_reasons) // The start was cut short, so there is no state to keep.
+    nacre_work_commit(work);
+  else if (restored)
+    run_restored(&e);
+  if (e.self)
+    e.model->destroy(e.self);
+  nacre_averages_destroy(work->averages);
+  nacre_series_destroy(e.series);
+  nacre_values_clear(&e.diagnostics);
+}

@@ -1,0 +1,145 @@
+// What an evolving run writes: samples, snapshots, checkpoints and means.
+#include "core/evolution/evolution.h"
+
+#include "core/files/checkpoint.h"
+#include "nacre/team.h"
+#include "nacre/text.h"
+
+#include <dirent.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+void nacre_evolution_blow_up(NacreEvolution *e, const char *symptom) {
+  NACRE_SCOPED char *cause = NULL;
+  if (e->stepper.fixed > e->limit && e->limit > 0)
+    cause = nacre_format("time.dt = %g is above the stable step: lower it, or leave it out",
+                         e->stepper.fixed);
+  else if (e->model->blow_up_cause)
+    cause = nacre_copy(e->model->blow_up_cause(e->self));
+  NACRE_SCOPED char *kept = e->saved_step < 0
+                                ? nacre_copy("There is no checkpoint yet")
+                                : nacre_format("The last good checkpoint, of step %lld, is kept",
+                                               (long long)e->saved_step);
+  nacre_run_fail(e->run, "blow-up at step %lld, time %g: %s. Likely cause: %s. %s",
+                 (long long)e->run->step, e->run->time, symptom,
+                 cause ? cause : "the grid is too coarse or the step too long", kept);
+}
+
+static void diagnose(NacreEvolution *e, double *const *fields) {
+  nacre_timers_begin(e->run->timers, e->diagnostics_stage);
+  nacre_values_clear(&e->diagnostics);
+  e->model->diagnose(e->self, &e->diagnostics, fields);
+  nacre_timers_end(e->run->timers, e->diagnostics_stage);
+  for (size_t i = 0; !nacre_rank(e->run->comm) && i < e->diagnostics.count; i++)
+    if (!isfinite(e->diagnostics.items[i].value)) {
+      NACRE_SCOPED char *symptom = nacre_format("%s is not finite", e->diagnostics.items[i].name);
+      nacre_evolution_blow_up(e, symptom);
+    }
+}
+
+void nacre_record_sample(NacreEvolution *e) {
+  NacreRun *run = e->run;
+  double *const *fields = nacre_averages_begin(e->work->averages, run->time, run->step);
+  diagnose(e, fields);
+  if (fields)
+    nacre_averages_add(e->work->averages, run->time, run->step);
+  if (!e->work->error || nacre_rank(run->comm))
+    nacre_series_add(e->series, run->time, run->step, e->stepper.dt, &e->diagnostics);
+}
+
+void nacre_record_snapshot(NacreEvolution *e) {
+  if (!e->model->snapshot || e->work->plan.no_snapshots || !nacre_work_healthy(e->work))
+    return;
+  nacre_timers_begin(e->run->timers, e->output_stage);
+  NACRE_SCOPED char *name = nacre_format(NACRE_SNAPSHOT, (long long)e->run->step);
+  NacreFile *file = nacre_run_create_file(e->run, name);
+  e->model->snapshot(e->self, file);
+  nacre_run_publish_with_view(e->run, file);
+  nacre_timers_end(e->run->timers, e->output_stage);
+}
+
+void nacre_record_discard_later(NacreEvolution *e) {
+  NACRE_SCOPED char *path = nacre_format("%s/snapshots", e->work->folder);
+  DIR *folder = nacre_rank(e->run->comm) ? NULL : opendir(path);
+  if (!folder)
+    return;
+  const char *endings = ".h5 .h5.partial .view .view.partial .xdmf .xdmf.partial";
+  for (const struct dirent *entry; (entry = readdir(folder));) {
+    size_t digits = strspn(entry->d_name, "0123456789");
+    if (digits >= 10 && nacre_word_position(endings, entry->d_name + digits) >= 0 &&
+        strtoll(entry->d_name, NULL, 10) > e->run->step)
+      unlinkat(dirfd(folder), entry->d_name, 0);
+  }
+  closedir(folder);
+}
+
+void nacre_record_checkpoint(NacreEvolution *e) {
+  NacreRun *run = e->run;
+  double began = nacre_clock();
+  if (!nacre_work_healthy(e->work))
+    return;
+  diagnose(e, NULL); // A state can be finite and still far gone.
+  if (!nacre_work_healthy(e->work))
+    return;
+  nacre_timers_begin(run->timers, e->output_stage);
+  NacreFile *file = nacre_run_create_file(run, NACRE_CHECKPOINT);
+  file->finite_only = true;
+  e->model->save(e->self, file);
+  file->finite_only = false;
+  if (file->saw_not_finite)
+    nacre_evolution_blow_up(e, "the state is not finite");
+  if (!nacre_work_healthy(e->work))
+    nacre_set_error(&file->error, "the run has failed");
+  nacre_stepper_save(&e->stepper, file);
+  nacre_series_write(e->series, file, NACRE_SERIES_GROUP);
+  nacre_averages_save(e->work->averages, file);
+  if (nacre_checkpoint_publish(file, e->work->folder, &e->work->error)) {
+    e->saved_step = run->step;
+    e->saved_case = true;
+  }
+  nacre_timers_end(run->timers, e->output_stage);
+  e->saved_at = nacre_clock();
+  e->save_seconds = e->saved_at - began;
+}
+
+double nacre_record_series(NacreEvolution *e) {
+  NacreRun *run = e->run;
+  if (nacre_rank(run->comm))
+    return NAN;
+  double began = nacre_clock();
+  nacre_timers_begin(run->timers, e->output_stage);
+  NACRE_SCOPED char *path = nacre_format("%s/series.h5", e->work->folder);
+  NacreFile *file = nacre_file_create(MPI_COMM_SELF, path, e->work->case_yaml);
+  nacre_series_write(e->series, file, "");
+  nacre_run_publish_file(run, file);
+  nacre_values_set(&run->results, "time", run->time);
+  nacre_values_set(&run->results, "steps", (double)run->step);
+  double since = nacre_series_report(e->series, e->window, &run->results);
+  nacre_timers_end(run->timers, e->output_stage);
+  // However long the series grows, rewriting it takes at most a hundredth of the run.
+  e->next_flush = nacre_clock() + fmax(2, 100 * (nacre_clock() - began));
+  return since;
+}
+
+void nacre_record_means(NacreEvolution *e, double series_since) {
+  NacreRun *run = e->run;
+  if (!isnan(series_since) && e->work->plan.column_count && e->work->plan.columns->averaged)
+    nacre_run_log(run, "averages are over times %g to %g", series_since, run->time);
+  if (!e->model->finish || !nacre_work_healthy(e->work))
+    return;
+  double since;
+  const double *const *means = nacre_averages_means(e->work->averages, &since);
+  if (!means) {
+    e->model->finish(e->self, NULL, NULL);
+    return;
+  }
+  if (since > series_since)
+    nacre_run_log(run, "averaged fields start at %g, the first stored sum within the new window",
+                  since);
+  NacreFile *file = nacre_run_create_file(run, "mean.h5");
+  nacre_file_set_number(file, "average_from", since);
+  e->model->finish(e->self, means, file);
+  nacre_run_publish_with_view(e->run, file);
+}

@@ -1,0 +1,124 @@
+// Bringing a model to the state that its run starts or resumes from.
+#include "core/evolution/evolution.h"
+
+#include "core/files/checkpoint.h"
+#include "core/run/folder.h"
+#include "nacre/team.h"
+#include "nacre/text.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static bool create(NacreEvolution *e) {
+  if (!nacre_work_healthy(e->work))
+    return false;
+  e->self = e->model->create(e->run);
+  return nacre_work_healthy(e->work);
+}
+
+static void start_from(NacreEvolution *e, const char *path) {
+  NacreCase *c = e->run->input;
+  NACRE_SCOPED char *passed_over = NULL;
+  NacreFile *from = nacre_checkpoint_open(e->run->comm, path, &passed_over);
+  NacreCase *from_case = nacre_checkpoint_case(e->work->job->models, from);
+  // Falling back would start the new run from a state that nobody asked for.
+  const char *problem = passed_over ? passed_over : from->error ? from->error : from_case->refusal;
+  if (problem)
+    nacre_case_refuse(c, "initial.from", "%s%s", problem,
+                      passed_over
+                          ? ". To start from an earlier state, name the " NACRE_PREVIOUS_CHECKPOINT
+                            " beside it"
+                          : "");
+  else if (from_case->model != e->model)
+    nacre_case_refuse(c, "initial.from", "is a run of the model %s", from_case->model->name);
+  if (create(e)) {
+    nacre_run_log(e->run, "starting from %s, at its time %g", from->path,
+                  nacre_file_number(from, "time"));
+    e->model->start(e->self, from, from_case);
+    if (from->error)
+      nacre_case_refuse(c, "initial.from", "%s", from->error);
+  }
+  nacre_case_destroy(from_case);
+  nacre_file_close(from);
+}
+
+static void start(NacreEvolution *e) {
+  NACRE_SCOPED char *series = nacre_format("%s/series.h5", e->work->folder);
+  if (nacre_share_exists(e->run->comm, series))
+    nacre_run_fail(e->run,
+                   "%s has results but no checkpoint, and starting again would replace them: "
+                   "put " NACRE_CHECKPOINT " back, or give -o another folder",
+                   e->work->folder);
+  if (nacre_case_has(e->run->input, "initial.from"))
+    start_from(e, nacre_case_text(e->run->input, "initial.from"));
+  else if (create(e))
+    e->model->start(e->self, NULL, NULL);
+}
+
+// With planned steps, these keys say what the work is, and not when it ends.
+static void require_same_times(NacreCase *c, const NacreCase *stored) {
+  const char *keys[] = {"time.end", "time.steps", "time.dt"};
+  for (size_t k = 0; k < NACRE_COUNT(keys); k++)
+    if (nacre_case_number_or(c, keys[k], -1) != nacre_case_number_or(stored, keys[k], -1)) {
+      const NacreEntry *before = nacre_case_entry(stored, keys[k]);
+      nacre_case_refuse(c, keys[k],
+                        "differs from %s, where it is %s. Task %s cannot change it on resuming: "
+                        "give -o a new folder",
+                        stored->source, before ? before->yaml : "not set", c->task->name);
+    }
+}
+
+static void accept_checkpoint(NacreEvolution *e, NacreFile *checkpoint) {
+  NacreRun *run = e->run;
+  NacreCase *stored = nacre_checkpoint_case(e->work->job->models, checkpoint);
+  nacre_case_require_same(run->input, stored);
+  if (e->work->plan.steps)
+    require_same_times(run->input, stored);
+  nacre_case_destroy(stored);
+  NACRE_SCOPED char *text = nacre_file_text(checkpoint, "case");
+  e->saved_case = text && !strcmp(text, e->work->case_yaml);
+
+  nacre_stepper_load(&e->stepper, checkpoint);
+  run->time = nacre_stepper_time(&e->stepper);
+  e->saved_step = run->step = (int64_t)nacre_file_number(checkpoint, "step");
+  bool past_end = nacre_stepper_remaining(&e->stepper) < 0;
+  if (past_end || (double)run->step > e->last_step)
+    nacre_case_refuse(run->input, past_end ? "time.end" : "time.steps",
+                      "the run in %s is already past that, at time %.15g and step %lld: "
+                      "raise it, or give -o another folder",
+                      e->work->folder, run->time, (long long)run->step);
+}
+
+static void resume(NacreEvolution *e) {
+  NacreRun *run = e->run;
+  double began = nacre_clock();
+  NACRE_SCOPED char *passed_over = NULL;
+  NacreFile *checkpoint = nacre_checkpoint_open(run->comm, e->work->folder, &passed_over);
+  e->save_seconds = 4 * (nacre_clock() - began); // A guess, until one has been written.
+  if (checkpoint->error)
+    nacre_run_fail(run, "cannot resume: %s", checkpoint->error);
+  else
+    accept_checkpoint(e, checkpoint);
+  if (create(e)) {
+    if (passed_over)
+      nacre_run_log(run, "warning: %s. Using the one before", passed_over);
+    nacre_run_log(run, "resuming from %s, at time %g and step %lld", checkpoint->path, run->time,
+                  (long long)run->step);
+    e->model->load(e->self, checkpoint);
+    nacre_series_read(e->series, checkpoint, NACRE_SERIES_GROUP);
+    nacre_averages_load(e->work->averages, checkpoint);
+    if (checkpoint->error)
+      nacre_run_fail(run, "cannot resume: %s", checkpoint->error);
+  }
+  nacre_file_close(checkpoint);
+  if (nacre_work_healthy(e->work) && passed_over) {
+    if (!nacre_rank(run->comm))
+      nacre_checkpoint_set_aside(e->work->folder);
+    e->saved_case = false;
+  }
+}
+
+bool nacre_evolution_restore(NacreEvolution *e) {
+  (nacre_checkpoint_exists(e->run->comm, e->work->folder) ? resume : start)(e);
+  return nacre_work_healthy(e->work);
+}

@@ -1,0 +1,54 @@
+// HDF5 files as core sees them. file_read.c and file_write.c share the structure.
+#pragma once
+
+#include "nacre/file.h"
+
+#include <hdf5.h>
+
+#ifndef H5_HAVE_PARALLEL
+#error "This HDF5 is serial. Load a parallel one, or give its pkg-config name: make HDF5=NAME"
+#endif
+
+// Bytes of a file that hold an array.
+typedef struct {
+  int64_t offset, size;
+} NacreExtent;
+
+struct NacreFile {
+  MPI_Comm comm;
+  char *path;
+  hid_t id;
+  char *error;
+
+  // For writing.
+  bool finite_only, saw_not_finite;
+  int descriptor;   // Rank 0's, of the partial file.
+  int64_t reserved; // Bytes of disk set aside for it.
+  size_t extent_count;
+  NacreExtent *extents;
+  uint64_t written_sum; // Of the bit patterns that this rank wrote.
+};
+
+// Collective. Starts `path` under its partial name, with the attributes that every file has.
+NacreFile *nacre_file_create(MPI_Comm comm, const char *path, const char *case_yaml);
+
+// Collective. Closes the partial file, syncs it, and checks that it holds what was written.
+void nacre_file_complete(NacreFile *file);
+
+// Collective. Gives a completed file its name, or removes it if it has failed, and releases `file`.
+bool nacre_file_publish(NacreFile *file, char **error);
+
+// A text attribute of the file, or NULL.
+char *nacre_file_text(NacreFile *file, const char *name);
+
+// ---- Shared by reading and writing.
+
+// A file that is not open yet. The caller closes `access`, the property list to open it with.
+NacreFile *nacre_file_new(MPI_Comm comm, const char *path, hid_t *access);
+
+// Collective. Moves this rank's boxes between `data` and a dataset. False if this rank failed.
+bool nacre_file_transfer(NacreFile *file, hid_t dataset, const NacreArray *array, double *data,
+                         bool writing);
+
+// HDF5's account of its latest failure.
+char *nacre_hdf5_reason(void);

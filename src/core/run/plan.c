@@ -1,0 +1,103 @@
+#include "core/run/plan.h"
+
+#include "nacre/text.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+void nacre_plan_memory(NacrePlan *plan, double bytes) {
+  plan->bytes = bytes;
+}
+
+void nacre_plan_use_ranks(NacrePlan *plan, int ranks) {
+  if (ranks >= 1 && ranks < plan->ranks)
+    plan->ranks = ranks;
+}
+
+void nacre_plan_steps(NacrePlan *plan, int64_t steps) {
+  plan->steps = steps;
+}
+
+void nacre_plan_no_snapshots(NacrePlan *plan) {
+  plan->no_snapshots = true;
+}
+
+void nacre_plan_note(NacrePlan *plan, const char *format, ...) {
+  NACRE_SCOPED char *line = NACRE_FORMAT_ARGUMENTS(format);
+  nacre_append(&plan->notes, "%s\n", line);
+}
+
+void nacre_plan_result(NacrePlan *plan, const char *names) {
+  nacre_append(&plan->results, "%s ", names);
+}
+
+void nacre_plan_progress(NacrePlan *plan, const char *name, const char *long_name,
+                         const char *units) {
+  NACRE_APPEND(plan->columns, plan->column_count) =
+      (NacreColumn){nacre_copy(name), nacre_copy(long_name), nacre_copy(units)};
+  nacre_plan_result(plan, name);
+}
+
+void nacre_plan_series(NacrePlan *plan, const char *name, const char *long_name,
+                       const char *units) {
+  nacre_plan_progress(plan, name, long_name, units);
+  plan->columns[plan->column_count - 1].averaged = true;
+  nacre_append(&plan->results, "%s_mean %s_error ", name, name);
+}
+
+static void check_expect(NacreCase *c, const NacrePlan *plan, const char *key) {
+  const char *name = strchr(key, '.') + 1;
+  NACRE_SCOPED char *likely = nacre_closest_word(plan->results, name);
+  NACRE_SCOPED char *all = nacre_word_list(plan->results);
+  if (!likely)
+    nacre_case_refuse(c, key, "this run has no such result: choose from %s", all);
+  else if (strcmp(likely, name) != 0)
+    nacre_case_refuse(c, key, "this run has no such result: did you mean %s?", likely);
+}
+
+NacrePlan nacre_plan_make(NacreCase *c, int ranks) {
+  NacrePlan plan = {.ranks = ranks, .notes = nacre_copy(""), .results = nacre_copy("")};
+  if (c->refusal)
+    return plan;
+  if (!c->task->compute)
+    nacre_plan_result(&plan, "time steps");
+  c->model->plan(c, ranks, &plan);
+  for (size_t i = 0; i < c->expect_count && !c->refusal; i++)
+    check_expect(c, &plan, c->expects[i].name);
+  return plan;
+}
+
+void nacre_plan_clear(NacrePlan *plan) {
+  for (size_t i = 0; i < plan->column_count; i++) {
+    free(plan->columns[i].name);
+    free(plan->columns[i].long_name);
+    free(plan->columns[i].units);
+  }
+  free(plan->columns);
+  free(plan->notes);
+  free(plan->results);
+  *plan = (NacrePlan){0};
+}
+
+char *nacre_plan_text(const NacrePlan *plan, int ranks) {
+  NACRE_SCOPED char *memory = nacre_bytes_text(plan->bytes);
+  char *text = nacre_format("ranks: %d", ranks);
+  if (plan->ranks < ranks)
+    nacre_append(&text, ", of which %d idle", ranks - plan->ranks);
+  nacre_append(&text, "\nmemory per rank: %s (%.0f bytes)\n%s", memory, plan->bytes, plan->notes);
+  return text;
+}
+
+void nacre_plan_require_memory(const NacrePlan *plan, NacreNodeMemory node, int copies,
+                               NacreCase *c) {
+  double working = fmin(node.ranks, (double)plan->ranks * copies);
+  double allowed = fmin(node.bytes / working, node.bytes_per_process);
+  if (plan->bytes <= allowed)
+    return;
+  NACRE_SCOPED char *need = nacre_bytes_text(plan->bytes), *have = nacre_bytes_text(allowed);
+  nacre_case_refuse(c, NULL,
+                    "the grid needs %s of memory on each of %d ranks, and only %s a rank is there: "
+                    "use more nodes or a smaller grid. `nacre check --ranks N` gives the need",
+                    need, plan->ranks, have);
+}

@@ -1,0 +1,42 @@
+// What a case will need and give on some number of ranks, and whether the machine can hold it.
+#pragma once
+
+#include "core/case/case.h"
+
+typedef struct {
+  char *name, *long_name, *units;
+  bool averaged;
+} NacreColumn;
+
+struct NacrePlan {
+  int ranks; // Those that will work.
+  double bytes;
+  int64_t steps; // From nacre_plan_steps, or 0.
+  bool no_snapshots;
+  char *notes;   // Whole lines.
+  char *results; // Names between spaces.
+  size_t column_count;
+  NacreColumn *columns;
+};
+
+// Asks the model, and refuses an `expect` that the run could not meet. Does nothing to a case that
+// is refused already.
+NacrePlan nacre_plan_make(NacreCase *c, int ranks);
+void nacre_plan_clear(NacrePlan *plan);
+
+// The plan as lines of text.
+char *nacre_plan_text(const NacrePlan *plan, int ranks);
+
+// The node that has the least memory for each of its ranks.
+typedef struct {
+  double bytes;
+  int ranks;
+  double bytes_per_process; // As ulimit allows.
+} NacreNodeMemory;
+
+// Collective.
+NacreNodeMemory nacre_node_memory(MPI_Comm comm);
+
+// Refuses the case unless `copies` such runs, side by side, fit in memory.
+void nacre_plan_require_memory(const NacrePlan *plan, NacreNodeMemory node, int copies,
+                               NacreCase *c);

@@ -1,0 +1,39 @@
+#include "core/run/results.h"
+
+#include "nacre/text.h"
+
+#include <math.h>
+#include <string.h>
+
+bool nacre_result_is_statistic(const NacreValues *results, const char *name) {
+  const char *ending = strrchr(name, '_');
+  if (!ending || nacre_word_position("_mean _error", ending) < 0)
+    return false;
+  NACRE_SCOPED char *stem = nacre_format("%.*s", (int)(ending - name), name);
+  NACRE_SCOPED char *mean = nacre_format("%s_mean", stem);
+  return nacre_values_has(results, stem) && nacre_values_has(results, mean);
+}
+
+char *nacre_result_average_text(const NacreValues *results, const char *name) {
+  NACRE_SCOPED char *mean_name = nacre_format("%s_mean", name);
+  NACRE_SCOPED char *error_name = nacre_format("%s_error", name);
+  double mean = nacre_values_get(results, mean_name), error = nacre_values_get(results, error_name);
+  if (!isfinite(mean))
+    return NULL;
+  return isfinite(error) ? nacre_format("%.6g +- %.2g", mean, error) : nacre_format("%.6g", mean);
+}
+
+char *nacre_results_table(const NacreValues *results) {
+  NACRE_SCOPED char *rows = nacre_copy("");
+  bool averaged = false;
+  for (size_t i = 0; i < results->count; i++) {
+    const NacreValue *result = &results->items[i];
+    if (!isfinite(result->value) || nacre_result_is_statistic(results, result->name))
+      continue;
+    NACRE_SCOPED char *average = nacre_result_average_text(results, result->name);
+    nacre_append(&rows, "\n  %-26s %16.9g%s%s", result->name, result->value, average ? "   " : "",
+                 average ? average : "");
+    averaged |= average != NULL;
+  }
+  return nacre_format("%-28s %16s%s%s", "result", "value", averaged ? "   time average" : "", rows);
+}

@@ -1,0 +1,233 @@
+#include "core/run/run.h"
+
+#include "core/base/version.h"
+#include "core/files/checkpoint.h"
+#include "core/files/disk.h"
+#include "core/files/file.h"
+#include "core/files/view.h"
+#include "core/run/folder.h"
+#include "core/run/summary.h"
+#include "nacre/team.h"
+#include "nacre/text.h"
+
+#include <math.h>
+#include <string.h>
+#include <unistd.h>
+
+static NacreWork *work_of(NacreRun *run) {
+  return (NacreWork *)run;
+}
+
+void nacre_run_log(NacreRun *run, const char *format, ...) {
+  NACRE_SCOPED char *line = NACRE_FORMAT_ARGUMENTS(format);
+  nacre_log_line(&work_of(run)->log, line);
+}
+
+void nacre_run_fail(NacreRun *run, const char *format, ...) {
+  NACRE_SCOPED char *text = NACRE_FORMAT_ARGUMENTS(format);
+  nacre_set_error(&work_of(run)->error, "%s", text);
+}
+
+bool nacre_run_stopping_here(NacreRun *run) {
+  NacreWork *work = work_of(run);
+  work->stop_reasons |= nacre_job_stop_reasons(work->job, run->comm, work->wall_limit, 0);
+  return work->stop_reasons;
+}
+
+bool nacre_run_stopping(NacreRun *run) {
+  NacreWork *work = work_of(run);
+  nacre_run_stopping_here(run);
+  MPI_Allreduce(MPI_IN_PLACE, &work->stop_reasons, 1, MPI_INT, MPI_BOR, run->comm);
+  return work->stop_reasons;
+}
+
+int nacre_run_average(NacreRun *run, const NacreArray *array) {
+  return nacre_averages_declare(work_of(run)->averages, array);
+}
+
+NacreFile *nacre_run_create_file(NacreRun *run, const char *name) {
+  NacreWork *work = work_of(run);
+  NACRE_SCOPED char *path = nacre_format("%s/%s", work->folder, name);
+  NACRE_SCOPED char *parent = nacre_disk_parent(path);
+  if (!nacre_rank(run->comm))
+    nacre_disk_make_folder(parent, &work->error);
+  NacreFile *file = nacre_file_create(run->comm, path, work->case_yaml);
+  if (!run->input->task->compute) {
+    nacre_file_set_number(file, "time", run->time);
+    nacre_file_set_number(file, "step", (double)run->step);
+  }
+  return file;
+}
+
+void nacre_run_publish_file(NacreRun *run, NacreFile *file) {
+  nacre_file_complete(file);
+  nacre_file_publish(file, &work_of(run)->error);
+}
+
+void nacre_run_publish_sealed(NacreRun *run, NacreFile *file) {
+  nacre_file_complete_sealed(file);
+  nacre_file_publish(file, &work_of(run)->error);
+}
+
+NacreFile *nacre_run_open_sealed(NacreRun *run, const char *name) {
+  NACRE_SCOPED char *path = nacre_format("%s/%s", work_of(run)->folder, name);
+  return nacre_file_open_sealed(run->comm, path, "sealed file");
+}
+
+void nacre_run_publish_with_view(NacreRun *run, NacreFile *file) {
+  NACRE_SCOPED char *path = nacre_copy(file->path);
+  nacre_run_publish_file(run, file);
+  if (!nacre_rank(run->comm) && !work_of(run)->error)
+    nacre_view_write(run->input->model, path, &work_of(run)->error);
+}
+
+bool nacre_work_healthy(NacreWork *work) {
+  bool accepted = nacre_agree(work->shown.comm, &work->shown.input->refusal);
+  return nacre_agree(work->shown.comm, &work->error) && accepted;
+}
+
+void nacre_work_summarise(NacreWork *work, const char *status) {
+  const NacreRun *run = &work->shown;
+  NacreSummary summary = {status, run->input->refusal ? run->input->refusal : work->error,
+                          work->case_yaml, &run->results, &run->timing};
+  if (!nacre_rank(run->comm))
+    nacre_summary_write(work->folder, &summary, &work->error);
+}
+
+bool nacre_work_commit(NacreWork *work) {
+  NACRE_SCOPED char *path = nacre_format("%s/case.yaml", work->folder);
+  if (!nacre_rank(work->shown.comm))
+    nacre_disk_write(path, work->case_yaml, &work->error);
+  work->committed = nacre_work_healthy(work);
+  if (work->committed)
+    nacre_work_summarise(work, "stopped"); // Which is the truth, should the job be killed.
+  return nacre_work_healthy(work);
+}
+
+static void log_heading(NacreWork *work, int ranks) {
+  NacreRun *run = &work->shown;
+  const NacreCase *c = run->input;
+  NACRE_SCOPED char *plan = nacre_plan_text(&work->plan, ranks);
+  NACRE_SCOPED char *inherited = nacre_case_inherited(c);
+  nacre_run_log(run, "Nacre %s: model %s, task %s, in %s\n%s%.*s", nacre_version, c->model->name,
+                c->task->name, work->folder, inherited, (int)strlen(plan) - 1, plan);
+}
+
+// The folder becomes this case's only once the task has accepted its input.
+static void compute(NacreWork *work) {
+  NacreRun *run = &work->shown;
+  nacre_values_set(&run->timing, "startup_seconds", nacre_clock() - work->began);
+  run->input->task->compute(run);
+  if (nacre_work_healthy(work)) {
+    nacre_report_timing(work);
+    nacre_report_results(work);
+  }
+  NACRE_SCOPED char *failure = work->error;
+  work->error = NULL;
+  if (!run->input->refusal)
+    nacre_work_commit(work);
+  if (failure)
+    nacre_run_fail(run, "%s", failure);
+}
+
+static NacreOutcome conclude(NacreWork *work) {
+  NacreRun *run = &work->shown;
+  NacreOutcome outcome = !nacre_work_healthy(work)         ? NACRE_FAILED
+                         : work->stop_reasons              ? NACRE_STOPPED
+                         : nacre_report_expectations(work) ? NACRE_FINISHED
+                                                           : NACRE_MISSED;
+  if (work->committed)
+    nacre_work_summarise(work, outcome == NACRE_FINISHED  ? "finished"
+                               : outcome == NACRE_STOPPED ? "stopped"
+                                                          : "failed");
+  if (!nacre_work_healthy(work)) {
+    work->log.to_stdout = false; // The caller tells the user.
+    nacre_run_log(run, "failed: %s", run->input->refusal ? run->input->refusal : work->error);
+    return run->input->refusal ? NACRE_REFUSED : outcome == NACRE_MISSED ? outcome : NACRE_FAILED;
+  }
+  if (outcome == NACRE_STOPPED)
+    nacre_run_log(run, "stopped by %s: run the same command again to go on",
+                  nacre_stop_reason_text(work->stop_reasons));
+  else
+    nacre_run_log(run, "finished: the files are in %s", work->folder);
+  return outcome;
+}
+
+// On the ranks that the plan uses.
+static NacreOutcome perform(NacreWork *work, int ranks) {
+  NacreRun *run = &work->shown;
+  if (!nacre_rank(run->comm))
+    work->log = nacre_log_open(work->folder, work->job->quiet);
+  run->timers = nacre_timers_create();
+  work->case_yaml = nacre_case_yaml(run->input, NULL);
+  work->wall_limit = nacre_case_number_or(run->input, "time.wall_limit", INFINITY);
+  log_heading(work, ranks);
+  (run->input->task->compute ? compute : nacre_evolve)(work);
+  NacreOutcome outcome = conclude(work);
+  nacre_log_close(&work->log);
+  nacre_timers_destroy(run->timers);
+  nacre_values_clear(&run->results);
+  nacre_values_clear(&run->timing);
+  free(work->case_yaml);
+  return outcome;
+}
+
+static NacreOutcome perform_on_planned_ranks(NacreWork *work, MPI_Comm comm) {
+  bool working = nacre_rank(comm) < work->plan.ranks;
+  MPI_Comm_split(comm, working ? 0 : MPI_UNDEFINED, 0, &work->shown.comm);
+  NacreOutcome outcome = NACRE_FAILED;
+  if (working) {
+    outcome = perform(work, nacre_ranks(comm));
+    MPI_Comm_free(&work->shown.comm);
+  }
+  if (work->plan.ranks < nacre_ranks(comm))
+    nacre_idle_barrier(comm, NULL, NULL);
+  return nacre_share(comm, outcome);
+}
+
+// Whether there is work to do: the case is sound, has not finished here, and fits.
+static bool prepare(NacreWork *work, MPI_Comm comm, const NacreSettings *settings) {
+  nacre_case_destroy(work->shown.input);
+  nacre_plan_clear(&work->plan);
+  NacreJob *job = work->job;
+  NacreCase *c = work->shown.input =
+      nacre_folder_resolve(job->models, comm, settings, work->folder);
+  if (c->refusal)
+    return false;
+  if (nacre_folder_state(comm, work->folder, c) == NACRE_DONE) {
+    NACRE_SCOPED char *inherited = nacre_case_inherited(c);
+    if (!nacre_rank(comm) && !job->quiet)
+      printf("%s%s has finished already, and is left alone\n", inherited, work->folder);
+    return false;
+  }
+  work->plan = nacre_plan_make(c, nacre_ranks(comm));
+  nacre_plan_require_memory(&work->plan, job->memory, job->runs_at_once, c);
+  return !c->refusal;
+}
+
+NacreOutcome nacre_run(NacreJob *job, MPI_Comm comm, const NacreSettings *settings,
+                       const char *folder, char **message) {
+  NacreWork work = {.job = job, .folder = folder, .began = job->next_run_began};
+  NacreOutcome outcome = NACRE_FINISHED;
+  int lock = -1;
+  // Prepared twice: bad input must leave no folder, and only under the lock does a folder keep
+  // still.
+  if (prepare(&work, comm, settings)) {
+    if (!nacre_folder_take(comm, folder, job->lock, NACRE_LOCK_PATIENCE, &lock, &work.error))
+      outcome = NACRE_FAILED;
+    else if (prepare(&work, comm, settings))
+      outcome = perform_on_planned_ranks(&work, comm);
+  }
+  if (lock >= 0)
+    close(lock);
+  const char *refusal = work.shown.input->refusal;
+  if (!nacre_rank(comm))
+    *message = nacre_copy(refusal ? refusal : work.error);
+  outcome = nacre_share(comm, refusal ? NACRE_REFUSED : (int)outcome);
+  nacre_agree(comm, message);
+  nacre_case_destroy(work.shown.input);
+  nacre_plan_clear(&work.plan);
+  free(work.error);
+  job->next_run_began = nacre_clock();
+  return outcome;
+}

@@ -1,0 +1,56 @@
+// One case, from its settings to its summary.
+#pragma once
+
+#include "core/run/job.h"
+#include "core/run/log.h"
+#include "core/statistics/averages.h"
+
+// In rising order of what a sweep as a whole should report.
+typedef enum {
+  NACRE_FINISHED,
+  NACRE_MISSED, // It reached its end, but not an `expect`.
+  NACRE_FAILED,
+  NACRE_REFUSED,
+  NACRE_STOPPED,
+} NacreOutcome;
+
+// Collective. Starts, resumes or extends the run in `folder`, or leaves a finished one alone.
+// Unless it finishes or stops, *message says why not.
+NacreOutcome nacre_run(NacreJob *job, MPI_Comm comm, const NacreSettings *settings,
+                       const char *folder, char **message);
+
+// ---- Shared by run.c, evolve.c and report.c.
+
+// A model sees only the first member.
+typedef struct {
+  NacreRun shown;
+  NacreJob *job;
+  const char *folder;
+  NacrePlan plan;
+  char *case_yaml;
+  NacreLog log;
+  NacreAverages *averages;
+  double began, wall_limit;
+  bool committed; // Whether the folder has become this case's.
+  int stop_reasons;
+  char *error;
+} NacreWork;
+
+// Collective. Whether no rank has failed or refused the case. If one has, all now know why.
+bool nacre_work_healthy(NacreWork *work);
+
+// Collective. Marks the folder as holding this case, unfinished.
+bool nacre_work_commit(NacreWork *work);
+
+// Writes summary.json from rank 0.
+void nacre_work_summarise(NacreWork *work, const char *status);
+
+// Collective. Runs a task that evolves.
+void nacre_evolve(NacreWork *work);
+
+// Collective. Adds the stages and peak memory to the timing, and logs them.
+void nacre_report_timing(NacreWork *work);
+void nacre_report_results(NacreWork *work);
+
+// Collective. Logs each expectation, and fails the run if one is missed.
+bool nacre_report_expectations(NacreWork *work);

@@ -1,3 +1,0 @@
-#include "core/version.h"
-
-const char nacre_version[] = NACRE_VERSION " (" NACRE_COMMIT ")";
