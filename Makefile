@@ -18,22 +18,25 @@ endif
 ARCH   ?= native
 CFLAGS ?= -O3 -g
 
-# pkg-config names. Debian gives parallel HDF5 its own. Many builds of HDF5 have none, and are
-# found on the compiler's paths.
+# pkg-config names. Debian gives parallel HDF5 and netCDF their own. Many builds of HDF5 have none,
+# and are found on the compiler's paths.
 ifdef PETSC_DIR
 export PKG_CONFIG_PATH := $(PETSC_DIR)/$(PETSC_ARCH)/lib/pkgconfig:$(PKG_CONFIG_PATH)
 endif
 ifdef SLEPC_DIR
 export PKG_CONFIG_PATH := $(SLEPC_DIR)/$(PETSC_ARCH)/lib/pkgconfig:$(PKG_CONFIG_PATH)
 endif
-HDF5     ?= $(firstword $(foreach name,hdf5-openmpi hdf5,\
-              $(shell pkg-config --exists $(name) 2>/dev/null && echo $(name))))
+found     = $(firstword $(foreach name,$1,$(shell pkg-config --exists $(name) 2>/dev/null && echo $(name))))
+HDF5     ?= $(call found,hdf5-openmpi hdf5)
+NETCDF   ?= $(or $(call found,netcdf-mpi),netcdf)
 BLAS     ?= openblas
-PACKAGES  = SLEPc PETSc $(HDF5) fftw3 fftw3f $(BLAS) yaml-0.1 jansson zlib
+PACKAGES  = SLEPc PETSc $(NETCDF) $(HDF5) fftw3 fftw3f $(BLAS) muparser yaml-0.1 jansson zlib
 
 # Each is worked out on first use, which is after `make setup` has installed the libraries.
 once = $(eval $1 := $$($2))$($1)
-FIND_INCLUDES = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES)))
+# Debian's netcdf-mpi names the wrong folder for its headers.
+FIND_INCLUDES = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES)) \
+                  $(if $(filter netcdf-mpi,$(NETCDF)),-I$(shell pkg-config --variable=prefix netcdf-mpi)/include))
 # The program remembers where its libraries are, so that it runs without their modules loaded.
 FIND_LIBS     = -lhdf5_hl -lhdf5 $(shell pkg-config --libs $(PACKAGES) | \
                   sed -E 's/(^| )-L([^ ]+)/& -Wl,-rpath,\2/g') -lm
@@ -132,7 +135,7 @@ TEST    = $(RUN) OMPI_MCA_pml=ob1 OMPI_MCA_btl=^tcp,uct,ofi,openib OMPI_MCA_ess_
 CORES   = $(shell getconf _NPROCESSORS_ONLN)
 REMAKE  = $(MAKE) --no-print-directory $(if $(findstring -j,$(MAKEFLAGS)),,-j$(CORES))
 
-SETUP   = CC='$(CC)' CPPFLAGS='$(CPPFLAGS)' HDF5='$(HDF5)' BLAS='$(BLAS)' MPIEXEC='$(MPIEXEC)' \
+SETUP   = CC='$(CC)' CPPFLAGS='$(CPPFLAGS)' HDF5='$(HDF5)' NETCDF='$(NETCDF)' BLAS='$(BLAS)' MPIEXEC='$(MPIEXEC)' \
           PYTHON='$(PYTHON)' OWN_LIBRARIES='$(CONDA_PETSC)$(PETSC_DIR)' scripts/setup
 
 setup:

@@ -10,6 +10,8 @@ dependencies:
   - petsc=*=*real*
   - slepc=*=*real*
   - hdf5=*=mpi_openmpi*
+  - libnetcdf=*=mpi_openmpi*
+  - muparser
   - fftw
   - openblas>=0.3.20
   - yaml

@@ -13,13 +13,15 @@
 // adds any others, time.scheme among them. On resuming, only keys under time and output may change.
 #pragma once
 
-#include "nacre/base.h"
+#include "nacre/formula.h"
 
 typedef enum {
   NACRE_REAL,
   NACRE_INTEGER,
   NACRE_BOOLEAN,
   NACRE_CHOICE,
+  NACRE_NAME,     // A word of the user's, safe in any file or result name. Unique in its list.
+  NACRE_FORMULA,  // In `variables`. A number is one too.
   NACRE_PATH,     // Relative to the case file. It reads back as an absolute path.
   NACRE_DURATION, // Wall time, as 30m or 12:00:00. It reads back as real seconds.
   NACRE_REALS,    // A list of reals, each within `range`.
@@ -40,14 +42,17 @@ typedef struct NacreKey {
   const char *derived;  // For `nacre help`: how the model's check chooses a default.
   bool required;
   const char *tasks;             // The tasks that take this key, between spaces. NULL: all.
-  const struct NacreKey *fields; // Of a record. They are numbers, booleans or choices.
+  const struct NacreKey *fields; // Of a record. They are keys of any type, and may be dotted.
+  // Those of a formula, between spaces. With them, a real, a choice or a list of records takes a
+  // formula in place of its usual value. `range` bounds only a formula that has no variable in it.
+  const char *variables;
 } NacreKey;
 
 typedef struct NacreCase NacreCase;
 
 // Below, `key` is a printf format, so that one piece of code can serve "%s.velocity" for both
-// walls. An entry of a list is "growth.orders[2]" or "initial.temperature[0].l", counted from 0.
-// A key that no table declares is a bug, and aborts.
+// walls. An entry of a list is "growth.orders[2]" or "tracers[0].inner.pattern[1].l", counted from
+// 0. A key that no table declares is a bug, and aborts.
 
 // Whether the key has a value, from any source. Keys of other tasks never do.
 bool nacre_case_has(const NacreCase *c, const char *key, ...) NACRE_PRINTF(2);
@@ -60,14 +65,20 @@ bool nacre_case_given(const NacreCase *c, const char *key, ...) NACRE_PRINTF(2);
 double nacre_case_real(const NacreCase *c, const char *key, ...) NACRE_PRINTF(2);
 int64_t nacre_case_integer(const NacreCase *c, const char *key, ...) NACRE_PRINTF(2);
 bool nacre_case_boolean(const NacreCase *c, const char *key, ...) NACRE_PRINTF(2);
-// A choice in lower case, or a path. The string lives as long as the case.
+// A choice in lower case, a name, a formula or a path. The string lives as long as the case.
 const char *nacre_case_text(const NacreCase *c, const char *key, ...) NACRE_PRINTF(2);
-// The position of a choice in its key's `choices`, from 0.
+// The position of a choice in its key's `choices`, from 0. A formula has -1.
 int nacre_case_choice(const NacreCase *c, const char *key, ...) NACRE_PRINTF(2);
-// The length of a list, and 0 if it has no value.
+// The length of a list, and 0 if it has no value or holds a formula.
 int nacre_case_length(const NacreCase *c, const char *key, ...) NACRE_PRINTF(2);
 
-// The value of a real or integer key (a plain name), or `otherwise` if it has none or holds a word.
+// Whether the key has a value, and it is a formula. For a real key, arithmetic without variables,
+// such as 2*pi, is a number. nacre_case_real gives NaN for a formula with variables.
+bool nacre_case_is_formula(const NacreCase *c, const char *key, ...) NACRE_PRINTF(2);
+// The formula or number that a key holds, in that key's `variables`. The caller destroys it.
+NacreFormula *nacre_case_formula(const NacreCase *c, const char *key, ...) NACRE_PRINTF(2);
+
+// The value of a real or integer key (a plain name), or `otherwise` if it has none or holds text.
 double nacre_case_number_or(const NacreCase *c, const char *key, double otherwise);
 
 // Whether a choice (a plain name) has a value, and it is `word`.

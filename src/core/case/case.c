@@ -30,14 +30,7 @@ const NacreEntry *nacre_case_entry(const NacreCase *c, const char *name) {
     if (!strncmp(next->name, name, length) && !next->name[length])
       entry = next;
   }
-  if (!entry || !name[length])
-    return entry;
-  char *end;
-  size_t index = strtoul(name + length + 1, &end, 10);
-  if (index >= entry->count)
-    return NULL;
-  return nacre_starts_with(end, "].") ? nacre_entry_field(&entry->children[index], end + 2)
-                                      : &entry->children[index];
+  return nacre_entry_part(entry, name + length);
 }
 
 double nacre_case_number_or(const NacreCase *c, const char *key, double otherwise) {
@@ -48,7 +41,7 @@ double nacre_case_number_or(const NacreCase *c, const char *key, double otherwis
 static const NacreKey *declared(const NacreCase *c, const char *name) {
   NACRE_SCOPED char *plain = nacre_format("%.*s", (int)strcspn(name, "["), name);
   const NacreKey *key = nacre_key_find(c->model, plain);
-  if (!key)
+  if (!nacre_key_has_part(key, name + strlen(plain)))
     nacre_abort("bug: the model asks for %s, which no table declares", name);
   return key;
 }
@@ -88,7 +81,24 @@ const char *nacre_case_text(const NacreCase *c, const char *key, ...) {
 }
 
 bool nacre_case_is(const NacreCase *c, const char *key, const char *word) {
-  return nacre_case_has(c, "%s", key) && !strcmp(nacre_case_text(c, "%s", key), word);
+  const NacreEntry *entry = look_up(c, nacre_copy(key), false);
+  return entry && entry->text && !strcmp(entry->text, word);
+}
+
+bool nacre_case_is_formula(const NacreCase *c, const char *key, ...) {
+  const NacreEntry *entry = look_up(c, NACRE_FORMAT_ARGUMENTS(key), false);
+  return entry && entry->formula;
+}
+
+NacreFormula *nacre_case_formula(const NacreCase *c, const char *key, ...) {
+  const NacreEntry *entry = look_up(c, NACRE_FORMAT_ARGUMENTS(key), true);
+  const char *variables = entry->key->variables ? entry->key->variables : "";
+  NACRE_SCOPED char *error = NULL;
+  NacreFormula *formula =
+      nacre_formula_create(entry->formula ? entry->text : entry->yaml, variables, &error);
+  if (!formula)
+    nacre_abort("bug: the model asks for %s as a formula: %s", entry->name, error);
+  return formula;
 }
 
 int nacre_case_choice(const NacreCase *c, const char *key, ...) {

@@ -82,6 +82,8 @@ static bool refuse_syntax(Reader *reader) {
       return refuse(reader, line - back, "this line has a no-break space: type a plain space");
     if (*text == '`')
       return refuse(reader, line - back, "this line is Markdown, not YAML: remove it");
+    if (!back && colon && strchr(colon, '?'))
+      return refuse(reader, line, "YAML reads the ? and : of a formula: put the formula in quotes");
     if (!colon && strchr(text, '='))
       return refuse(reader, line - back, "write \"key: value\", not \"key = value\"");
     if (colon && (isalnum((unsigned char)colon[1]) || colon[1] == '.' || colon[1] == '-'))
@@ -159,11 +161,34 @@ static bool refuse_decimal_comma(Reader *reader, size_t line, const char *key, c
                 key ? "" : ", or put a space after every comma");
 }
 
+static int open_brackets(const char *text) {
+  int open = 0;
+  for (; text && *text; text++)
+    open += (*text == '(') - (*text == ')');
+  return open;
+}
+
+// Inside [] or {}, YAML cuts max(a, b) at its comma. The scalar being looked at may be the "b)".
+static bool keeps_formulas_whole(Reader *reader, const NacreNode *parent) {
+  const yaml_event_t *event = &reader->event;
+  if (event->type != YAML_SCALAR_EVENT || event->data.scalar.style != YAML_PLAIN_SCALAR_STYLE ||
+      open_brackets((const char *)event->data.scalar.value) >= 0)
+    return true;
+  for (const NacreNode *head = parent->children; head < parent->children + parent->count; head++)
+    if (!head->quoted && open_brackets(head->text) > 0)
+      return refuse(reader, event->start_mark.line,
+                    "%s = %.200s: a comma inside {} or [] ends the formula here: put it in quotes",
+                    head->key ? head->key : "a list entry", head->text);
+  return true;
+}
+
 // [1,2,3] is three numbers. In [0,5, 1,5] the spaces show that the other commas are decimal.
 static bool read_list(Reader *reader, int depth, NacreNode *list) {
   size_t last_end = 0, split = 0, line = 0;
   bool spaced = false;
   while (advance(reader) && reader->event.type != YAML_SEQUENCE_END_EVENT) {
+    if (!keeps_formulas_whole(reader, list))
+      return false;
     if (follows_decimal_comma(reader, list, last_end)) {
       split = list->count;
       line = reader->event.start_mark.line;
@@ -187,6 +212,8 @@ static bool read_map(Reader *reader, int depth, NacreNode *map) {
     if (reader->event.type != YAML_SCALAR_EVENT)
       return refuse(reader, line, "a key must be a word");
     NACRE_SCOPED char *key = nacre_copy((const char *)reader->event.data.scalar.value);
+    if (!keeps_formulas_whole(reader, map))
+      return false;
     if (follows_decimal_comma(reader, map, last_end))
       return refuse_decimal_comma(reader, line, map->children[map->count - 1].key,
                                   map->children[map->count - 1].text, key);

@@ -28,6 +28,42 @@ const NacreEntry *nacre_entry_field(const NacreEntry *record, const char *field)
   return NULL;
 }
 
+// Takes "[3]" or "[3].name" off the front of *path, and gives the name, or NULL.
+static char *next_field(const char **path, size_t *index) {
+  char *end;
+  *index = strtoul(*path + 1, &end, 10);
+  end += *end == ']';
+  *path = *end == '.' ? end + strcspn(end, "[") : "";
+  return *end == '.' ? nacre_format("%.*s", (int)(*path - end - 1), end + 1) : NULL;
+}
+
+const NacreEntry *nacre_entry_part(const NacreEntry *entry, const char *path) {
+  while (entry && *path) {
+    size_t index;
+    NACRE_SCOPED char *field = next_field(&path, &index);
+    if (index >= entry->count)
+      return NULL;
+    entry = field ? nacre_entry_field(&entry->children[index], field) : &entry->children[index];
+  }
+  return entry;
+}
+
+static const NacreKey *field_named(const NacreKey *key, const char *name) {
+  for (const NacreKey *field = key->fields; field && field->name; field++)
+    if (!strcmp(field->name, name))
+      return field;
+  return NULL;
+}
+
+bool nacre_key_has_part(const NacreKey *key, const char *path) {
+  while (key && *path) {
+    size_t index;
+    NACRE_SCOPED char *field = next_field(&path, &index);
+    key = field ? field_named(key, field) : key;
+  }
+  return key;
+}
+
 bool nacre_setting_refuse(const NacreSetting *setting, char **error, const char *format, ...) {
   NACRE_SCOPED char *text = NACRE_FORMAT_ARGUMENTS(format);
   const char *value = setting->value.text ? setting->value.text : "";
@@ -88,7 +124,7 @@ static bool refuse_value(const NacreKey *key, const NacreSetting *setting, char 
   if (likely)
     return nacre_setting_refuse(setting, error, "must be %s: did you mean %s?", wanted, likely);
   return nacre_setting_refuse(setting, error, "must be %s%s", wanted,
-                              key->type >= NACRE_REALS ? ", in [brackets]" : "");
+                              key->type >= NACRE_REALS && !key->variables ? ", in [brackets]" : "");
 }
 
 static bool read_word(NacreEntry *entry, const char *text) {
@@ -109,6 +145,15 @@ static bool read_path(NacreEntry *entry, const char *text, const char *base) {
   entry->text = nacre_disk_absolute(at_home ? home : base, at_home ? text + 2 : text);
   entry->yaml = nacre_document_quote(entry->text);
   return *text && entry->yaml;
+}
+
+static bool read_name(NacreEntry *entry, const char *text) {
+  size_t length = 0;
+  while (isalnum((unsigned char)text[length]) || text[length] == '_')
+    length++;
+  entry->text = nacre_copy(text);
+  entry->yaml = nacre_document_quote(text); // Or "no" and "null" would not stay words.
+  return isalpha((unsigned char)*text) && !text[length] && length <= 32;
 }
 
 static char *duration_text(double seconds) {
@@ -146,6 +191,8 @@ static bool read_scalar(NacreEntry *entry, const NacreSetting *setting) {
     entry->integer = nacre_word_position("true yes on", text) >= 0;
     entry->yaml = nacre_copy(entry->integer ? "true" : "false");
     return entry->integer || nacre_word_position("false no off", text) >= 0;
+  case NACRE_NAME:
+    return read_name(entry, text);
   case NACRE_PATH:
     return read_path(entry, text, setting->base);
   default:
@@ -159,6 +206,58 @@ static void begin(NacreEntry *entry, const NacreKey *key, const NacreSetting *se
                         setting->layer};
 }
 
+// Whether a scalar that is not among the key's words must be a formula, if it is anything.
+static bool wants_formula(const NacreKey *key, const NacreNode *value) {
+  double number;
+  if (!(key->variables || key->type == NACRE_FORMULA) || value->kind != NACRE_SCALAR ||
+      !*value->text || nacre_word_position(key->choices, value->text) >= 0)
+    return false;
+  return key->type != NACRE_REAL || !nacre_parse_real(value->text, &number);
+}
+
+// YAML lets a long formula run over several lines.
+static char *on_one_line(const char *text) {
+  char *line = nacre_copy(text + strspn(text, " \t\r\n")), *end = line;
+  for (char *letter = line; *letter; letter++)
+    if (isspace((unsigned char)*letter))
+      *letter = ' ';
+    else
+      end = letter + 1;
+  *end = 0;
+  return line;
+}
+
+static bool read_formula(NacreEntry *entry, const NacreSetting *setting, char **error) {
+  const NacreKey *key = entry->key;
+  const char *variables = key->variables ? key->variables : "";
+  NacreSetting shown = *setting;
+  shown.value.text = entry->text = on_one_line(setting->value.text);
+  NACRE_SCOPED char *mistake = NULL;
+  NacreFormula *formula = nacre_formula_create(entry->text, variables, &mistake);
+  if (!formula) {
+    NACRE_SCOPED char *word = nacre_closest_word(key->choices, entry->text);
+    return word && isalpha((unsigned char)*entry->text) && strlen(entry->text) > 3
+               ? refuse_value(key, &shown, error)
+               : nacre_setting_refuse(&shown, error, "%s", mistake);
+  }
+  NACRE_SCOPED double *zeros = nacre_alloc(strlen(variables) + 1, sizeof *zeros);
+  bool constant = !nacre_formula_uses(formula, variables);
+  entry->real = constant ? nacre_formula_value(formula, zeros) : NAN;
+  nacre_formula_destroy(formula);
+  entry->integer = -1;
+  entry->formula = !constant || key->type != NACRE_REAL;
+  entry->yaml = constant ? nacre_real_text(entry->real) : nacre_document_quote(entry->text);
+  if (!constant)
+    return true;
+  free(entry->text);
+  shown.value.text = setting->value.text;
+  entry->text = entry->formula ? nacre_copy(entry->yaml) : NULL;
+  return (isfinite(entry->real) && nacre_in_range(key->range, entry->real)) ||
+         nacre_setting_refuse(&shown, error, "comes to %g, and must be %s%s", entry->real,
+                              key->range ? "finite and in " : "finite",
+                              key->range ? key->range : "");
+}
+
 static bool read_single(NacreEntry *entry, const NacreKey *key, const NacreSetting *setting,
                         char **error) {
   begin(entry, key, setting);
@@ -166,75 +265,131 @@ static bool read_single(NacreEntry *entry, const NacreKey *key, const NacreSetti
          refuse_value(key, setting, error);
 }
 
-static void spell_children(NacreEntry *entry, bool record) {
+// Spells the fields whose names start with the `length` bytes of `prefix`, and strikes them out.
+static void spell_fields(char **yaml, const NacreEntry **fields, size_t count, const char *prefix,
+                         size_t length) {
+  const char *joint = "";
+  nacre_append(yaml, "{");
+  for (size_t i = 0; i < count; i++) {
+    if (!fields[i] || strncmp(fields[i]->key->name, prefix, length) != 0)
+      continue;
+    const char *name = fields[i]->key->name;
+    size_t word = strcspn(name + length, ".");
+    nacre_append(yaml, "%s%.*s: ", joint, (int)word, name + length);
+    if (name[length + word])
+      spell_fields(yaml, fields, count, name, length + word + 1);
+    else
+      nacre_append(yaml, "%s", fields[i]->yaml);
+    fields[i] = NULL;
+    joint = ", ";
+  }
+  nacre_append(yaml, "}");
+}
+
+static void spell_record(NacreEntry *record) {
+  NACRE_SCOPED const NacreEntry **fields = nacre_alloc(record->count, sizeof(NacreEntry *));
+  for (size_t i = 0; i < record->count; i++)
+    fields[i] = &record->children[i];
+  spell_fields(&record->yaml, fields, record->count, "", 0);
+}
+
+static void spell_list(NacreEntry *list) {
   size_t size;
-  FILE *text = open_memstream(&entry->yaml, &size);
+  FILE *text = open_memstream(&list->yaml, &size);
   if (!text)
     nacre_abort("out of memory");
-  fputc(record ? '{' : '[', text);
-  for (size_t i = 0; i < entry->count; i++) {
-    const NacreEntry *child = &entry->children[i];
-    fprintf(text, "%s%s%s%s", i ? ", " : "", record ? child->key->name : "", record ? ": " : "",
-            child->yaml);
-  }
-  fputc(record ? '}' : ']', text);
+  fputc('[', text);
+  for (size_t i = 0; i < list->count; i++)
+    fprintf(text, "%s%s", i ? ", " : "", list->children[i].yaml);
+  fputc(']', text);
   fclose(text);
 }
 
-static bool has_known_fields(const NacreKey *key, const NacreSetting *record, char **error) {
+// Whether `setting`, which its record calls `name`, is a field or an empty section of fields.
+static bool is_known_field(const NacreKey *key, const NacreSetting *setting, const char *name,
+                           char **error) {
+  if (field_named(key, name))
+    return true;
   NACRE_SCOPED char *known = NULL;
-  for (const NacreKey *field = key->fields; field->name; field++)
+  for (const NacreKey *field = key->fields; field->name; field++) {
     nacre_append(&known, "%s ", field->name);
-  for (size_t i = 0; i < record->value.count; i++) {
-    const NacreNode *node = &record->value.children[i];
-    int position = nacre_word_position(known, node->key);
-    if (position >= 0 && !strcmp(key->fields[position].name, node->key))
-      continue;
-    NACRE_SCOPED char *name = nacre_format("%s.%s", record->name, node->key);
-    return nacre_setting_unknown(&(NacreSetting){name, *node}, node->key, known, error);
+    if (nacre_name_within(name, field->name)) {
+      NACRE_SCOPED char *wanted = nacre_key_describe(field);
+      return nacre_setting_refuse(setting, error, "%s must be %s, not a map", field->name, wanted);
+    }
+    if (nacre_name_within(field->name, name))
+      return nacre_node_is_blank(&setting->value) || nacre_node_is_null(&setting->value) ||
+             nacre_setting_refuse(setting, error, "is a section: write it as {%s: ...}",
+                                  field->name + strlen(name) + 1);
   }
-  return true;
+  return nacre_setting_unknown(setting, name, known, error);
+}
+
+static bool read_field(NacreEntry *record, const NacreKey *field, const NacreSettings *given,
+                       const NacreSetting *whole, char **error) {
+  NACRE_SCOPED char *name = nacre_format("%s.%s", whole->name, field->name);
+  NacreSetting fallback = {name, {.origin = whole->value.origin, .text = (char *)field->fallback}};
+  const NacreSetting *setting = nacre_settings_find(given, name);
+  if (!setting || nacre_node_is_null(&setting->value))
+    setting = field->fallback ? &fallback : NULL;
+  if (!setting)
+    return !field->required || nacre_setting_refuse(whole, error, "needs its %s too", field->name);
+  return nacre_entry_read(&NACRE_APPEND(record->children, record->count), field, setting, error);
 }
 
 bool nacre_entry_read_record(NacreEntry *entry, const NacreKey *key, const NacreSetting *setting,
                              char **error) {
   begin(entry, key, setting);
-  const NacreNode *map = &setting->value;
-  if (map->kind != NACRE_MAP)
+  if (setting->value.kind != NACRE_MAP)
     return refuse_value(key, setting, error);
-  if (!has_known_fields(key, setting, error))
-    return false;
-  for (const NacreKey *field = key->fields; field->name; field++) {
-    NACRE_SCOPED char *name = nacre_format("%s.%s", setting->name, field->name);
-    NacreSetting child = {name, {.origin = map->origin, .text = (char *)field->fallback}};
-    for (size_t i = 0; i < map->count; i++)
-      if (!strcmp(map->children[i].key, field->name))
-        child = (NacreSetting){name, map->children[i], setting->layer, setting->base};
-    bool absent = child.value.kind == NACRE_SCALAR && !child.value.text;
-    if (absent && field->required)
-      return nacre_setting_refuse(setting, error, "needs its %s too", field->name);
-    if (!absent && !read_single(&NACRE_APPEND(entry->children, entry->count), field, &child, error))
-      return false;
-  }
-  spell_children(entry, true);
+  NacreSettings given = {0};
+  bool good = !setting->value.count || nacre_settings_put(&given, setting, error);
+  for (const NacreSetting *item = given.items; good && item < given.items + given.count; item++)
+    good = is_known_field(key, item, item->name + strlen(setting->name) + 1, error);
+  for (const NacreKey *field = key->fields; good && field->name; field++)
+    good = read_field(entry, field, &given, setting, error);
+  nacre_settings_clear(&given);
+  if (good)
+    spell_record(entry);
+  return good;
+}
+
+// Names that differ only in case would collide in files and tables.
+static bool has_new_names(const NacreEntry *list, const NacreEntry *record, char **error) {
+  for (const NacreEntry *name = record->children; name < record->children + record->count; name++)
+    for (const NacreEntry *other = list->children; name->key->type == NACRE_NAME && other < record;
+         other++) {
+      const NacreEntry *taken = nacre_entry_field(other, name->key->name);
+      if (taken && !strcasecmp(taken->text, name->text))
+        return nacre_setting_refuse(
+            &(NacreSetting){name->name, {.origin = name->origin, .text = name->text}}, error,
+            "%s has this name already: give each its own", other->name);
+    }
   return true;
 }
 
-bool nacre_entry_read(NacreEntry *entry, const NacreKey *key, const NacreSetting *setting,
-                      char **error) {
-  if (key->type != NACRE_REALS && key->type != NACRE_RECORDS)
-    return read_single(entry, key, setting, error);
-  begin(entry, key, setting);
+static bool read_list(NacreEntry *entry, const NacreSetting *setting, char **error) {
+  const NacreKey *key = entry->key;
   if (setting->value.kind != NACRE_LIST)
     return refuse_value(key, setting, error);
   for (size_t i = 0; i < setting->value.count; i++) {
     NACRE_SCOPED char *name = nacre_format("%s[%zu]", setting->name, i);
     NacreSetting item = {name, setting->value.children[i], setting->layer, setting->base};
     NacreEntry *child = &NACRE_APPEND(entry->children, entry->count);
-    if (!(key->type == NACRE_REALS ? read_single : nacre_entry_read_record)(child, key, &item,
-                                                                            error))
+    if (key->type == NACRE_REALS ? !read_single(child, key, &item, error)
+                                 : !nacre_entry_read_record(child, key, &item, error) ||
+                                       !has_new_names(entry, child, error))
       return false;
   }
-  spell_children(entry, false);
+  spell_list(entry);
   return true;
+}
+
+bool nacre_entry_read(NacreEntry *entry, const NacreKey *key, const NacreSetting *setting,
+                      char **error) {
+  bool formula = wants_formula(key, &setting->value);
+  if (!formula && key->type != NACRE_REALS && key->type != NACRE_RECORDS)
+    return read_single(entry, key, setting, error);
+  begin(entry, key, setting);
+  return (formula ? read_formula : read_list)(entry, setting, error);
 }

@@ -85,28 +85,3 @@ bool nacre_key_applies(const NacreKey *key, const NacreTask *task) {
     return !task->compute;
   return !key->tasks || nacre_word_position(key->tasks, task->name) >= 0;
 }
-
-char *nacre_key_describe(const NacreKey *key) {
-  static const char *const kinds[] = {
-      [NACRE_REAL] = "a number",
-      [NACRE_INTEGER] = "a whole number",
-      [NACRE_BOOLEAN] = "true or false",
-      [NACRE_CHOICE] = "a name",
-      [NACRE_PATH] = "a path",
-      [NACRE_DURATION] = "a duration with its unit, as 90s, 30m, 2h or 12:00:00,",
-      [NACRE_REALS] = "a list of numbers",
-      [NACRE_RECORDS] = "a list of",
-  };
-  NACRE_SCOPED char *choices = key->choices ? nacre_word_list(key->choices) : NULL;
-  if (key->type == NACRE_CHOICE && choices)
-    return nacre_copy(choices);
-  char *text = nacre_copy(kinds[key->type]);
-  for (const NacreKey *field = key->fields; field && field->name; field++)
-    nacre_append(&text, "%s%s%s", field == key->fields ? " {" : ", ", field->name,
-                 field[1].name ? "" : "}");
-  if (key->range)
-    nacre_append(&text, " in %s", key->range);
-  if (choices)
-    nacre_append(&text, ", or %s", choices);
-  return text;
-}
