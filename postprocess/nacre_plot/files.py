@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 Array = NDArray[np.float64]
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # The newest. Every earlier one is read too.
 
 
 class DataError(Exception):
@@ -97,8 +97,8 @@ class File:
         except OSError as error:
             raise DataError(f"cannot read {path}: {error}") from error
         self.attributes: dict[str, Any] = dict(self._file.attrs)
-        if self.attributes.get("format_version") != FORMAT_VERSION:
-            raise DataError(f"{path} is not in version {FORMAT_VERSION} of Nacre's format")
+        if self.attributes.get("format_version") not in range(1, FORMAT_VERSION + 1):
+            raise DataError(f"{path} is not in Nacre's format, up to version {FORMAT_VERSION}")
 
     @property
     def names(self) -> list[str]:
