@@ -70,6 +70,7 @@ int command_run(const Arguments *arguments, double started, char **error) {
                                  [NACRE_MISSED] = EXIT_FAILED,
                                  [NACRE_FAILED] = EXIT_FAILED,
                                  [NACRE_REFUSED] = EXIT_BAD_INPUT,
+                                 [NACRE_STALLED] = EXIT_FAILED,
                                  [NACRE_STOPPED] = EXIT_STOPPED};
   return statuses[outcome];
 }

@@ -123,7 +123,8 @@ def test_a_task_that_does_not_evolve_leaves_spare_ranks_idle(heat):
         assert list(file["rate"]) == [2, 18, 8]
     assert "finished already" in heat("run", "rates.yaml").stdout
     assert "physics.diffusivity" in heat.error("run", "rates.yaml", "physics.diffusivity=3")
-    heat("run", "rates.yaml", "time.wall_limit=1ms", "-o", "out", status=75)
+    assert "before any new work could be kept" in heat.error(
+        "run", "rates.yaml", "time.wall_limit=1ms", "-o", "out", status=1)
     assert heat.summary()["status"] == "stopped"
 
 

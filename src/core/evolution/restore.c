@@ -120,5 +120,6 @@ static void resume(NacreEvolution *e) {
 
 bool nacre_evolution_restore(NacreEvolution *e) {
   (nacre_checkpoint_exists(e->run->comm, e->work->folder) ? resume : start)(e);
+  e->work->first_step = e->run->step;
   return nacre_work_healthy(e->work);
 }

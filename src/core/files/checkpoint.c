@@ -40,6 +40,16 @@ static char *seal_of(MPI_Comm comm, int descriptor, int64_t size, const char *pa
   return nacre_format(SEAL_FORMAT, crc);
 }
 
+char *nacre_seal_read(const char *path) {
+  char found[SEAL_SIZE + 1] = "";
+  int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+  if (descriptor < 0)
+    return NULL;
+  bool whole = pread(descriptor, found, SEAL_SIZE, lseek(descriptor, -SEAL_SIZE, SEEK_END)) > 0;
+  close(descriptor);
+  return whole && nacre_starts_with(found, "\nnacre crc32 ") ? nacre_copy(found) : NULL;
+}
+
 // Collective. Appends the seal, or checks it if the file is said to be `sealed_as` something.
 static bool seal(MPI_Comm comm, const char *path, const char *sealed_as, char **error) {
   bool append = !sealed_as;
@@ -99,6 +109,7 @@ static NacreFile *failed_file(MPI_Comm comm, const char *path, char *error) {
   NacreFile *file = nacre_file_new(comm, path, &access);
   H5Pclose(access);
   file->error = error;
+  file->damaged = strstr(error, "its checksum does not hold");
   return file;
 }
 

@@ -10,6 +10,9 @@
 // Collective. nacre_file_complete, and then the seal. False after a failure.
 bool nacre_file_complete_sealed(NacreFile *file);
 
+// The seal at the end of a file, unchecked, or NULL if it has none.
+char *nacre_seal_read(const char *path);
+
 // Collective. Makes `file`, created at folder/NACRE_CHECKPOINT, the folder's checkpoint, and
 // releases it. After a failure the folder's checkpoint is still the one it was.
 bool nacre_checkpoint_publish(NacreFile *file, const char *folder, char **error);

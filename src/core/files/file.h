@@ -19,6 +19,7 @@ struct NacreFile {
   char *path;
   hid_t id;
   char *error;
+  bool damaged; // Whether the error is that its checksum does not hold.
 
   // For writing.
   bool finite_only, saw_not_finite;

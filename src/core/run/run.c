@@ -1,10 +1,7 @@
 #include "core/run/run.h"
 
 #include "core/base/version.h"
-#include "core/files/checkpoint.h"
 #include "core/files/disk.h"
-#include "core/files/file.h"
-#include "core/files/view.h"
 #include "core/run/folder.h"
 #include "core/run/summary.h"
 #include "nacre/team.h"
@@ -13,73 +10,6 @@
 #include <math.h>
 #include <string.h>
 #include <unistd.h>
-
-static NacreWork *work_of(NacreRun *run) {
-  return (NacreWork *)run;
-}
-
-void nacre_run_log(NacreRun *run, const char *format, ...) {
-  NACRE_SCOPED char *line = NACRE_FORMAT_ARGUMENTS(format);
-  nacre_log_line(&work_of(run)->log, line);
-}
-
-void nacre_run_fail(NacreRun *run, const char *format, ...) {
-  NACRE_SCOPED char *text = NACRE_FORMAT_ARGUMENTS(format);
-  nacre_set_error(&work_of(run)->error, "%s", text);
-}
-
-bool nacre_run_stopping_here(NacreRun *run) {
-  NacreWork *work = work_of(run);
-  work->stop_reasons |= nacre_job_stop_reasons(work->job, run->comm, work->wall_limit, 0);
-  return work->stop_reasons;
-}
-
-bool nacre_run_stopping(NacreRun *run) {
-  NacreWork *work = work_of(run);
-  nacre_run_stopping_here(run);
-  MPI_Allreduce(MPI_IN_PLACE, &work->stop_reasons, 1, MPI_INT, MPI_BOR, run->comm);
-  return work->stop_reasons;
-}
-
-int nacre_run_average(NacreRun *run, const NacreArray *array) {
-  return nacre_averages_declare(work_of(run)->averages, array);
-}
-
-NacreFile *nacre_run_create_file(NacreRun *run, const char *name) {
-  NacreWork *work = work_of(run);
-  NACRE_SCOPED char *path = nacre_format("%s/%s", work->folder, name);
-  NACRE_SCOPED char *parent = nacre_disk_parent(path);
-  if (!nacre_rank(run->comm))
-    nacre_disk_make_folder(parent, &work->error);
-  NacreFile *file = nacre_file_create(run->comm, path, work->case_yaml);
-  if (!run->input->task->compute) {
-    nacre_file_set_number(file, "time", run->time);
-    nacre_file_set_number(file, "step", (double)run->step);
-  }
-  return file;
-}
-
-void nacre_run_publish_file(NacreRun *run, NacreFile *file) {
-  nacre_file_complete(file);
-  nacre_file_publish(file, &work_of(run)->error);
-}
-
-void nacre_run_publish_sealed(NacreRun *run, NacreFile *file) {
-  nacre_file_complete_sealed(file);
-  nacre_file_publish(file, &work_of(run)->error);
-}
-
-NacreFile *nacre_run_open_sealed(NacreRun *run, const char *name) {
-  NACRE_SCOPED char *path = nacre_format("%s/%s", work_of(run)->folder, name);
-  return nacre_file_open_sealed(run->comm, path, "sealed file");
-}
-
-void nacre_run_publish_with_view(NacreRun *run, NacreFile *file) {
-  NACRE_SCOPED char *path = nacre_copy(file->path);
-  nacre_run_publish_file(run, file);
-  if (!nacre_rank(run->comm) && !work_of(run)->error)
-    nacre_view_write(run->input->model, path, &work_of(run)->error);
-}
 
 bool nacre_work_healthy(NacreWork *work) {
   bool accepted = nacre_agree(work->shown.comm, &work->shown.input->refusal);
@@ -95,6 +25,8 @@ void nacre_work_summarise(NacreWork *work, const char *status) {
 }
 
 bool nacre_work_commit(NacreWork *work) {
+  if (!nacre_agree(work->shown.comm, &work->shown.input->refusal))
+    return false;
   NACRE_SCOPED char *path = nacre_format("%s/case.yaml", work->folder);
   if (!nacre_rank(work->shown.comm))
     nacre_disk_write(path, work->case_yaml, &work->error);
@@ -124,27 +56,41 @@ static void compute(NacreWork *work) {
   }
   NACRE_SCOPED char *failure = work->error;
   work->error = NULL;
-  if (!run->input->refusal)
-    nacre_work_commit(work);
+  nacre_work_commit(work);
   if (failure)
     nacre_run_fail(run, "%s", failure);
+}
+
+// A job script requeues on NACRE_STOPPED, so a stop that has kept nothing must be something else.
+static NacreOutcome judge_stop(NacreWork *work) {
+  if (work->saved_progress || work->shown.step > work->first_step)
+    return NACRE_STOPPED;
+  nacre_run_fail(&work->shown,
+                 "stopped by %s before any new work could be kept: nothing is lost, but the next "
+                 "job needs more time than this one had",
+                 nacre_stop_reason_text(work->stop_reasons));
+  return NACRE_STALLED;
 }
 
 static NacreOutcome conclude(NacreWork *work) {
   NacreRun *run = &work->shown;
   NacreOutcome outcome = !nacre_work_healthy(work)         ? NACRE_FAILED
-                         : work->stop_reasons              ? NACRE_STOPPED
+                         : work->stop_reasons              ? judge_stop(work)
                          : nacre_report_expectations(work) ? NACRE_FINISHED
                                                            : NACRE_MISSED;
   if (work->committed)
     nacre_work_summarise(work, outcome == NACRE_FINISHED  ? "finished"
-                               : outcome == NACRE_STOPPED ? "stopped"
+                               : outcome >= NACRE_STALLED ? "stopped"
                                                           : "failed");
   if (!nacre_work_healthy(work)) {
     work->log.to_stdout = false; // The caller tells the user.
     nacre_run_log(run, "failed: %s", run->input->refusal ? run->input->refusal : work->error);
-    return run->input->refusal ? NACRE_REFUSED : outcome == NACRE_MISSED ? outcome : NACRE_FAILED;
+    return run->input->refusal                                   ? NACRE_REFUSED
+           : outcome == NACRE_MISSED || outcome == NACRE_STALLED ? outcome
+                                                                 : NACRE_FAILED;
   }
+  if (outcome == NACRE_FINISHED)
+    nacre_progress_discard(work);
   if (outcome == NACRE_STOPPED)
     nacre_run_log(run, "stopped by %s: run the same command again to go on",
                   nacre_stop_reason_text(work->stop_reasons));
@@ -161,6 +107,7 @@ static NacreOutcome perform(NacreWork *work, int ranks) {
   run->timers = nacre_timers_create();
   work->case_yaml = nacre_case_yaml(run->input, NULL);
   work->wall_limit = nacre_case_number_or(run->input, "time.wall_limit", INFINITY);
+  work->progress_saved_at = nacre_clock();
   log_heading(work, ranks);
   (run->input->task->compute ? compute : nacre_evolve)(work);
   NacreOutcome outcome = conclude(work);

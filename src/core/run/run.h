@@ -11,6 +11,7 @@ typedef enum {
   NACRE_MISSED, // It reached its end, but not an `expect`.
   NACRE_FAILED,
   NACRE_REFUSED,
+  NACRE_STALLED, // It was stopped before it could keep any new work.
   NACRE_STOPPED,
 } NacreOutcome;
 
@@ -19,7 +20,7 @@ typedef enum {
 NacreOutcome nacre_run(NacreJob *job, MPI_Comm comm, const NacreSettings *settings,
                        const char *folder, char **message);
 
-// ---- Shared by run.c, evolve.c and report.c.
+// ---- Shared by the files that carry out a run.
 
 // A model sees only the first member.
 typedef struct {
@@ -33,8 +34,15 @@ typedef struct {
   double began, wall_limit;
   bool committed; // Whether the folder has become this case's.
   int stop_reasons;
+  int64_t first_step;  // That this job began from.
+  bool saved_progress; // Whether this job has changed a sealed file.
+  double progress_saved_at;
   char *error;
 } NacreWork;
+
+static inline NacreWork *nacre_work_of(NacreRun *run) {
+  return (NacreWork *)run;
+}
 
 // Collective. Whether no rank has failed or refused the case. If one has, all now know why.
 bool nacre_work_healthy(NacreWork *work);
@@ -44,6 +52,9 @@ bool nacre_work_commit(NacreWork *work);
 
 // Writes summary.json from rank 0.
 void nacre_work_summarise(NacreWork *work, const char *status);
+
+// Removes a finished run's progress.h5.
+void nacre_progress_discard(NacreWork *work);
 
 // Collective. Runs a task that evolves.
 void nacre_evolve(NacreWork *work);

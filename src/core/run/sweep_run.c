@@ -229,7 +229,7 @@ static void work_through_queue(const Pool *pool, MPI_Comm group, int index, int 
              : outcome == NACRE_STOPPED ? "stopped"
                                         : "finished",
              message ? stderr : stdout);
-    if (outcome == NACRE_STOPPED || (pool->sweep->chain && outcome > NACRE_MISSED))
+    if (outcome >= NACRE_STALLED || (pool->sweep->chain && outcome > NACRE_MISSED))
       return;
   }
 }
@@ -269,9 +269,9 @@ static NacreOutcome run_queue(Pool *pool, char **message) {
     printf("%d finished, %d failed, %d left: see `nacre status %s`\n",
            pool->sweep->count - failed - waiting, failed, waiting, pool->folder);
   // Stopped outranks failed, so that a job that requeues itself carries on with the others.
-  if (waiting && !(pool->sweep->chain && broken))
+  if (waiting && !(pool->sweep->chain && broken) && (tally[NACRE_STOPPED] || waiting < pool->left))
     return NACRE_STOPPED;
-  return tally[NACRE_REFUSED] ? NACRE_REFUSED : failed ? NACRE_FAILED : NACRE_FINISHED;
+  return tally[NACRE_REFUSED] ? NACRE_REFUSED : failed || waiting ? NACRE_FAILED : NACRE_FINISHED;
 }
 
 static NacreOutcome run_pool(Pool *pool, int group_size, char **message) {
