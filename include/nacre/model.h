@@ -59,6 +59,9 @@ typedef struct {
   // During `step`: whether a sample or the run's end follows it. Until then a model may put steps
   // off, to take several at once, provided that diagnose, snapshot and save catch up.
   bool sample_follows;
+  // For `step` to set, on all ranks, if nacre_run_stopping was true and it has left the state as it
+  // was. The step is then not counted.
+  bool step_abandoned;
   // For summary.json, from rank 0. Values that are not finite are left out.
   NacreValues results, timing;
 } NacreRun;
@@ -72,7 +75,7 @@ void nacre_run_fail(NacreRun *run, const char *format, ...) NACRE_PRINTF(2);
 
 // Collective, for a long `compute` or `start` to ask now and then. True once a signal or a time
 // limit has told the run to stop: return at once, and the run counts as stopped (exit status 75).
-// The hook is called anew when the run goes on.
+// The hook is called anew when the run goes on: nacre/progress.h keeps its work.
 bool nacre_run_stopping(NacreRun *run);
 // Not collective, for work that ranks do alone. Once it is true, so is the next nacre_run_stopping.
 bool nacre_run_stopping_here(NacreRun *run);
@@ -112,6 +115,10 @@ typedef struct {
   void (*check)(NacreCase *c);
   // Plans a checked case for `ranks` ranks. Too many are refused with nacre_case_refuse.
   void (*plan)(NacreCase *c, int ranks, NacrePlan *plan);
+  // Collective. Reads what a fresh start will read, and refuses the case for it, so that
+  // `nacre check` refuses what `nacre run` does. `from` and `from_case` are as for `start`.
+  // Optional.
+  void (*check_inputs)(MPI_Comm comm, NacreCase *c, NacreFile *from, const NacreCase *from_case);
 
   // Builds the solver, and returns the `self` of the other hooks. `run` outlives it.
   void *(*create)(NacreRun *run);

@@ -55,6 +55,7 @@ static bool take_step(NacreEvolution *e, double series_every, StepTimes *times) 
     e->warned_of_step = true;
   }
   e->limit = limit;
+  const NacreStepper before = e->stepper;
   double dt = nacre_stepper_advance(&e->stepper, limit);
   if (isinf(dt)) {
     nacre_run_fail(run, "nothing limits the step at time %g: give time.dt_max", run->time);
@@ -65,6 +66,10 @@ static bool take_step(NacreEvolution *e, double series_every, StepTimes *times) 
                                    : nacre_step_is_sampled(run->step + 1);
   run->sample_follows = e->sample_due || ends_at(e, run->step + 1);
   e->model->step(e->self, run->time, dt);
+  if (run->step_abandoned) {
+    e->stepper = before;
+    return false;
+  }
   run->time = next_time;
   run->step++;
   double seconds = nacre_clock() - began;
