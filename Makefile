@@ -87,6 +87,9 @@ $(BUILD)/nacre-heat: $(CLI) $(call objects,$(wildcard test/heat/*.c)) $(CORE)
 $(filter $(BUILD)/test/core/%,$(UNITS)): %: %.o $(CORE)
 	$(LINK) -lcmocka
 
+$(BUILD)/test/core/read_gridded: %: %.o $(CORE)
+	$(LINK)
+
 $(filter-out $(BUILD)/test/core/%,$(UNITS)): %: %.o $(SOLVERS) $(CORE)
 	$(LINK) -lcmocka
 
@@ -155,7 +158,7 @@ unit: $(UNITS)
 
 test:
 	@$(SETUP) build test
-	@$(REMAKE) all $(BUILD)/nacre-heat unit
+	@$(REMAKE) all $(BUILD)/nacre-heat $(BUILD)/test/core/read_gridded unit
 	$(TEST) $(PYTHON) -m pytest -m 'not verify' -n auto --maxprocesses 4 $(PYTEST_ARGS)
 
 verify:

@@ -1,0 +1,34 @@
+// The spherical harmonics of functions that a user has sampled on a grid of latitude and longitude.
+// Nothing here communicates.
+#pragma once
+
+#include "nacre/base.h"
+
+#include <complex.h>
+
+// In degrees, and rising, as nacre_gridded_read gives them. Latitudes may be uneven, and must come
+// within one spacing of each pole. Longitudes go evenly round the circle, or round a sector that is
+// repeated to fill it, with or without the repeated end.
+typedef struct {
+  int64_t latitudes, longitudes;
+  const double *latitude, *longitude;
+} SampleGrid;
+
+typedef struct Analysis Analysis;
+
+// `values` is [layer][latitude][longitude], and need not outlive the call. A layer is a scalar, so
+// multiply a horizontal component of a vector by sin θ first. If the grid cannot be used the result
+// is NULL, and *error is set as nacre_set_error does.
+Analysis *shell_analysis_create(SampleGrid grid, int layers, const double *values, int lmax,
+                                char **error);
+void shell_analysis_destroy(Analysis *analysis);
+
+// How many times the sampled longitudes fit into the circle.
+int shell_analysis_sectors(const Analysis *analysis);
+
+// Whether every layer repeats `symmetry` times in longitude, to 1e-5 of the largest.
+bool shell_analysis_has_symmetry(const Analysis *analysis, int symmetry);
+
+// Sets f_lm of sphere/harmonics.h for l = m..lmax, as [layer][l - m]. On a Gauss grid, such as a
+// snapshot's, this is exact. Elsewhere its error falls as the sixth power of the spacing.
+void shell_analysis_project(const Analysis *analysis, int m, double complex *coefficients);
