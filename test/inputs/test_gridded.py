@@ -143,6 +143,20 @@ def test_plain_hdf5(path, told_by):
     assert_array_equal(read(path)[0], wanted)
 
 
+@pytest.mark.parametrize("kind", [bool, np.longdouble, "f2", "u2"])
+def test_any_kind_of_number_in_plain_hdf5(path, kind):
+    with h5py.File(path, "w", userblock_size=512) as file:
+        file["k"], file["other"] = (VALUES > 4).astype(kind), VALUES
+    assert_array_equal(read(path)[0], VALUES > 4)
+
+
+@pytest.mark.parametrize("target, words", [("/", "circle"), ("/lost", "nowhere")])
+def test_a_bad_link_is_refused(path, target, words):
+    with h5py.File(path, "w") as file:
+        file["k"], file["link"] = VALUES, h5py.SoftLink(target)
+    assert words in refusal(path)
+
+
 def test_any_order_of_three_axes_whole_or_in_part(save):
     values = np.random.default_rng(2).normal(size=(3, 3, 4))
     field = xr.DataArray(values, name="k", coords={

@@ -107,10 +107,30 @@ static bool check_gaps(const NacreGriddedReader *reader) {
                               result->name, (long long)gaps, (long long)total, place);
 }
 
+typedef struct {
+  const NacreGriddedReader *reader;
+  int depth;
+} Walk;
+
+// netCDF follows every link, and would do so for ever in a group that holds itself.
+static herr_t check_link(hid_t group, const char *name, const H5L_info_t *link, void *context) {
+  (void)link;
+  const Walk *walk = context;
+  hid_t object = H5Oopen(group, name, H5P_DEFAULT);
+  if (object < 0 || walk->depth > 32)
+    nacre_gridded_refuse(walk->reader, "its link %.60s leads %s: remove it", name,
+                         object < 0 ? "nowhere" : "round in a circle");
+  else if (H5Iget_type(object) == H5I_GROUP)
+    H5Literate(object, H5_INDEX_NAME, H5_ITER_NATIVE, NULL, check_link,
+               &(Walk){walk->reader, walk->depth + 1});
+  H5Oclose(object);
+  return *walk->reader->error != NULL;
+}
+
 // Given the bytes and not a name, netCDF cannot take the name for a URL, needs no file locks, and
 // notices a classic file that is cut short, for which it would otherwise read zeros.
-static bool read_bytes(const NacreGriddedReader *reader, void *bytes, size_t size) {
-  int file, format;
+static bool read_bytes(const NacreGriddedReader *reader, void *bytes, size_t size, hid_t hdf5) {
+  int file;
   int status = size < 16 ? NC_ENOTNC : nc_open_mem("input", NC_NOWRITE, size, bytes, &file);
   // It reads a classic header in blocks, of which the last may pass the end of a small file. Data
   // that are read from this padding are NaN.
@@ -125,14 +145,7 @@ static bool read_bytes(const NacreGriddedReader *reader, void *bytes, size_t siz
     return nacre_gridded_refuse(reader, "this is not netCDF, HDF5 or a table in UTF-8 text");
   if (status)
     return nacre_gridded_refuse(reader, "it is damaged or cut short (%s)", nc_strerror(status));
-  nc_inq_format_extended(file, &format, NULL);
-  hid_t hdf5 = format == NC_FORMATX_NC_HDF5
-                   ? H5LTopen_file_image(bytes, size,
-                                         H5LT_FILE_IMAGE_DONT_COPY | H5LT_FILE_IMAGE_DONT_RELEASE)
-                   : H5I_INVALID_HID;
   bool good = nacre_gridded_from_netcdf(reader, file, hdf5);
-  if (hdf5 >= 0)
-    H5Fclose(hdf5);
   nc_close(file);
   return good;
 }
@@ -149,7 +162,14 @@ static bool read_file(const NacreGriddedReader *reader, int descriptor) {
   void *bytes = mmap(NULL, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
   if (bytes == MAP_FAILED)
     return nacre_disk_error(reader->error, "read", reader->path);
-  bool good = read_bytes(reader, bytes, size);
+  H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
+  hid_t hdf5 =
+      H5LTopen_file_image(bytes, size, H5LT_FILE_IMAGE_DONT_COPY | H5LT_FILE_IMAGE_DONT_RELEASE);
+  if (hdf5 >= 0)
+    H5Literate(hdf5, H5_INDEX_NAME, H5_ITER_NATIVE, NULL, check_link, &(Walk){reader});
+  bool good = !*reader->error && read_bytes(reader, bytes, size, hdf5);
+  if (hdf5 >= 0)
+    H5Fclose(hdf5);
   munmap(bytes, size);
   return good;
 }

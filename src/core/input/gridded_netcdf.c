@@ -239,12 +239,28 @@ static bool read_values(const Source *s) {
   return true;
 }
 
+static void list_variables(Source *s, int file, int64_t hdf5) {
+  int count = 0;
+  nc_inq_nvars(file, &count);
+  for (int id = 0; id < count; id++) {
+    NacreVariable v = nacre_variable(file, hdf5, id);
+    if (v.dimensions || hdf5 < 0)
+      NACRE_APPEND(s->variables, s->count) = v;
+  }
+  NACRE_SCOPED char *names = nacre_copy(s->request->names);
+  for (char *rest = names, *name; hdf5 >= 0 && (name = strtok_r(rest, " ", &rest));) {
+    bool listed = false;
+    for (int k = 0; k < s->count; k++)
+      listed |= !strcmp(s->variables[k].name, name);
+    NacreVariable v = nacre_variable_unlisted(file, hdf5, name);
+    if (!listed && *v.name)
+      NACRE_APPEND(s->variables, s->count) = v;
+  }
+}
+
 bool nacre_gridded_from_netcdf(const NacreGriddedReader *reader, int file, int64_t hdf5) {
   Source s = {reader, reader->request};
-  nc_inq_nvars(file, &s.count);
-  s.variables = nacre_alloc(s.count, sizeof *s.variables);
-  for (int id = 0; id < s.count; id++)
-    s.variables[id] = nacre_variable(file, hdf5, id);
+  list_variables(&s, file, hdf5);
   bool good = choose_array(&s) && find_layout(&s);
   for (int a = 0; good && a < s.request->dimensions; a++)
     good = read_axis(&s, a);

@@ -3,6 +3,7 @@
 #include "nacre/text.h"
 
 #include <hdf5_hl.h>
+#include <limits.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,10 +18,10 @@ static void ask_hdf5(NacreVariable *v) {
     char *name = v->dimension_names[d], label[NC_MAX_NAME + 1] = "";
     if (H5DSget_num_scales(dataset, d) <= 0) {
       *name = 0;
-      v->is_partial |= H5DSget_num_scales(dataset, 0) > 0;
+      v->needs_hdf5 |= H5DSget_num_scales(dataset, 0) > 0;
       v->is_plain = true;
-      v->shape[d] = shape[d];
     }
+    v->shape[d] = !*name || v->needs_hdf5 ? shape[d] : v->shape[d];
     if (H5DSget_label(dataset, d, label, sizeof label) > 0 && !*name)
       memcpy(name, label, sizeof label);
   }
@@ -40,6 +41,22 @@ NacreVariable nacre_variable(int file, int64_t hdf5, int id) {
     nc_inq_dim(file, ids[d], v.dimension_names[d], &v.shape[d]);
   if (hdf5 >= 0)
     ask_hdf5(&v);
+  return v;
+}
+
+NacreVariable nacre_variable_unlisted(int file, int64_t hdf5, const char *name) {
+  NacreVariable v = {file, .id = INT_MAX, .type = NC_DOUBLE, .needs_hdf5 = true, .hdf5 = hdf5};
+  int dimensions;
+  if (H5LTget_dataset_ndims(hdf5, name, &dimensions) < 0 || dimensions > NACRE_VARIABLE_DIMENSIONS)
+    return v;
+  // Its numbers would be misread without these, which only netCDF is asked for.
+  const char *const codings[] = {"scale_factor", "add_offset", "_FillValue", "missing_value"};
+  for (size_t k = 0; k < NACRE_COUNT(codings); k++)
+    if (H5Aexists_by_name(hdf5, name, codings[k], H5P_DEFAULT) > 0)
+      dimensions = 0;
+  snprintf(v.name, sizeof v.name, "%s", name);
+  v.dimensions = dimensions;
+  ask_hdf5(&v);
   return v;
 }
 
@@ -144,7 +161,7 @@ static bool read_with_hdf5(const NacreVariable *v, const size_t *start, const si
 
 const char *nacre_variable_read(const NacreVariable *v, const size_t *start, const size_t *count,
                                 double *values) {
-  if (v->is_partial ? !read_with_hdf5(v, start, count, values)
+  if (v->needs_hdf5 ? !read_with_hdf5(v, start, count, values)
                     : nc_get_vara_double(v->file, v->id, start, count, values) != NC_NOERR)
     return "the file is damaged, cut short, or compressed in a way that this HDF5 lacks";
   Coding c = read_coding(v);

@@ -16,12 +16,16 @@ typedef struct {
   // The name or label of each. It is empty in plain HDF5 that gives neither.
   char dimension_names[NACRE_VARIABLE_DIMENSIONS][NC_MAX_NAME + 1];
   bool is_plain;   // Whether some dimension is not one of netCDF's.
-  bool is_partial; // Whether some have HDF5 scales and others lack them, which netCDF cannot read.
+  bool needs_hdf5; // Whether netCDF cannot read it, as when only some dimensions have scales.
   int64_t hdf5;
 } NacreVariable;
 
 // `hdf5` is the same file as HDF5 has opened it, or negative for a classic one.
 NacreVariable nacre_variable(int file, int64_t hdf5, int id);
+
+// An array of plain HDF5 that netCDF passes over, such as h5py's booleans. If there is none of that
+// name, the result's name is empty.
+NacreVariable nacre_variable_unlisted(int file, int64_t hdf5, const char *name);
 
 // An attribute that is text, released with free(), or NULL.
 char *nacre_variable_text(const NacreVariable *variable, const char *attribute);
