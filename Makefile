@@ -34,12 +34,16 @@ PACKAGES  = SLEPc PETSc $(NETCDF) $(HDF5) fftw3 fftw3f $(BLAS) muparser yaml-0.1
 
 # Each is worked out on first use, which is after `make setup` has installed the libraries.
 once = $(eval $1 := $$($2))$($1)
+# pkgconf leaves out the folders that modules have put on the compiler's paths.
+QUERY         = env -u LIBRARY_PATH -u CPATH -u C_INCLUDE_PATH PKG_CONFIG_PATH='$(PKG_CONFIG_PATH)' pkg-config
 # Debian's netcdf-mpi names the wrong folder for its headers.
-FIND_INCLUDES = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES)) \
-                  $(if $(filter netcdf-mpi,$(NETCDF)),-I$(shell pkg-config --variable=prefix netcdf-mpi)/include))
-# The program remembers where its libraries are, so that it runs without their modules loaded.
-FIND_LIBS     = -lhdf5_hl -lhdf5 $(shell pkg-config --libs $(PACKAGES) | \
-                  sed -E 's/(^| )-L([^ ]+)/& -Wl,-rpath,\2/g') -lm
+FIND_INCLUDES = $(patsubst -I%,-isystem %,$(shell $(QUERY) --cflags $(PACKAGES)) \
+                  $(if $(filter netcdf-mpi,$(NETCDF)),-I$(shell $(QUERY) --variable=prefix netcdf-mpi)/include))
+# The program remembers where its libraries are, so that it runs without their modules loaded. The
+# older kind of run path also serves the libraries that those need. CUDA's stubs are only to link with.
+MODULE_LIBS   = $(addprefix -L,$(filter-out %/stubs %/stubs/,$(filter /%,$(subst :, ,$(LIBRARY_PATH)))))
+FIND_LIBS     = -lhdf5_hl -lhdf5 $(shell echo $$($(QUERY) --libs $(PACKAGES)) $(MODULE_LIBS) | \
+                  sed -E 's/(^| )-L([^ ]+)/& -Wl,-rpath,\2/g') -Wl,--disable-new-dtags -lm
 INCLUDES      = $(call once,INCLUDES,FIND_INCLUDES)
 LIBS          = $(call once,LIBS,FIND_LIBS)
 
@@ -48,7 +52,7 @@ WARNINGS = -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-proto
 LANGUAGE = -std=gnu11 -D_GNU_SOURCE -Iinclude -Isrc -Itest $(INCLUDES) $(CPPFLAGS)
 # Never -ffast-math: it would hide the NaNs that reveal a blow-up.
 COMPILE  = $(CC) $(LANGUAGE) $(WARNINGS) $(CFLAGS) -march=$(ARCH) -ffp-contract=fast -fno-math-errno
-LINK     = @echo "  LD $@" && $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS) $(LDLIBS)
+LINK     = @echo "  LD $@" && $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^) $(LIBS) $(LDLIBS)
 
 # A file named *_real.c is compiled twice: in double precision, and with -DNACRE_SINGLE.
 objects = $(patsubst %.c,$(BUILD)/%.o,$1) $(patsubst %.c,$(BUILD)/%.single.o,$(filter %_real.c,$1))
@@ -57,31 +61,52 @@ CORE    := $(call objects,$(filter src/core/%,$(SOURCES)))
 CLI     := $(call objects,$(filter-out src/cli/models.c,$(filter src/cli/%,$(SOURCES))))
 SOLVERS := $(call objects,$(filter-out src/core/% src/cli/%,$(SOURCES)))
 UNITS   := $(patsubst %.c,$(BUILD)/%,$(wildcard test/*/test_*.c))
+FUZZERS := $(patsubst %.c,$(BUILD)/%,$(wildcard test/*/fuzz_*.c))
+HEAT    := $(call objects,$(wildcard test/heat/*.c))
+PROGRAM := $(CLI) $(BUILD)/src/cli/models.o $(SOLVERS) $(CORE)
 PLAIN   := $(patsubst %.c,$(BUILD)/%,$(wildcard test/bench/plain_*.c))
 
-.PHONY: all help setup demo test unit verify sanitize fuzz bench lint tidy format install dist clean FORCE
+.PHONY: all help setup demo test unit verify sanitize fuzz fuzzers bench lint tidy format install dist clean FORCE
 .SECONDARY:
 .DELETE_ON_ERROR:
 
-all: $(BUILD)/nacre
+all: $(BUILD)/nacre $(BUILD)/libnacre.a $(BUILD)/nacre.pc
 
 help:
-	@echo 'make           build $(BUILD)/nacre'
+	@echo 'make           build $(BUILD)/nacre and its library'
 	@echo 'make demo      install what is missing, build, and run a small ocean'
 	@echo 'make test      install what is missing, build, and run the tests'
-	@echo 'make verify    the long tests: reference cases, 100 kills, a real Slurm'
+	@echo 'make verify    the long tests: reference cases, 100 kills, Slurm, MPICH, ParaView'
 	@echo 'make sanitize  the unit and input tests under ASan and UBSan'
-	@echo 'make fuzz      fuzz the case reader for FUZZ_SECONDS'
+	@echo 'make fuzz      fuzz each reader of input for FUZZ_SECONDS'
 	@echo 'make bench     time each model beside its peers; BENCH_ARGS=MODEL picks one'
 	@echo 'make lint      formatter and linters; `make format` reformats'
-	@echo 'make install   copy the programs, cases, job scripts and manual under PREFIX'
+	@echo 'make install   copy the programs, library, cases, job scripts and manual under PREFIX'
 	@echo 'make dist      pack the source as $(RELEASE).tar.gz'
 
-$(BUILD)/nacre: $(CLI) $(BUILD)/src/cli/models.o $(SOLVERS) $(CORE)
+$(BUILD)/nacre: $(PROGRAM) $(BUILD)/check-libraries
 	$(LINK)
 
+# The program's own objects, joined into one so that every name without the prefix can be hidden.
+OBJCOPY ?= objcopy
+$(BUILD)/libnacre.a: $(filter-out %/cli/main.o,$(PROGRAM))
+	@echo "  AR $@"
+	@$(LD) -r -o $(@:.a=.o) $^
+	@$(OBJCOPY) --wildcard --keep-global-symbol='nacre_*' $(@:.a=.o)
+	@rm -f $@ && $(AR) rcs $@ $(@:.a=.o) && rm $(@:.a=.o)
+
+$(BUILD)/nacre.pc: $(BUILD)/libraries $(BUILD)/commit
+	@printf '%s\n' 'prefix=$${pcfiledir}/../..' 'Name: Nacre' 'Version: $(VERSION)' \
+	  'Description: MPI solvers for spherical shells and lattices' \
+	  'Cflags: -I$${prefix}/include $(filter -I%,$(subst -isystem ,-I,$(INCLUDES)))' \
+	  'Libs: -L$${prefix}/lib -lnacre $(LDFLAGS) $(LIBS) $(LDLIBS)' > $@
+
+$(BUILD)/check-libraries: scripts/check-libraries.c $(BUILD)/libraries $(BUILD)/flags
+	@$(CC) $(LANGUAGE) -Wfatal-errors $(LDFLAGS) -o $@ $< $(LIBS) $(LDLIBS) -ldl && $(PROBE) $@ || \
+	  { echo 'Nacre cannot use these libraries, for the reason above: see doc/building.md.'; exit 1; }
+
 # The same commands with a model whose answers are known exactly, for testing core.
-$(BUILD)/nacre-heat: $(CLI) $(call objects,$(wildcard test/heat/*.c)) $(CORE)
+$(BUILD)/nacre-heat: $(CLI) $(HEAT) $(CORE)
 	$(LINK)
 
 $(filter $(BUILD)/test/core/%,$(UNITS)): %: %.o $(CORE)
@@ -93,16 +118,21 @@ $(BUILD)/test/core/read_gridded: %: %.o $(CORE)
 $(filter-out $(BUILD)/test/core/%,$(UNITS)): %: %.o $(SOLVERS) $(CORE)
 	$(LINK) -lcmocka
 
+$(BUILD)/test/core/fuzz_case: $(HEAT)
+$(filter-out $(BUILD)/test/core/%,$(FUZZERS)): $(SOLVERS)
+$(FUZZERS): %: %.o $(CORE)
+	$(LINK) -fsanitize=fuzzer
+
 # The plain programs that the benchmarks compare with, built with the same flags.
 $(PLAIN): %: %.o
 	$(LINK)
 
-$(BUILD)/%.o: %.c $(BUILD)/flags
+$(BUILD)/%.o: %.c $(BUILD)/flags | $(BUILD)/check-libraries
 	@mkdir -p $(@D)
 	@echo "  CC $<"
 	@$(COMPILE) $(DEFINES) -MMD -MP -c -o $@ $<
 
-$(BUILD)/%.single.o: %.c $(BUILD)/flags
+$(BUILD)/%.single.o: %.c $(BUILD)/flags | $(BUILD)/check-libraries
 	@mkdir -p $(@D)
 	@echo "  CC $< (single)"
 	@$(COMPILE) -DNACRE_SINGLE -MMD -MP -c -o $@ $<
@@ -114,8 +144,11 @@ COMMIT = $(shell cat .commit 2>/dev/null || git describe --always --dirty 2>/dev
 
 $(BUILD)/flags: FORCE
 	@pkg-config --print-errors --exists $(PACKAGES) || \
-	  { echo 'Libraries are missing: run `make setup`, or see doc/clusters.md.'; exit 1; }
+	  { echo 'Libraries are missing: run `make setup`, or see doc/building.md.'; exit 1; }
 	@$(call stamp,$(COMPILE))
+
+$(BUILD)/libraries: $(BUILD)/flags FORCE
+	@$(call stamp,$(LDFLAGS) $(LIBS) $(LDLIBS))
 
 $(BUILD)/commit: FORCE
 	@$(call stamp,$(VERSION) $(COMMIT))
@@ -179,13 +212,17 @@ sanitize:
 FUZZ_SECONDS ?= 60
 fuzz:
 	@$(SETUP) build fuzz
-	@mkdir -p $(BUILD)/fuzz/corpus
-	OMPI_CC=clang $(CC) $(LANGUAGE) $(SANITIZERS) -fsanitize=fuzzer -DNACRE_VERSION='""' \
-	  -DNACRE_COMMIT='""' -o $(BUILD)/fuzz/case test/core/fuzz_case.c test/heat/*.c src/core/*/*.c $(LIBS)
-	cd $(BUILD)/fuzz && ./case -max_total_time=$(FUZZ_SECONDS) -timeout=5 corpus $(abspath test/heat/cases)
+	@OMPI_CC=clang MPICH_CC=clang $(REMAKE) BUILD=$(BUILD)/fuzz \
+	  CFLAGS='$(SANITIZERS) -fsanitize=fuzzer-no-link' fuzzers
 
-C_FILES     = $(shell find include src test -name '*.[ch]')
-SHELL_FILES = .ci/run $(wildcard scripts/* jobscripts/*.sh test/*/*.sh)
+# Each starts from the cases and tables of the tests and the manual.
+fuzzers: $(FUZZERS)
+	@set -e; for fuzzer in $(abspath $^); do mkdir -p $$fuzzer.corpus; (cd $(BUILD) && \
+	  $$fuzzer -max_total_time=$(FUZZ_SECONDS) -timeout=5 $$fuzzer.corpus \
+	    $(abspath test/heat/cases test/inputs/seeds input/darcy)); done
+
+C_FILES     = $(shell find include src test scripts doc -name '*.[ch]')
+SHELL_FILES = .ci/run $(filter-out %.c,$(wildcard scripts/* jobscripts/*.sh test/*/*.sh))
 
 format:
 	@clang-format -i $(C_FILES)
@@ -211,8 +248,11 @@ TARGET  = $(DESTDIR)$(patsubst ~%,$(HOME)%,$(PREFIX))
 
 install: all
 	install -D $(BUILD)/nacre '$(TARGET)/bin/nacre'
+	install -D -m 644 $(BUILD)/libnacre.a '$(TARGET)/lib/libnacre.a'
+	install -D -m 644 $(BUILD)/nacre.pc '$(TARGET)/lib/pkgconfig/nacre.pc'
 	install -d '$(TARGET)/share/nacre'
-	rm -rf '$(TARGET)/share/nacre/postprocess'
+	rm -rf '$(TARGET)/share/nacre/postprocess' '$(TARGET)/include/nacre'
+	$(PACK) --exclude=complex.h -c include/nacre | tar -x -C '$(TARGET)'
 	$(PACK) -c $(SHARED) | tar -x -C '$(TARGET)/share/nacre'
 	ln -sf ../share/nacre/postprocess/nacre-plot '$(TARGET)/bin/nacre-plot'
 

@@ -7,6 +7,7 @@
 
 #include <fftw3.h>
 #include <hdf5.h>
+#include <netcdf.h>
 #include <slepcsys.h>
 #include <string.h>
 #include <yaml.h>
@@ -16,6 +17,7 @@ static const char usage[] =
     "  nacre run CASE.yaml [KEY=VALUE ...] [-o DIR]   run, resume or extend; alone or under "
     "mpirun\n"
     "      --member N             run only this member of a sweep, as a Slurm array task does\n"
+    "      --members-per-task K   in a job array, task N runs the K members from N x K on\n"
     "      --ranks-per-member N   the size of the groups that work through a sweep\n"
     "      --no-lock              for a file system without locks\n"
     "      -log_view, -ksp_monitor and PETSc's other options pass through\n"
@@ -72,13 +74,13 @@ static void print_model(const NacreModel *model) {
 
 int command_help(const char *topic, char **error) {
   NACRE_SCOPED char *names = nacre_copy(""), *list = nacre_copy("");
-  for (const NacreModel *const *model = nacre_models; *model; model++) {
+  for (const NacreModel *const *model = program_models(); *model; model++) {
     nacre_append(&names, "%s ", (*model)->name);
     nacre_append(&list, "  %-10s %s\n", (*model)->name, (*model)->help);
   }
   int position = topic ? nacre_word_position(names, topic) : -1;
   if (position >= 0) {
-    print_model(nacre_models[position]);
+    print_model(program_models()[position]);
   } else if (!topic || nacre_word_position("run check status help", topic) >= 0) {
     printf("%s\nModels\n%s\nKeys that all models share\n", usage, list);
     print_keys(NULL);
@@ -112,5 +114,6 @@ int command_version(void) {
          (int)strcspn(mpi, ",\n"), mpi, (int)petsc[0], (int)petsc[1], (int)petsc[2], (int)slepc[0],
          (int)slepc[1], (int)slepc[2], hdf5[0], hdf5[1], hdf5[2], fftw_version,
          yaml_get_version_string(), JANSSON_VERSION);
+  printf("netCDF %.*s\n", (int)strcspn(nc_inq_libvers(), " "), nc_inq_libvers());
   return 0;
 }
