@@ -235,10 +235,13 @@ lint:
 	$(PYTHON) -m mypy postprocess/nacre_plot
 	@$(REMAKE) tidy
 
+# How far the analyzer follows each function's paths. Its own 225000 takes five times as long.
+ANALYZER_NODES ?= 25000
 tidy: $(addprefix tidy/,$(filter %.c,$(C_FILES)))
 tidy/%: FORCE
 	@echo "  TIDY $*"
 	@clang-tidy --quiet $* -- $(LANGUAGE) $(WARNINGS) -march=$(ARCH) -DNACRE_VERSION='""' -DNACRE_COMMIT='""' \
+	  -Xclang -analyzer-config -Xclang max-nodes=$(ANALYZER_NODES) \
 	  $(MODELS) $(patsubst -I%,-isystem %,$(shell $(CC) --showme:compile))
 
 SHARED  = README.md CHANGELOG.md LICENSE doc input jobscripts postprocess
