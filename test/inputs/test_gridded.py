@@ -74,7 +74,8 @@ def test_packing_is_undone(save):
                     {"dtype": "f4", "scale_factor": 0.5}]:
         assert_allclose(read(save(FIELD, **packing))[0], VALUES, 1e-7)
     unsigned = (FIELD * 25).astype("u1")
-    assert_array_equal(read(save(unsigned.astype("i1").assign_attrs(_Unsigned="true")))[0], unsigned)
+    signed = unsigned.astype("i1").assign_attrs(_Unsigned="true")
+    assert_array_equal(read(save(signed))[0], unsigned)
 
 
 @pytest.mark.parametrize("mark, attributes, encoding", [
@@ -143,6 +144,20 @@ def test_plain_hdf5(path, told_by):
     assert_array_equal(read(path)[0], wanted)
 
 
+def test_edges_of_cells_and_meshgrids_are_coordinates(path):
+    edges, (x, y) = np.linspace(0, 1, 5), np.meshgrid(CENTRES, CENTRES[::-1], indexing="ij")
+    for arrays in [{"x": edges, "y": edges[::-1], "k": VALUES[::-1]},
+                   {"X": x, "Y": y, "k": VALUES[::-1].T}]:
+        with h5py.File(path, "w") as file:
+            file.update(arrays)
+        values, *axes = read(path)
+        assert_array_equal(values, VALUES)
+        assert_array_equal(axes, [CENTRES, CENTRES])
+    with h5py.File(path, "w") as file:
+        file.update(x=x + y / 9, y=y, k=VALUES)
+    assert "vary along just one" in refusal(path)
+
+
 @pytest.mark.parametrize("kind", [bool, np.longdouble, "f2", "u2"])
 def test_any_kind_of_number_in_plain_hdf5(path, kind):
     with h5py.File(path, "w", userblock_size=512) as file:
@@ -198,6 +213,8 @@ def test_tables(path, text):
     (table(rows=ROWS + ROWS[:1]), ":8: this is the point of line 2 again"),
     (table() + "0,0,1,5", ":8: this row has 4 cells"),
     (table() + "0,0,NaN", ':8: k = "NaN" is not a number'),
+    (table() + "#REF!,0,1", ':8: lat = "#REF!" is not a number'),
+    (table("lat,lon,flux", '{0},{1},"1,200.5"'), ':2: flux = "1,200.5" is not a number'),
     (table() + '0,0,"1,200"', "ambiguous"),
     (table("lat;lon;k", "{0};{1};1,200"), "ambiguous"),
     (table("lat,lon,a,b", "{0},{1},{2},1"), "but has a, b"),

@@ -28,7 +28,7 @@ def save(data, path, engine="h5netcdf", **encoding):
 GAUSS = np.degrees(np.arcsin(np.polynomial.legendre.leggauss(10)[0]))
 MAPS = {
     "packed": (lambda path: save(wall(), path, pattern=PACKED), 1e-4),
-    "square and transposed": (lambda path: save(wall(longitude=np.linspace(0, 360, 73)).T, path), 1e-6),
+    "square, turned": (lambda path: save(wall(longitude=np.linspace(0, 360, 73)).T, path), 1e-6),
     "classic": (lambda path: save(wall().rename(latitude="lat", longitude="lon").rename("heat_flux")
                                   .expand_dims(time=[0]), path, "scipy"), 1e-6),
     "table": (lambda path: wall().to_dataframe().to_csv(path), 1e-6),

@@ -62,7 +62,7 @@ def test_the_program_runs_without_its_modules(tmp_path):
     library(tmp_path / "inner", "inner", "int inner(void) { return 0; }")
     library(tmp_path / "outer", "outer", "int inner(void); int outer(void) { return inner(); }",
             f"-L{tmp_path}/inner", "-linner")
-    (tmp_path / "outer.pc").write_text(f"Name: outer\nDescription:\nVersion: 1\nRequires: openblas\n"
+    (tmp_path / "outer.pc").write_text("Name: outer\nDescription:\nVersion: 1\nRequires: openblas\n"
                                        f"Libs: -L{tmp_path}/outer -louter\n")
     modules = f"{tmp_path}/outer:{tmp_path}/inner"
     done = probe(tmp_path, "BLAS=outer", "LDFLAGS=-Wl,--no-as-needed", LIBRARY_PATH=modules,
@@ -93,7 +93,8 @@ def test_mpich_gives_the_same_results(nacre, tmp_path):
              ("strings/network.yaml", "time.steps=6")]
     wanted = [nacre.run(ROOT / "input" / case, *rest, "expect=null", out=f"ours{number}", ranks=2)
               for number, (case, *rest) in enumerate(cases)]
-    nacre.path, nacre.launcher = tmp_path / "nacre", lambda n: [prefix / "bin/mpiexec", "-n", f"{n}"]
+    nacre.path = tmp_path / "nacre"
+    nacre.launcher = lambda ranks: [prefix / "bin/mpiexec", "-n", f"{ranks}"]
     assert "MPICH" in nacre("--version").stdout
     for number, (case, *rest) in enumerate(cases):
         arguments = ROOT / "input" / case, "expect=null"

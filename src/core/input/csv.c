@@ -158,10 +158,10 @@ static size_t count_numbers(const NacreCsvRow *row) {
   return numbers;
 }
 
-// "#3" may be the name of a well, but "# 3" is not.
-static bool is_comment(const NacreCsvRow *row, size_t needed) {
+// Beside numbers, "#3" may be the name of a well and "#N/A" a spreadsheet's error.
+static bool is_comment(const NacreCsvRow *row) {
   const char *first = row->cells[0];
-  return *first == '#' && (!first[1] || first[1] == ' ' || count_numbers(row) <= needed);
+  return *first == '#' && (!first[1] || first[1] == ' ' || !count_numbers(row));
 }
 
 static bool is_blank(const NacreCsvRow *row) {
@@ -185,11 +185,12 @@ static RowKind kind_of_row(Reader r, const char *names, size_t needed) {
   NACRE_SCOPED char *error = NULL;
   r.error = &error;
   NacreCsvRow row = read_row(&r);
-  size_t named = 0, numbers = is_comment(&row, needed) ? 0 : count_numbers(&row);
+  size_t named = 0, numbers = is_comment(&row) ? 0 : count_numbers(&row);
   for (size_t k = 0; k < row.count; k++) {
     const char *cell = row.cells[k];
-    NACRE_SCOPED char *name = nacre_csv_name(cell + (k ? 0 : strspn(cell, "# ")));
+    char *name = nacre_csv_name(cell + (k ? 0 : strspn(cell, "# ")));
     named += nacre_word_position(names, name) >= 0;
+    free(name);
   }
   bool prose = r.ends[0] == ' ' && numbers + 1 < row.count;
   clear_row(&row);
@@ -256,7 +257,7 @@ NacreCsv nacre_csv_read(const char *path, const char *names, int needed, char **
   for (const char *header = r.at; *r.at && !*error;) {
     const char *line = r.at;
     NacreCsvRow row = read_row(&r);
-    if (is_blank(&row) || (csv.count && is_comment(&row, needed))) {
+    if (is_blank(&row) || (csv.count && is_comment(&row))) {
       clear_row(&row);
       continue;
     }

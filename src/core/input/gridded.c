@@ -15,11 +15,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-bool nacre_gridded_refuse(const NacreGriddedReader *reader, const char *format, ...) {
+void nacre_gridded_fail(const NacreGriddedReader *reader, const char *format, ...) {
   NACRE_SCOPED char *text = NACRE_FORMAT_ARGUMENTS(format);
   for (char *at = text; (at = strpbrk(at, "\r\n"));)
     *at = ' ';
-  return nacre_set_error(reader->error, "%s%s%s", reader->path, *text == ':' ? "" : ": ", text);
+  nacre_set_error(reader->error, "%s%s%s", reader->path, *text == ':' ? "" : ": ", text);
 }
 
 int nacre_gridded_choose(const NacreGriddedReader *reader, char *const *names, const bool *eligible,
@@ -30,7 +30,7 @@ int nacre_gridded_choose(const NacreGriddedReader *reader, char *const *names, c
   for (int k = 0; k < count; k++) {
     if (nacre_word_position(request->names, names[k]) >= 0) {
       if (named >= 0) {
-        nacre_gridded_refuse(reader, "it has both %s and %s: remove one", names[named], names[k]);
+        nacre_gridded_fail(reader, "it has both %s and %s: remove one", names[named], names[k]);
         return -1;
       }
       named = k;
@@ -43,10 +43,10 @@ int nacre_gridded_choose(const NacreGriddedReader *reader, char *const *names, c
   if (chosen >= 0)
     reader->result->name = nacre_copy(names[chosen]);
   else if (found)
-    nacre_gridded_refuse(reader, "it has no %s, but has %s: rename the one to read", wanted, found);
+    nacre_gridded_fail(reader, "it has no %s, but has %s: rename the one to read", wanted, found);
   else
-    nacre_gridded_refuse(reader, "it has no %s, and no other array of numbers in %d dimension%s",
-                         wanted, request->dimensions, request->dimensions > 1 ? "s" : "");
+    nacre_gridded_fail(reader, "it has no %s, and no other array of numbers in %d dimension%s",
+                       wanted, request->dimensions, request->dimensions > 1 ? "s" : "");
   return chosen;
 }
 
@@ -64,11 +64,10 @@ bool nacre_gridded_allocate(const NacreGriddedReader *reader, int64_t *first, in
   *count = request->partly ? request->count : result->size[0];
   double total = (double)*count * values_per_index(result, request);
   if (*first + *count > result->size[0])
-    return nacre_gridded_refuse(reader, "%s has only %lld points along %s", result->name,
-                                (long long)result->size[0], request->axes[0]);
+    return REFUSE(reader, "%s has only %lld points along %s", result->name,
+                  (long long)result->size[0], request->axes[0]);
   if (total > NACRE_GRIDDED_MOST_VALUES)
-    return nacre_gridded_refuse(reader, "%s has %.3g values, over the limit of 2^27", result->name,
-                                total);
+    return REFUSE(reader, "%s has %.3g values, over the limit of 2^27", result->name, total);
   result->values = nacre_alloc((size_t)total, sizeof *result->values);
   return true;
 }
@@ -101,10 +100,10 @@ static bool check_gaps(const NacreGriddedReader *reader) {
   if (!gaps || request->with_gaps)
     return true;
   NACRE_SCOPED char *place = nacre_gridded_place(result, request, first);
-  return nacre_gridded_refuse(reader,
-                              "%s has missing values, %lld of %lld, the first at %s: every point "
-                              "of its grid needs a finite number",
-                              result->name, (long long)gaps, (long long)total, place);
+  return REFUSE(reader,
+                "%s has missing values, %lld of %lld, the first at %s: every point "
+                "of its grid needs a finite number",
+                result->name, (long long)gaps, (long long)total, place);
 }
 
 typedef struct {
@@ -118,8 +117,8 @@ static herr_t check_link(hid_t group, const char *name, const H5L_info_t *link, 
   const Walk *walk = context;
   hid_t object = H5Oopen(group, name, H5P_DEFAULT);
   if (object < 0 || walk->depth > 32)
-    nacre_gridded_refuse(walk->reader, "its link %.60s leads %s: remove it", name,
-                         object < 0 ? "nowhere" : "round in a circle");
+    nacre_gridded_fail(walk->reader, "its link %.60s leads %s: remove it", name,
+                       object < 0 ? "nowhere" : "round in a circle");
   else if (H5Iget_type(object) == H5I_GROUP)
     H5Literate(object, H5_INDEX_NAME, H5_ITER_NATIVE, NULL, check_link,
                &(Walk){walk->reader, walk->depth + 1});
@@ -142,9 +141,9 @@ static bool read_bytes(const NacreGriddedReader *reader, void *bytes, size_t siz
   if (status == NC_ENOTNC && !memchr(bytes, 0, size))
     return nacre_gridded_from_table(reader);
   if (status == NC_ENOTNC)
-    return nacre_gridded_refuse(reader, "this is not netCDF, HDF5 or a table in UTF-8 text");
+    return REFUSE(reader, "this is not netCDF, HDF5 or a table in UTF-8 text");
   if (status)
-    return nacre_gridded_refuse(reader, "it is damaged or cut short (%s)", nc_strerror(status));
+    return REFUSE(reader, "it is damaged or cut short (%s)", nc_strerror(status));
   bool good = nacre_gridded_from_netcdf(reader, file, hdf5);
   nc_close(file);
   return good;
@@ -155,10 +154,10 @@ static bool read_file(const NacreGriddedReader *reader, int descriptor) {
   if (descriptor < 0 || fstat(descriptor, &facts))
     return nacre_disk_error(reader->error, "read", reader->path);
   if (!S_ISREG(facts.st_mode))
-    return nacre_gridded_refuse(reader, "this is not a file");
+    return REFUSE(reader, "this is not a file");
   size_t size = facts.st_size;
   if (!size)
-    return nacre_gridded_refuse(reader, "the file is empty");
+    return REFUSE(reader, "the file is empty");
   void *bytes = mmap(NULL, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
   if (bytes == MAP_FAILED)
     return nacre_disk_error(reader->error, "read", reader->path);
@@ -180,7 +179,7 @@ NacreGridded nacre_gridded_read(const char *path, const NacreGriddedRequest *req
   NACRE_SCOPED char *fault = NULL;
   NacreGriddedReader reader = {path, request, &result, &fault};
   int descriptor = open(path, O_RDONLY | O_NONBLOCK);
-  if (!read_file(&reader, descriptor) || !check_gaps(&reader)) {
+  if (!read_file(&reader, descriptor) || !result.values || !check_gaps(&reader)) {
     nacre_set_error(error, "%s", fault);
     nacre_gridded_clear(&result);
   }

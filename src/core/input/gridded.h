@@ -14,9 +14,10 @@ typedef struct {
 bool nacre_gridded_from_table(const NacreGriddedReader *reader);
 bool nacre_gridded_from_netcdf(const NacreGriddedReader *reader, int file, int64_t hdf5);
 
-// Sets the error to the file's name and the text, and returns false.
-bool nacre_gridded_refuse(const NacreGriddedReader *reader, const char *format, ...)
-    NACRE_PRINTF(2);
+// Sets the error to the file's name and the text, which may start with ":LINE: ".
+void nacre_gridded_fail(const NacreGriddedReader *reader, const char *format, ...) NACRE_PRINTF(2);
+// The same as a value, false, in a form that the static analyzer can follow.
+#define REFUSE(...) (nacre_gridded_fail(__VA_ARGS__), false)
 
 // The one of `count` names that the request asks for, or else the only `eligible` one, or else -1
 // after an error. It becomes the result's name.

@@ -18,6 +18,7 @@ typedef struct {
   int count;
   NacreVariable *variables;
   const NacreVariable *array;
+  bool on_edges; // Whether the coordinates are of the edges of cells, and so one more than these.
   // For each axis.
   const NacreVariable *coordinates[AXES]; // NULL if it has none.
   int dimension[AXES];                    // Of the array, or -1 while that is not known.
@@ -52,12 +53,12 @@ static bool choose_array(Source *s) {
     eligible[k] = is_eligible(s, &s->variables[k]);
   }
   int chosen = nacre_gridded_choose(s->reader, names, eligible, s->count);
-  if (chosen < 0)
+  if (chosen < 0 || !s->variables)
     return false;
   s->array = &s->variables[chosen];
   return s->array->dimensions >= s->request->dimensions ||
-         nacre_gridded_refuse(s->reader, "%s must be an array of numbers in %d dimensions",
-                              s->array->name, s->request->dimensions);
+         REFUSE(s->reader, "%s must be an array of numbers in %d dimensions", s->array->name,
+                s->request->dimensions);
 }
 
 // The array's dimension along which coordinates lie, or -1 if the names do not say.
@@ -78,6 +79,30 @@ static int merit(const Source *s, const NacreVariable *v, const char *axis) {
   return 100 * (dimension_of(s, v) >= 0) + (position < 0 ? 0 : 99 - position);
 }
 
+// For coordinates with a value at every point, as NumPy's meshgrid makes: the one dimension along
+// which they vary, or -1.
+static int varying_dimension(const NacreVariable *v, const NacreVariable *array) {
+  double total = 1;
+  for (int d = 0; d < v->dimensions; d++)
+    total *= (double)v->shape[d];
+  if (v->dimensions != array->dimensions || memcmp(v->shape, array->shape, sizeof v->shape) != 0 ||
+      (!v->is_plain && strcmp(v->dimension_names[0], array->dimension_names[0]) != 0) ||
+      total > NACRE_GRIDDED_MOST_VALUES)
+    return -1;
+  NACRE_SCOPED double *at = nacre_alloc((size_t)total, sizeof *at);
+  if (nacre_variable_read(v, (size_t[NACRE_VARIABLE_DIMENSIONS]){0}, v->shape, at))
+    return -1;
+  size_t stride = 1;
+  for (int d = v->dimensions - 1; d >= 0; stride *= v->shape[d--]) {
+    bool alone = v->shape[d] > 1;
+    for (size_t k = 0; alone && k < (size_t)total; k++)
+      alone = at[k] == at[k / stride % v->shape[d] * stride];
+    if (alone)
+      return d;
+  }
+  return -1;
+}
+
 static bool find_axis(Source *s, int a) {
   const char *axis = s->request->axes[a];
   const NacreVariable *best = NULL;
@@ -88,12 +113,15 @@ static bool find_axis(Source *s, int a) {
         (v->dimensions == 1 && (best->dimensions > 1 || merit(s, v, axis) > merit(s, best, axis))))
       best = v;
   }
-  if (best && best->dimensions > 1)
-    return nacre_gridded_refuse(s->reader, "its %s has %d dimensions: give it as a list, in one",
-                                best->name, best->dimensions);
   if (!best && s->request->with_coordinates)
-    return nacre_gridded_refuse(s->reader, "it needs a list of coordinates named %s", axis);
+    return REFUSE(s->reader, "it needs a list of coordinates named %s", axis);
   s->coordinates[a] = best;
+  if (best && best->dimensions > 1) {
+    s->dimension[a] = varying_dimension(best, s->array);
+    return s->dimension[a] >= 0 ||
+           REFUSE(s->reader, "its %s must be a list, or vary along just one dimension of %s",
+                  best->name, s->array->name);
+  }
   s->dimension[a] = best ? dimension_of(s, best) : -1;
   for (int d = 0; d < s->array->dimensions && s->dimension[a] < 0; d++)
     if (nacre_names_axis(s->array->dimension_names[d], axis))
@@ -117,11 +145,12 @@ static int count_layouts(const Source *s, int a, int *trial, unsigned taken, int
     return ways + differs;
   }
   for (int d = 0; d < v->dimensions; d++) {
-    bool fits = !s->coordinates[a] || s->coordinates[a]->shape[0] == v->shape[d];
+    const NacreVariable *at = s->coordinates[a];
+    bool fits = !at || at->dimensions > 1 || at->shape[0] == v->shape[d] + s->on_edges;
     bool allowed =
         s->dimension[a] < 0 ? !nacre_names_time(v->dimension_names[d]) : d == s->dimension[a];
     // Where nothing else tells, a leading dimension of one point is a time and not an axis.
-    bool spare = s->dimension[a] < 0 && !s->coordinates[a] && v->shape[d] == 1 &&
+    bool spare = s->dimension[a] < 0 && !at && v->shape[d] == 1 &&
                  d < v->dimensions - s->request->dimensions;
     trial[a] = d;
     if (fits && allowed && !spare && !(taken >> d & 1))
@@ -141,7 +170,7 @@ static bool refuse_shape(const Source *s) {
       nacre_append(&needs, "[%s: %zu]", s->request->axes[a], s->coordinates[a]->shape[0]);
     else
       nacre_append(&needs, "[%s]", s->request->axes[a]);
-  return nacre_gridded_refuse(
+  return REFUSE(
       s->reader, "it has %s%s, and needs %s%s in some order%s", v->name, has, v->name, needs,
       v->dimensions > s->request->dimensions ? ": keep a single time or level, or save their mean"
                                              : "");
@@ -152,13 +181,16 @@ static bool find_layout(Source *s) {
     if (!find_axis(s, a))
       return false;
   int trial[AXES], found[AXES], ways = count_layouts(s, 0, trial, 0, found, 0);
+  s->on_edges = !ways && !s->request->with_coordinates;
+  if (s->on_edges)
+    ways = count_layouts(s, 0, trial, 0, found, 0);
   if (!ways)
     return refuse_shape(s);
   if (ways > 1 && !s->request->in_order)
-    return nacre_gridded_refuse(s->reader,
-                                "its %s is square, so its axes could be in either order: say "
-                                "which, as with file[\"%s\"].dims[0].label = \"%s\" in h5py",
-                                s->array->name, s->array->name, s->request->axes[0]);
+    return REFUSE(s->reader,
+                  "its %s is square, so its axes could be in either order: say "
+                  "which, as with file[\"%s\"].dims[0].label = \"%s\" in h5py",
+                  s->array->name, s->array->name, s->request->axes[0]);
   memcpy(s->dimension, found, s->request->dimensions * sizeof *found);
   return true;
 }
@@ -173,21 +205,27 @@ static bool read_axis(Source *s, int a) {
   const NacreVariable *v = s->coordinates[a];
   size_t size = s->array->shape[s->dimension[a]];
   if (!size || size > MOST_POINTS)
-    return nacre_gridded_refuse(s->reader, "%s has %zu points along %s, and needs from 1 to 2^24",
-                                s->array->name, size, axis);
+    return REFUSE(s->reader, "%s has %zu points along %s, and needs from 1 to 2^24", s->array->name,
+                  size, axis);
   s->reader->result->size[a] = (int64_t)size;
   int64_t *order = s->order[a] = nacre_alloc(size, sizeof *order);
   for (size_t i = 0; i < size; i++)
     order[i] = (int64_t)i;
   if (!v)
     return true;
-  NACRE_SCOPED double *stored = nacre_alloc(size, sizeof *stored);
-  const char *fault = nacre_variable_read(v, &(size_t){0}, &size, stored);
+  size_t start[NACRE_VARIABLE_DIMENSIONS] = {0}, line[NACRE_VARIABLE_DIMENSIONS];
+  bool edges = s->on_edges && v->dimensions == 1;
+  for (int d = 0; d < v->dimensions; d++)
+    line[d] = v->dimensions == 1 || d == s->dimension[a] ? size + edges : 1;
+  NACRE_SCOPED double *stored = nacre_alloc(size + 1, sizeof *stored);
+  const char *fault = nacre_variable_read(v, start, line, stored);
+  for (size_t i = 0; edges && i < size; i++)
+    stored[i] = (stored[i] + stored[i + 1]) / 2;
   if (fault)
-    return nacre_gridded_refuse(s->reader, "cannot read %s: %s", v->name, fault);
+    return REFUSE(s->reader, "cannot read %s: %s", v->name, fault);
   for (size_t i = 0; i < size; i++)
     if (!isfinite(stored[i]))
-      return nacre_gridded_refuse(s->reader, "%s[%zu] is missing", v->name, i);
+      return REFUSE(s->reader, "%s[%zu] is missing", v->name, i);
   NACRE_SCOPED char *units = nacre_variable_text(v, "units");
   nacre_axis_convert(axis, v->name, units, stored, size);
   qsort_r(order, size, sizeof *order, by_coordinate, stored);
@@ -195,7 +233,7 @@ static bool read_axis(Source *s, int a) {
   for (size_t i = 0; i < size; i++) {
     at[i] = stored[order[i]];
     if (i && at[i] == at[i - 1])
-      return nacre_gridded_refuse(s->reader, "it has %s = %.9g twice", axis, at[i]);
+      return REFUSE(s->reader, "it has %s = %.9g twice", axis, at[i]);
   }
   return true;
 }
@@ -216,7 +254,7 @@ static bool read_values(const Source *s) {
   int64_t first, count, low = INT64_MAX, high = 0, total = 1, strides[AXES] = {0};
   if (!nacre_gridded_allocate(s->reader, &first, &count))
     return false;
-  if (!count)
+  if (!count || !s->order[0])
     return true;
   for (int64_t i = first; i < first + count; i++) {
     low = nacre_least(low, s->order[0][i]);
@@ -232,7 +270,7 @@ static bool read_values(const Source *s) {
   NACRE_SCOPED double *stored = nacre_alloc(total, sizeof *stored);
   const char *fault = nacre_variable_read(s->array, start, block, stored);
   if (fault)
-    return nacre_gridded_refuse(s->reader, "cannot read %s: %s", s->array->name, fault);
+    return REFUSE(s->reader, "cannot read %s: %s", s->array->name, fault);
   double *to = s->reader->result->values;
   for (int64_t i = first; i < first + count; i++)
     to = gather(s, 1, stored + (s->order[0][i] - low) * strides[0], strides, to);

@@ -5,6 +5,7 @@
 #include "nacre/csv.h"
 #include "nacre/text.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -25,18 +26,25 @@ typedef struct {
 static bool is_rectangular(const Table *t) {
   for (const NacreCsvRow *row = t->rows; row < t->rows + t->count; row++)
     if (row->count != t->csv.rows->count)
-      return nacre_gridded_refuse(t->reader, ":%zu: this row has %zu cells, and line %zu has %zu",
-                                  row->line, row->count, t->csv.rows->line, t->csv.rows->count);
+      return REFUSE(t->reader, ":%zu: this row has %zu cells, and line %zu has %zu", row->line,
+                    row->count, t->csv.rows->line, t->csv.rows->count);
   return true;
 }
 
-// The largest magnitude in a column, or -1 if it has no numbers.
 static double largest_in(const Table *t, int column) {
-  double largest = -1, value;
+  double largest = 0, value;
   for (const NacreCsvRow *row = t->rows; row < t->rows + t->count; row++)
     if (!nacre_csv_number(&t->csv, row->cells[column], &value))
       largest = fmax(largest, fabs(value));
   return largest;
+}
+
+// Numbers that cannot be read, such as 1,200.5, must not pass for remarks.
+static bool has_digits(const Table *t, int column) {
+  for (const NacreCsvRow *row = t->rows; row < t->rows + t->count; row++)
+    if (isdigit((unsigned char)row->cells[column][strspn(row->cells[column], "+-.,(")]))
+      return true;
+  return false;
 }
 
 static bool refuse_header(const Table *t) {
@@ -44,9 +52,8 @@ static bool refuse_header(const Table *t) {
   NACRE_SCOPED char *axes = NULL, *names = nacre_word_list(request->names);
   for (int d = 0; d < t->dimensions; d++)
     nacre_append(&axes, "%s, ", request->axes[d]);
-  return nacre_gridded_refuse(t->reader,
-                              ":%zu: a row above the numbers must name the columns %sand %s",
-                              t->csv.rows->line, axes, names);
+  return REFUSE(t->reader, ":%zu: a row above the numbers must name the columns %sand %s",
+                t->csv.rows->line, axes, names);
 }
 
 // Only a map can do without a header, since only its longitudes pass 90.
@@ -73,15 +80,15 @@ static bool find_columns(Table *t) {
   NACRE_SCOPED bool *eligible = nacre_alloc(count, sizeof *eligible);
   for (int k = 0; k < count; k++)
     eligible[k] = *t->names[k] && !nacre_names_time(t->names[k]) &&
-                  nacre_word_position("index id", t->names[k]) < 0 && largest_in(t, k) >= 0;
+                  nacre_word_position("index id", t->names[k]) < 0 && has_digits(t, k);
   for (int d = 0; d < t->dimensions; d++) {
     t->column[d] = -1;
     for (int k = 0; k < count; k++) {
       if (!nacre_names_axis(t->names[k], t->reader->request->axes[d]))
         continue;
       if (t->column[d] >= 0)
-        return nacre_gridded_refuse(t->reader, ":%zu: %s and %s are the same axis: remove one",
-                                    t->csv.rows->line, t->names[t->column[d]], t->names[k]);
+        return REFUSE(t->reader, ":%zu: %s and %s are the same axis: remove one", t->csv.rows->line,
+                      t->names[t->column[d]], t->names[k]);
       t->column[d] = k;
       eligible[k] = false;
     }
@@ -105,8 +112,8 @@ static bool read_columns(Table *t) {
       }
       const char *fault = nacre_csv_number(&t->csv, cell, &t->numbers[d][i]);
       if (fault)
-        return nacre_gridded_refuse(t->reader, ":%zu: %.60s = \"%.60s\" %s", t->rows[i].line,
-                                    t->names[column], cell, fault);
+        return REFUSE(t->reader, ":%zu: %.60s = \"%.60s\" %s", t->rows[i].line, t->names[column],
+                      cell, fault);
     }
     if (d < t->dimensions)
       nacre_axis_convert(t->reader->request->axes[d], t->names[column],
@@ -133,9 +140,8 @@ static bool find_grid(const Table *t) {
     points *= (double)result->size[d];
   }
   return points <= (t->reader->request->with_gaps ? 20 : 4) * (double)t->count ||
-         nacre_gridded_refuse(t->reader,
-                              "its %zu points are scattered: interpolate them onto a grid first",
-                              t->count);
+         REFUSE(t->reader, "its %zu points are scattered: interpolate them onto a grid first",
+                t->count);
 }
 
 static bool place_values(const Table *t) {
@@ -159,8 +165,8 @@ static bool place_values(const Table *t) {
     if (k < 0 || k >= count * stride)
       continue;
     if (lines[k])
-      return nacre_gridded_refuse(t->reader, ":%zu: this is the point of line %zu again: keep one",
-                                  t->rows[i].line, lines[k]);
+      return REFUSE(t->reader, ":%zu: this is the point of line %zu again: keep one",
+                    t->rows[i].line, lines[k]);
     lines[k] = t->rows[i].line;
     result->values[k] = t->numbers[t->dimensions][i];
   }
@@ -189,8 +195,7 @@ bool nacre_gridded_from_table(const NacreGriddedReader *reader) {
     nacre_append(&aliases, "%s ", nacre_axis_aliases(reader->request->axes[d]));
   t.csv = nacre_csv_read(reader->path, aliases, t.dimensions, reader->error);
   bool good = !*reader->error &&
-              (t.csv.count > 1 ? read_table(&t)
-                               : nacre_gridded_refuse(reader, "it has no rows of numbers"));
+              (t.csv.count > 1 ? read_table(&t) : REFUSE(reader, "it has no rows of numbers"));
   nacre_csv_clear(&t.csv);
   return good;
 }

@@ -102,7 +102,7 @@ void front_flow_read(Flow *flow, NacreCase *c) {
   }
   if (flow->size[0] * flow->size[1] > MOST_SAMPLES)
     nacre_case_refuse(c, KEY, "has more than %d points", MOST_SAMPLES);
-  if (!nacre_case_refused(c)) {
+  if (density.values && stream.values && !nacre_case_refused(c)) {
     flow->density = period_of(flow, c, &density);
     flow->stream = period_of(flow, c, &stream);
   }
