@@ -1,6 +1,7 @@
 // libFuzzer's entry to the case reader. Whatever it accepts must print as a case that reads back
 // the same, and whatever it refuses must come with a message.
 #include "core/case/sweep.h"
+#include "core/toy.h"
 #include "nacre/text.h"
 
 #include <stdlib.h>
@@ -8,12 +9,14 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
+static const NacreModel *models[] = {NULL, &toy, NULL};
+
 static void check_round_trip(const NacreCase *c) {
   NACRE_SCOPED char *yaml = nacre_case_yaml(c, NULL), *error = NULL;
   NacreSettings settings = {0}, nothing = {"nothing"};
   if (!nacre_settings_parse(&settings, yaml, strlen(yaml), "stored", NACRE_STORED, &error))
     abort();
-  NacreCase *again = nacre_case_resolve(nacre_models, &nothing, &settings);
+  NacreCase *again = nacre_case_resolve(models, &nothing, &settings);
   NACRE_SCOPED char *second = again->refusal ? NULL : nacre_case_yaml(again, NULL);
   if (!second || strcmp(yaml, second) != 0) {
     fprintf(stderr, "%s\n%s\n", yaml, second ? second : again->refusal);
@@ -24,15 +27,16 @@ static void check_round_trip(const NacreCase *c) {
 }
 
 static void check_settings(const NacreSettings *settings) {
-  NacreCase *c = nacre_case_resolve(nacre_models, settings, NULL);
-  NacrePlan plan = nacre_plan_make(c, 2);
+  NacreCase *c = nacre_case_resolve(models, settings, NULL);
+  NacrePlan planned = nacre_plan_make(c, 2);
   if (!c->refusal)
     check_round_trip(c);
-  nacre_plan_clear(&plan);
+  nacre_plan_clear(&planned);
   nacre_case_destroy(c);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+  models[0] = nacre_models[0];
   NACRE_SCOPED char *text = memcpy(nacre_alloc(size + 1, 1), data, size), *error = NULL;
   NacreSettings settings = {0};
   NacreSweep sweep = {0};

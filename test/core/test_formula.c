@@ -2,6 +2,7 @@
 #include "check.h"
 
 #include "core/case/case.h"
+#include "core/toy.h"
 #include "nacre/text.h"
 
 #include <string.h>
@@ -80,33 +81,12 @@ TEST(a_mistake_is_named_with_its_position) {
   }
 }
 
-static const NacreKey mode[] = {{"l", NACRE_INTEGER, "", .required = true}, {0}};
-static const NacreKey tracer[] = {
-    {"name", NACRE_NAME, "", .required = true},
-    {"inner.value", NACRE_REAL, "", .variables = "theta"},
-    {"schmidt", NACRE_REAL, "", .fallback = "1"},
-    {"inner.pattern", NACRE_RECORDS, "", .fields = mode, .variables = "theta"},
-    {"inner.map", NACRE_PATH, ""},
-    {"initial", NACRE_FORMULA, "", .variables = "r theta"},
-    {0}};
-static const NacreKey keys[] = {
-    {"heating", NACRE_REAL, "", .range = "[0, inf)", .variables = "r theta"},
-    {"gravity", NACRE_CHOICE, "", .choices = "linear uniform", .variables = "r"},
-    {"tracers", NACRE_RECORDS, "", .fields = tracer},
-    {0}};
-
-static void compute(NacreRun *run) {
-  (void)run;
-}
-
 static NacreCase *read_case(const char *text, const char *override) {
-  static const NacreTask tasks[] = {{"solve", "", compute}, {0}};
-  static const NacreModel model = {"toy", "", keys, tasks};
   NacreSettings settings = {0};
   char *error = NULL;
   if (nacre_settings_parse(&settings, text, strlen(text), "/data/c.yaml", NACRE_FILE, &error))
     nacre_settings_override(&settings, override, &error);
-  NacreCase *c = nacre_case_resolve((const NacreModel *[]){&model, NULL}, &settings, NULL);
+  NacreCase *c = nacre_case_resolve((const NacreModel *[]){&toy, NULL}, &settings, NULL);
   if (error) {
     free(c->refusal);
     c->refusal = error;
