@@ -14,13 +14,17 @@
 
 # Load your cluster's modules here.
 
-# On scancel or preemption, this gives the ranks 20 s for a checkpoint before mpirun kills them.
+export OPENBLAS_NUM_THREADS=1 OMP_NUM_THREADS=1 # The ranks fill the cores.
+# Open MPI 4: jobs that start together on a node must not share a session folder, and ranks get
+# 10 s for a checkpoint if Slurm signals mpirun itself.
+export OMPI_MCA_orte_top_session_dir=${TMPDIR:-/tmp}/ompi.$UID.${SLURM_JOB_ID:-0}.$$
 export OMPI_MCA_odls_base_sigkill_timeout=10
 
-# The shell can act on a signal only while the launcher is in the background.
+# Slurm sends USR1 before the limit, and TERM on scancel or preemption. Both go on as USR1, since
+# TERM makes mpirun kill its ranks. A shell acts on signals only while it waits for a background job.
 ended=
 trap 'interrupted=yes; kill -USR1 $!' USR1
-trap 'interrupted=yes; ended=yes' TERM
+trap 'interrupted=yes; ended=yes; kill -USR1 $!' TERM
 # shellcheck disable=SC2086 # MPIEXEC may hold options.
 ${MPIEXEC:-mpirun} "${NACRE:-nacre}" run "$@" &
 
@@ -31,8 +35,9 @@ while [ "$interrupted" ]; do
   status=$?
 done
 
+# One task of an array has the array's own number, which alone would name all of the tasks.
 job=${SLURM_JOB_ID:-}
-[ -z "${SLURM_ARRAY_JOB_ID:-}" ] || job=${SLURM_ARRAY_JOB_ID}_$SLURM_ARRAY_TASK_ID
+[ "$job" != "${SLURM_ARRAY_JOB_ID:-none}" ] || job+=_$SLURM_ARRAY_TASK_ID
 
 # Slurm itself requeues a job that it preempts, and a cancelled one must stay cancelled.
 if [ "$status" = 75 ] && { [ ! "$ended" ] || [ "$(squeue -h -j "$job" -o %r)" = TimeLimit ]; }; then

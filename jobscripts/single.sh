@@ -10,9 +10,23 @@
 
 # Load your cluster's modules here.
 
-# On scancel or preemption, this gives the ranks 20 s for a checkpoint before mpirun kills them.
+export OPENBLAS_NUM_THREADS=1 OMP_NUM_THREADS=1 # The ranks fill the cores.
+# Open MPI 4: jobs that start together on a node must not share a session folder, and ranks get
+# 10 s for a checkpoint if Slurm signals mpirun itself.
+export OMPI_MCA_orte_top_session_dir=${TMPDIR:-/tmp}/ompi.$UID.${SLURM_JOB_ID:-0}.$$
 export OMPI_MCA_odls_base_sigkill_timeout=10
 
-# With exec, the launcher itself gets Slurm's warning, and passes it on to the ranks.
+# Slurm sends USR1 before the limit, and TERM on scancel or preemption. Both go on as USR1, since
+# TERM makes mpirun kill its ranks. A shell acts on signals only while it waits for a background job.
+trap 'interrupted=yes; kill -USR1 $!' USR1
+trap 'interrupted=yes; kill -USR1 $!' TERM
 # shellcheck disable=SC2086 # MPIEXEC may hold options.
-exec ${MPIEXEC:-mpirun} "${NACRE:-nacre}" run "$@"
+${MPIEXEC:-mpirun} "${NACRE:-nacre}" run "$@" &
+
+interrupted=yes
+while [ "$interrupted" ]; do
+  interrupted=
+  wait $!
+  status=$?
+done
+exit "$status"
