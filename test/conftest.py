@@ -95,6 +95,16 @@ class Program:
         self("run", case, *overrides, "-o", out, **options)
         return self.summary(out)["results"]
 
+    def run_in_short_jobs(self, case, *overrides, out="out", ranks=(1,), most=400):
+        """Repeats a job that is told to stop at once, on those ranks in turn, and counts them."""
+        for jobs in range(1, most):
+            done = self("run", case, *overrides, "time.wall_limit=1ms", "-o", out,
+                        ranks=ranks[jobs % len(ranks)], status=None)
+            if done.returncode != 75:
+                assert done.returncode == 0, done.stderr
+                return jobs
+        pytest.fail("the jobs do not finish")
+
     def summary(self, out="out"):
         return json.loads((self.folder / out / "summary.json").read_text())
 
@@ -142,6 +152,19 @@ def heat(request, tmp_path):
     """The same commands with the test model in test/heat, and its case as ring.yaml."""
     (tmp_path / "ring.yaml").write_text((ROOT / "test/heat/cases/ring.yaml").read_text())
     yield from serve(PROGRAM + "-heat", request, tmp_path)
+
+
+@pytest.fixture
+def shipped(request, nacre, tmp_path):
+    """shipped("speed", "seed=2", ranks=2) runs that case of the test's model, and loads it."""
+    import nacre_plot  # Here, since most tests can do without Matplotlib's start-up.
+
+    def run(name, *overrides, out=None, **options):
+        case = ROOT / "input" / request.path.parent.name / f"{name}.yaml"
+        nacre("run", case, *overrides, "-o", out or name, **options)
+        return nacre_plot.load(tmp_path / (out or name))
+
+    return run
 
 
 @pytest.fixture

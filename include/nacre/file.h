@@ -44,7 +44,7 @@ typedef struct NacreFile NacreFile;
 
 // Collective. Writes this rank's boxes, which overlap no others. The first call with a name creates
 // the array. Further calls with other boxes add to it, so it need never be whole in memory.
-// Elements that nobody writes are 0. Each box costs one HDF5 call, so prefer large ones.
+// Elements that nobody writes are 0. A call costs a few collective writes, whatever the boxes.
 void nacre_file_write(NacreFile *file, const NacreArray *array, const double *data);
 
 // Collective. Writes a whole small array from rank 0's `data`, and ignores the array's boxes.
@@ -60,8 +60,9 @@ double nacre_file_number(NacreFile *file, const char *name);
 // Returns -1 if the file has no such array.
 int nacre_file_shape(NacreFile *file, const char *name, int64_t shape[NACRE_MAX_DIMENSIONS]);
 
-// Whether an array's dimension is labelled `axis`, or has that array attached as its scale.
-bool nacre_file_has_axis(NacreFile *file, const char *name, int dimension, const char *axis);
+// The names, between spaces, of the arrays whose axes are exactly `axes`, such as "r theta phi", in
+// a file that is open for reading. Released with free().
+char *nacre_file_arrays(NacreFile *file, const char *axes);
 
 // Collective. Reads any boxes within the stored shape; ranks may overlap. Only the array's name,
 // dimensions and boxes are used. Returns false on all ranks after a failure.

@@ -14,6 +14,9 @@ bool nacre_agree(MPI_Comm comm, char **error);
 // Collective. Rank 0's `value`.
 int nacre_share(MPI_Comm comm, int value);
 
+// Collective. Replaces *text with a copy of rank 0's, which may be NULL.
+void nacre_share_text(MPI_Comm comm, char **text);
+
 // Collective. Rank 0 reads a file of at most `limit` bytes for all. Returns the bytes followed by
 // a NUL, or NULL with *error set. `size` may be NULL.
 char *nacre_share_file(MPI_Comm comm, const char *path, size_t limit, size_t *size, char **error);

@@ -1,5 +1,6 @@
 #include "cli/cli.h"
 
+#include "core/run/sweep_folder.h"
 #include "nacre/scalar.h"
 #include "nacre/team.h"
 #include "nacre/text.h"
@@ -24,8 +25,9 @@ static bool read_count(const char *option, const char *text, int least, int *cou
 
 // Reads the option at argv[*i], which may take its value after "=" or as the next argument.
 static bool read_option(Arguments *arguments, char **argv, int *i, char **error) {
-  const char *known = !strcmp(argv[1], "run") ? "-o --output --member --ranks-per-member --no-lock"
-                                              : "-o --output --member --ranks";
+  const char *known = !strcmp(argv[1], "run")
+                          ? "-o --output --member --members-per-task --ranks-per-member --no-lock"
+                          : "-o --output --member --ranks";
   size_t length = strcspn(argv[*i], "=");
   NACRE_SCOPED char *option = nacre_format("%.*s", (int)length, argv[*i]);
   NACRE_SCOPED char *likely = nacre_closest_word(known, option), *all = nacre_word_list(known);
@@ -38,6 +40,8 @@ static bool read_option(Arguments *arguments, char **argv, int *i, char **error)
     return nacre_set_error(error, "%s needs a value", option);
   if (!strcmp(option, "--member"))
     return read_count(option, value, 0, &arguments->member, error);
+  if (!strcmp(option, "--members-per-task"))
+    return read_count(option, value, 1, &arguments->members_per_task, error);
   if (!strcmp(option, "--ranks"))
     return read_count(option, value, 1, &arguments->ranks, error);
   if (!strcmp(option, "--ranks-per-member"))
@@ -93,6 +97,7 @@ bool arguments_parse(Arguments *arguments, int argc, char **argv, char **error) 
     return nacre_set_error(error, "give a case file: nacre %s CASE.yaml [KEY=VALUE ...]", argv[1]);
   if (!arguments->folder)
     arguments->folder = default_folder(arguments->case_path);
+  arguments->folder_given |= !strcmp(argv[1], "run"); // Only a check can do without one.
   for (size_t end = strlen(arguments->folder); end > 1 && arguments->folder[end - 1] == '/';)
     arguments->folder[--end] = 0;
   return !*error;
@@ -100,7 +105,8 @@ bool arguments_parse(Arguments *arguments, int argc, char **argv, char **error) 
 
 static bool check_member_options(const Arguments *arguments, const NacreSweep *sweep,
                                  char **error) {
-  if (!sweep->count && (arguments->member >= 0 || arguments->ranks_per_member))
+  if (!sweep->count &&
+      (arguments->member >= 0 || arguments->ranks_per_member || arguments->members_per_task))
     return nacre_set_error(error, "%s has no sweep, so it has no members", arguments->case_path);
   if (arguments->member >= sweep->count && sweep->count)
     return nacre_set_error(error, "there is no member %d: the sweep's are 0 to %d",
@@ -121,6 +127,9 @@ bool arguments_read_case(const Arguments *arguments, MPI_Comm comm, NacreSweep *
   good = good && nacre_sweep_read(sweep, &settings, error) &&
          check_member_options(arguments, sweep, error);
   nacre_settings_clear(&settings);
-  return good && (!sweep->count ||
-                  nacre_sweep_validate(sweep, nacre_models, comm, arguments->folder, error));
+  if (!good || !sweep->count)
+    return good;
+  return (!arguments->folder_given ||
+          nacre_sweep_recall(sweep, program_models(), comm, arguments->folder, error)) &&
+         nacre_sweep_validate(sweep, program_models(), comm, arguments->folder, error);
 }

@@ -60,13 +60,70 @@ def test_a_file_size_limit_met_during_a_run_loses_nothing(heat, assert_same_run)
     assert_same_run("out", "unbroken")
 
 
+def preloading(folder, source):
+    """The environment in which the functions in `source` replace the C library's."""
+    head = "#define _GNU_SOURCE\n" + "".join(f"#include <{name}.h>\n" for name in [
+        "dlfcn", "errno", "fcntl", "stdio", "string", "unistd"])
+    subprocess.run(["cc", "-shared", "-fPIC", "-o", "stub.so", "-x", "c", "-"], cwd=folder,
+                   input=head + source, text=True, check=True)
+    return {"LD_PRELOAD": str(folder / "stub.so")}
+
+
 @pytest.fixture
 def without_fallocate(tmp_path):
     """The environment in which no disk space can be reserved, as on NFS 3."""
-    source = "#include <errno.h>\nint fallocate(void) { errno = EOPNOTSUPP; return -1; }"
-    subprocess.run(["cc", "-shared", "-fPIC", "-o", "stub.so", "-x", "c", "-"], cwd=tmp_path,
-                   input=source, text=True, check=True)
-    return {"LD_PRELOAD": str(tmp_path / "stub.so")}
+    return preloading(tmp_path, "int fallocate(int file, int mode, off_t at, off_t size) {"
+                                "errno = EOPNOTSUPP; return -1; }")
+
+
+@pytest.mark.parametrize("fault, cause", [("errno = EIO; return -1;", "Input/output error"),
+                                          ("*(char *)bytes ^= 1;", "does not read the same")])
+def test_one_bad_read_does_not_condemn_a_checkpoint(heat, fault, cause):
+    heat.run("ring.yaml", "time.steps=50")
+    env = preloading(heat.folder, """
+        ssize_t pread(int file, void *bytes, size_t size, off_t at) {
+          static int faults;
+          char link[64], path[4096] = "";
+          sprintf(link, "/proc/self/fd/%%d", file);
+          readlink(link, path, sizeof path - 1);
+          ssize_t got = ((__typeof__(pread) *)dlsym(RTLD_NEXT, "pread"))(file, bytes, size, at);
+          if (strstr(path, "/checkpoint.h5") && !faults++) { %s }
+          return got;
+        }""" % fault)
+    more = ["run", "ring.yaml", "time.steps=60", "-o", "out"]
+    assert cause in heat.error(*more, env=env, status=1)
+    assert "and step 50" in heat(*more).stdout
+    assert not (heat.folder / "out/checkpoint.damaged.h5").exists()
+
+
+def test_no_temporary_name_is_used_twice(heat):
+    env = preloading(heat.folder, """
+        int rename(const char *from, const char *to) {
+          fprintf(stderr, "renamed %s\\n", from);
+          return renameat(AT_FDCWD, from, AT_FDCWD, to);
+        }""")
+    lines = [line for steps in (3, 6) for line in heat(
+        "run", "ring.yaml", f"time.steps={steps}", EVERY_STEP, env=env).stderr.splitlines()]
+    names = [line for line in lines if line.startswith("renamed ring/")]
+    assert sum("checkpoint" in name for name in names) == 7 and len(set(names)) == len(names)
+
+
+def test_no_lock_needs_no_locks_under_romio_either(nacre, assert_same_run):
+    env = preloading(nacre.folder, """
+        int without_locks(int file, int command, void *argument) {
+          if (command != F_SETLK && command != F_SETLKW && command != F_OFD_SETLK)
+            return ((__typeof__(fcntl) *)dlsym(RTLD_NEXT, "fcntl"))(file, command, argument);
+          errno = ENOLCK;
+          return -1;
+        }
+        __asm__(".globl fcntl, fcntl64; .set fcntl, without_locks; .set fcntl64, without_locks");
+        """) | {"OMPI_MCA_io": "^ompio"}
+    case = [Path(__file__).with_name("shell.yaml"), "time.average_from=0"]
+    assert "--no-lock" in nacre.error("run", *case, "time.steps=2", env=env, status=1)
+    for steps in 2, 4:
+        nacre.run(*case, f"time.steps={steps}", "--no-lock", env=env, ranks=3)
+    nacre.run(*case, "time.steps=4", out="unbroken", ranks=3)
+    assert_same_run("out", "unbroken")
 
 
 @pytest.mark.parametrize("kilobytes, reserving", [

@@ -52,7 +52,7 @@ def test_every_output_is_the_exact_solution(heat, ranks):
     for path in snapshots:
         snapshot = xarray.load_dataset(path, engine="h5netcdf")
         np.testing.assert_allclose(snapshot.u, exact(snapshot.x, int(path.stem), 0.01), atol=1e-13)
-        assert (snapshot.u.units, snapshot.x.units, snapshot.format_version) == ("K", "m", 1)
+        assert (snapshot.u.units, snapshot.x.units, snapshot.format_version) == ("K", "m", 2)
         assert snapshot.case == (out / "case.yaml").read_text() and snapshot.nacre_version
 
     timing = heat.summary()["timing"]

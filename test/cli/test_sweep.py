@@ -97,6 +97,34 @@ def test_a_used_sweep_may_grow_but_not_change(sweep):
     assert "3 of 9 members" in sweep("run", "sweep.yaml", f"{key}=[0.5, 0.25, 1]").stdout
 
 
+@pytest.mark.parametrize("first", [["time.wall_limit=1ms"], ["--member=0"]])
+def test_a_sweep_has_one_stored_case(heat, first):
+    case = ["run", "ring.yaml", "sweep.zip.seed=[1, 2]"]
+    heat(*case, "physics.cooling_time=5", *first, status=None)
+    assert "physics.cooling_time" in heat.error(*case, "physics.cooling_time=1", "--member=1")
+    assert "sweep.chain" in heat.error(*case, "sweep.chain=true")
+    log = heat(*case, "time.wall_limit=null", "--member=1").stdout
+    assert "from the stored sweep: physics.cooling_time = 5" in log
+    heat("run", "ring.yaml", "sweep.zip.seed=[1, 2, 3]")
+    for row in table(heat, "ring"):
+        assert "cooling_time: 5" in heat.summary(f"ring/{row['folder']}")["case"]
+
+
+def test_a_member_that_has_only_just_begun_binds_the_sweep_too(heat):
+    (heat.folder / "rates.yaml").write_text(
+        "{model: heat, task: rates, rates.wavenumbers: [1], sweep.zip.seed: [1, 2]}")
+    first = heat.start("run", "rates.yaml", "physics.diffusivity=1", "output.pause=9m", "--member=0")
+    first.wait_until((heat.folder / "rates/0000_seed=1/log.txt").exists)
+    assert "physics.diffusivity" in heat.error("run", "rates.yaml", "physics.diffusivity=2",
+                                               "--member=1")
+
+
+def test_a_sweep_that_only_fails_again_does_not_ask_for_another_job(heat):
+    case = ["run", "ring.yaml", "sweep.zip.seed=[1, 2]", "fault.kind=fail"]
+    heat(*case, status=1)
+    assert "before any member got further" in heat(*case, "time.wall_limit=1ms", status=1).stderr
+
+
 def test_every_member_is_checked_before_any_runs(sweep):
     for member in [], ["--member=0"]:
         assert "member 2" in sweep.error("run", "sweep.yaml", "sweep.zip.grid.points=[8, 8, 4]",
@@ -140,7 +168,8 @@ def test_users_text_stays_text_in_names_and_csv(heat):
     assert row["folder"] == "0000_from==1+1___a____b_"
     (heat.folder / "=x.yaml").write_text((heat.folder / "ring.yaml").read_text())
     heat("run", "=x.yaml", "time.end=9", "-o", name)
-    (heat.folder / name / "checkpoint.h5.partial").mkdir()
+    (heat.folder / name / "mean.h5").unlink()
+    (heat.folder / name / "mean.h5").mkdir()
     heat("run", "=x.yaml", "time.end=10", "-o", name, status=1)
     assert name in table(heat, name)[0]["message"]
     assert "not the folder of a run" in heat.error("status", ".")

@@ -2,6 +2,7 @@
 
 #include "core/files/disk.h"
 #include "core/files/file.h"
+#include "core/files/slabs.h"
 #include "nacre/random.h"
 #include "nacre/team.h"
 #include "nacre/text.h"
@@ -85,6 +86,9 @@ static void one_ranks_bad_box_fails_all(void **state) {
   publish(write_cube(*state, 0));
   NacreFile *file = nacre_file_open(MPI_COMM_WORLD, *state);
   assert_int_equal(nacre_file_shape(file, "absent", NULL), -1);
+  NACRE_SCOPED char *cubes = nacre_file_arrays(file, "a b c"), *none = nacre_file_arrays(file, "a");
+  assert_string_equal(cubes, "cube");
+  assert_string_equal(none, "");
   assert_true(isnan(nacre_file_number(file, "absent")));
   bool last = nacre_rank(MPI_COMM_WORLD) + 1 == nacre_ranks(MPI_COMM_WORLD);
   NacreArray array = {"cube", .dimensions = 3, .box_count = last,
@@ -101,7 +105,7 @@ static void a_lost_write_is_noticed_and_replaces_nothing(void **state) {
   MPI_Barrier(MPI_COMM_WORLD);
   if (!nacre_rank(MPI_COMM_WORLD))
     assert_int_equal(pwrite(file->descriptor, &(double){0}, 8, file->extents[0].offset), 8);
-  NACRE_SCOPED char *error = NULL, *partial = nacre_disk_partial(*state);
+  NACRE_SCOPED char *error = NULL, *partial = nacre_copy(file->partial);
   nacre_file_complete(file);
   assert_false(nacre_file_publish(file, &error));
   assert_non_null(strstr(error, "does not read back"));
@@ -111,10 +115,94 @@ static void a_lost_write_is_noticed_and_replaces_nothing(void **state) {
   nacre_file_close(file);
 }
 
+static int writes, reads;
+
+int MPI_File_write_at_all(MPI_File file, MPI_Offset offset, const void *data, int count,
+                          MPI_Datatype type, MPI_Status *status) {
+  writes++;
+  return PMPI_File_write_at_all(file, offset, data, count, type, status);
+}
+
+int MPI_File_read_at_all(MPI_File file, MPI_Offset offset, void *data, int count, MPI_Datatype type,
+                         MPI_Status *status) {
+  reads++;
+  return PMPI_File_read_at_all(file, offset, data, count, type, status);
+}
+
+static void thousands_of_boxes_take_one_collective_call(void **state) {
+  enum { ROWS = 6000, COLUMNS = 50 };
+  MPI_Comm comm = MPI_COMM_WORLD;
+  NACRE_SCOPED NacreBox *boxes = nacre_alloc(ROWS, sizeof *boxes);
+  NacreArray array = {"rows", "rows", "1", 2, {{"row", ROWS}, {"column", COLUMNS}}, 0, boxes};
+  NACRE_SCOPED double *data = nacre_alloc(ROWS, sizeof(double[COLUMNS]));
+  NACRE_SCOPED double *found = nacre_alloc(ROWS, sizeof(double[COLUMNS]));
+  for (int row = nacre_rank(comm); row < ROWS; row += nacre_ranks(comm)) {
+    for (int k = 0; k < COLUMNS; k++)
+      data[array.box_count * COLUMNS + k] = row * COLUMNS + k;
+    boxes[array.box_count++] = (NacreBox){{row}, {1, COLUMNS}};
+  }
+  writes = reads = 0;
+  NacreFile *file = nacre_file_create(comm, *state, "model: none\n");
+  nacre_file_write(file, &array, data);
+  publish(file);
+  file = nacre_file_open(comm, *state);
+  assert_true(nacre_file_read(file, &array, found));
+  assert_int_equal(writes, 1);
+  assert_in_range(reads, 0, 1);
+  assert_memory_equal(found, data, ROWS * sizeof(double[COLUMNS]));
+  NACRE_SCOPED double *whole = nacre_file_read_whole(file, "rows");
+  for (int i = 0; i < ROWS * COLUMNS; i++)
+    expect_near(whole[i], i, 0);
+  nacre_file_close(file);
+}
+
+static int pick(int seed, int stream, int index, int count) {
+  return (int)(nacre_random_uniform(seed, stream, index, 0) * count);
+}
+
+// Stands in for a file whose elements hold their positions, and counts those that it is given.
+static void serve_slab(void *given, const NacreSlab *slab) {
+  for (int64_t i = 0; i < slab->size; i++)
+    if (!slab->given) {
+      slab->values[i] = (double)(1 + slab->first + i);
+    } else if (slab->given[i]) {
+      expect_near(slab->values[i], (double)(1 + slab->first + i), 0);
+      ((int *)given)[slab->first + i] = 1;
+    }
+}
+
+static void random_boxes_pass_through_slabs_of_any_size(void **state) {
+  (void)state;
+  const int64_t shape[] = {A, B, C};
+  for (int seed = 0; seed < 12; seed++) {
+    int stream = 10 * nacre_rank(MPI_COMM_WORLD), limit = 1 + seed * seed / 2;
+    NacreBox boxes[4];
+    NacreArray array = {.dimensions = 3, .box_count = pick(seed, stream, 0, 5), boxes};
+    for (int b = 0; b < 4; b++)
+      for (int d = 0; d < 3; d++) {
+        int count = (int)nacre_least(pick(seed, stream + 1 + d, b, 9), shape[d]);
+        boxes[b].count[d] = count;
+        boxes[b].start[d] = pick(seed, stream + 4 + d, b, (int)shape[d] - count + 1);
+      }
+    double found[4 * A * B * C] = {0}, wanted[4 * A * B * C] = {0};
+    fill(&array, wanted);
+    nacre_slabs_exchange(MPI_COMM_WORLD, &array, shape, found, false, limit, serve_slab, NULL);
+    assert_memory_equal(found, wanted, sizeof found);
+    int marks[2][A * B * C] = {0}; // The elements that reached a slab, and those that should have.
+    nacre_slabs_exchange(MPI_COMM_WORLD, &array, shape, wanted, true, limit, serve_slab, marks[0]);
+    for (size_t i = 0; i < nacre_array_local_size(&array); i++)
+      marks[1][(int)wanted[i] - 1] = 1;
+    MPI_Allreduce(MPI_IN_PLACE, marks, 2 * A * B * C, MPI_INT, MPI_MAX, MPI_COMM_WORLD);
+    assert_memory_equal(marks[0], marks[1], sizeof marks[0]);
+  }
+}
+
 int main(void) {
   MPI_Init(NULL, NULL);
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(any_boxes_read_back), cmocka_unit_test(one_ranks_bad_box_fails_all),
+      cmocka_unit_test(thousands_of_boxes_take_one_collective_call),
+      cmocka_unit_test(random_boxes_pass_through_slabs_of_any_size),
       cmocka_unit_test(a_lost_write_is_noticed_and_replaces_nothing)};
   int failed = cmocka_run_group_tests(tests, make_path, remove_path);
   MPI_Finalize();

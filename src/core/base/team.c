@@ -42,6 +42,14 @@ int nacre_share(MPI_Comm comm, int value) {
   return value;
 }
 
+void nacre_share_text(MPI_Comm comm, char **text) {
+  if (nacre_rank(comm)) {
+    free(*text);
+    *text = NULL;
+  }
+  nacre_agree(comm, text);
+}
+
 char *nacre_share_file(MPI_Comm comm, const char *path, size_t limit, size_t *size, char **error) {
   size_t length = 0;
   char *bytes = nacre_rank(comm) ? NULL : nacre_disk_read(path, limit, &length, error);

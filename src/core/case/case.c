@@ -18,6 +18,7 @@ void nacre_case_destroy(NacreCase *c) {
   free(c->entries);
   free(c->expects);
   free(c->source);
+  free(c->inputs);
   free(c->refusal);
   free(c);
 }
@@ -110,13 +111,20 @@ int nacre_case_length(const NacreCase *c, const char *key, ...) {
   return entry ? (int)entry->count : 0;
 }
 
+void nacre_case_unset(NacreCase *c, const char *key) {
+  for (size_t i = 0; i < c->count; i++)
+    if (!strcmp(c->entries[i].name, key)) {
+      nacre_entry_clear(&c->entries[i]);
+      c->entries[i] = c->entries[--c->count];
+      return;
+    }
+}
+
 void nacre_case_derive(NacreCase *c, const char *key, const char *format, ...) {
   const NacreKey *declaration = declared(c, key);
-  NacreEntry *present = (NacreEntry *)nacre_case_entry(c, key);
-  if (present && declaration->fallback && !nacre_case_given(c, "%s", key)) {
-    nacre_entry_clear(present);
-    *present = c->entries[--c->count];
-  } else if (present || !nacre_key_applies(declaration, c->task))
+  if (declaration->fallback && !nacre_case_given(c, "%s", key))
+    nacre_case_unset(c, key);
+  if (nacre_case_entry(c, key) || !nacre_key_applies(declaration, c->task))
     return;
   NACRE_SCOPED char *text = NACRE_FORMAT_ARGUMENTS(format);
   NACRE_SCOPED char *origin = nacre_format("%s (by default)", c->source);
@@ -190,5 +198,7 @@ char *nacre_case_yaml(const NacreCase *c, const char *omit) {
     entries[count++] = &c->expects[i];
   char *yaml = nacre_copy(NACRE_CASE_MARK ". It runs as it is.\n");
   print_section(&yaml, entries, count, "", 0, 0);
+  if (c->inputs && !omit)
+    nacre_append(&yaml, "%s", c->inputs);
   return yaml;
 }

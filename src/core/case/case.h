@@ -12,6 +12,7 @@ struct NacreCase {
   NacreEntry *entries;
   size_t expect_count;
   NacreEntry *expects; // Records named expect.RESULT.
+  char *inputs;        // Lines of comment that identify the input files, or NULL.
   char *refusal;
 };
 
@@ -28,12 +29,19 @@ NacreCase *nacre_case_recall(const NacreModel *const *models, const char *text, 
 // Refuses `c` if it cannot continue a run of `stored`.
 void nacre_case_require_same(NacreCase *c, const NacreCase *stored);
 
+// Whether `c` asks for nothing that `stored` did not, whatever the limits on its jobs.
+bool nacre_case_repeats(const NacreCase *c, const NacreCase *stored);
+
 void nacre_case_destroy(NacreCase *c);
+
+// Takes away the value of a key, if it has one.
+void nacre_case_unset(NacreCase *c, const char *key);
 
 // The entry of a key or of a part of a list, or NULL.
 const NacreEntry *nacre_case_entry(const NacreCase *c, const char *name);
 
-// The case as YAML. If `omit` is not NULL, defaults and the keys among its words are left out.
+// The case as YAML. If `omit` is not NULL, defaults, the keys among its words and the lines
+// on input files are left out.
 char *nacre_case_yaml(const NacreCase *c, const char *omit);
 
 // A line for each value that came from the stored case and is not a fixed default.

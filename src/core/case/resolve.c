@@ -172,8 +172,31 @@ static bool same_value(const NacreEntry *now, const NacreEntry *before) {
   if (!strcmp(now->yaml, before->yaml))
     return true;
   // A project that has moved, files and all, is still the same project.
-  return now->key->type == NACRE_PATH && !nacre_disk_exists(before->text) &&
-         !strcmp(basename(now->text), basename(before->text));
+  if (now->key->type == NACRE_PATH)
+    return !nacre_disk_exists(before->text) && !strcmp(basename(now->text), basename(before->text));
+  bool same = now->count && now->count == before->count;
+  for (size_t i = 0; same && i < now->count; i++)
+    same = now->children[i].key == before->children[i].key &&
+           same_value(&now->children[i], &before->children[i]);
+  return same;
+}
+
+static bool is_given(const NacreEntry *entry) {
+  return entry && entry->layer != NACRE_DEFAULT;
+}
+
+bool nacre_case_repeats(const NacreCase *c, const NacreCase *stored) {
+  bool same = !stored->refusal && c->expect_count == stored->expect_count;
+  const NacreKey *key;
+  for (size_t i = 0; same && (key = nacre_key_at(c->model, i)); i++) {
+    const NacreEntry *now = nacre_case_entry(c, key->name);
+    const NacreEntry *before = nacre_case_entry(stored, key->name);
+    same = same_value(now, before) || (!is_given(now) && !is_given(before)) ||
+           nacre_word_position("time.wall_limit output.checkpoint_every", key->name) >= 0;
+  }
+  for (size_t i = 0; same && i < c->expect_count; i++)
+    same = same_value(&c->expects[i], nacre_case_entry(stored, c->expects[i].name));
+  return same;
 }
 
 static void require_same_value(NacreCase *c, const NacreCase *stored, const char *name) {
@@ -207,11 +230,8 @@ static void check_time(NacreCase *c) {
   if (dt > nacre_case_number_or(c, "time.dt_max", INFINITY) && nacre_case_given(c, "time.dt_max"))
     nacre_case_refuse(c, "time.dt", "conflicts with a smaller time.dt_max: give one of the two");
   // A model's default bound has no meaning beside a fixed step, and case.yaml must run as it is.
-  if (dt > 0 && nacre_case_has(c, "time.dt_max") && !nacre_case_given(c, "time.dt_max")) {
-    NacreEntry *bound = (NacreEntry *)nacre_case_entry(c, "time.dt_max");
-    nacre_entry_clear(bound);
-    *bound = c->entries[--c->count];
-  }
+  if (dt > 0 && !nacre_case_given(c, "time.dt_max"))
+    nacre_case_unset(c, "time.dt_max");
 }
 
 static void check_whole(NacreCase *c) {

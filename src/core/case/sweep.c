@@ -12,6 +12,7 @@ void nacre_sweep_clear(NacreSweep *sweep) {
   nacre_settings_clear(&sweep->axes);
   json_decref(sweep->members);
   free(sweep->case_yaml);
+  free(sweep->inherited);
   *sweep = (NacreSweep){0};
 }
 
@@ -51,6 +52,7 @@ static bool read_option(NacreSweep *sweep, const NacreSetting *setting, char **e
     NacreEntry entry;
     bool good = nacre_entry_read(&entry, &chain, setting, error);
     sweep->chain = entry.integer;
+    sweep->chain_given = true;
     nacre_entry_clear(&entry);
     return good;
   }
@@ -105,6 +107,27 @@ bool nacre_sweep_read(NacreSweep *sweep, const NacreSettings *settings, char **e
   return count_members(sweep, error);
 }
 
+bool nacre_sweep_inherit(NacreSweep *sweep, const NacreSweep *stored, char **error) {
+  if (sweep->chain_given && sweep->chain != stored->chain)
+    return nacre_set_error(error, "%s: sweep.chain: differs from %s: give -o a new folder",
+                           sweep->base.source, stored->base.source);
+  sweep->chain = stored->chain;
+  for (size_t i = 0; i < stored->base.count; i++)
+    nacre_settings_put(&sweep->base, &stored->base.items[i], error);
+  // The sweep's values outrank those that a member has stored, and its lack of a limit does too.
+  NacreSetting no_limit = {"time.wall_limit", {.origin = stored->base.source, .text = "null"}};
+  if (!nacre_settings_find(&sweep->base, no_limit.name))
+    nacre_settings_put(&sweep->base, &no_limit, error);
+  for (NacreSetting *item = sweep->base.items; item < sweep->base.items + sweep->base.count;
+       item++) {
+    if (item->layer == NACRE_STORED)
+      nacre_append(&sweep->inherited, "from the stored sweep: %s = %.100s\n", item->name,
+                   item->value.text ? item->value.text : "[...]");
+    item->layer = item->layer < NACRE_FILE ? NACRE_FILE : item->layer;
+  }
+  return !*error;
+}
+
 // How many members pass before axis `k` moves on to its next value.
 static size_t stride_of(const NacreSweep *sweep, size_t k) {
   size_t stride = 1;
@@ -113,9 +136,9 @@ static size_t stride_of(const NacreSweep *sweep, size_t k) {
   return stride;
 }
 
-static const NacreNode *value_of(const NacreSweep *sweep, size_t k, int member) {
-  const NacreNode *list = &sweep->axes.items[k].value;
-  return &list->children[(size_t)member / stride_of(sweep, k) % list->count];
+const NacreNode *nacre_sweep_value(const NacreSweep *sweep, size_t axis, int member) {
+  const NacreNode *list = &sweep->axes.items[axis].value;
+  return &list->children[(size_t)member / stride_of(sweep, axis) % list->count];
 }
 
 const char *nacre_sweep_name(const NacreSweep *sweep, int member) {
@@ -131,7 +154,7 @@ NacreSettings nacre_sweep_settings(const NacreSweep *sweep, int member, const ch
       nacre_settings_put(&settings, &sweep->base.items[i], &error);
   for (size_t k = 0; k < sweep->axes.count; k++) {
     NacreSetting setting = sweep->axes.items[k];
-    setting.value = *value_of(sweep, k, member);
+    setting.value = *nacre_sweep_value(sweep, k, member);
     nacre_settings_put(&settings, &setting, &error);
   }
   if (chained) {
@@ -159,7 +182,7 @@ static void extend_name(char **name, const char *key, const char *value) {
 // A swept value in its standard spelling. Nulls and the fields of `expect` have no entry.
 static const char *spelling(const NacreSweep *sweep, size_t k, int member, const NacreCase *c) {
   const NacreEntry *entry = nacre_case_entry(c, sweep->axes.items[k].name);
-  const NacreNode *value = value_of(sweep, k, member);
+  const NacreNode *value = nacre_sweep_value(sweep, k, member);
   return entry && !nacre_node_is_null(value) ? entry->yaml : value->text ? value->text : "[]";
 }
 

@@ -2,7 +2,9 @@
 #include "core/evolution/evolution.h"
 
 #include "core/files/checkpoint.h"
+#include "core/run/contents.h"
 #include "core/run/folder.h"
+#include "core/run/origin.h"
 #include "nacre/team.h"
 #include "nacre/text.h"
 
@@ -16,32 +18,6 @@ static bool create(NacreEvolution *e) {
   return nacre_work_healthy(e->work);
 }
 
-static void start_from(NacreEvolution *e, const char *path) {
-  NacreCase *c = e->run->input;
-  NACRE_SCOPED char *passed_over = NULL;
-  NacreFile *from = nacre_checkpoint_open(e->run->comm, path, &passed_over);
-  NacreCase *from_case = nacre_checkpoint_case(e->work->job->models, from);
-  // Falling back would start the new run from a state that nobody asked for.
-  const char *problem = passed_over ? passed_over : from->error ? from->error : from_case->refusal;
-  if (problem)
-    nacre_case_refuse(c, "initial.from", "%s%s", problem,
-                      passed_over
-                          ? ". To start from an earlier state, name the " NACRE_PREVIOUS_CHECKPOINT
-                            " beside it"
-                          : "");
-  else if (from_case->model != e->model)
-    nacre_case_refuse(c, "initial.from", "is a run of the model %s", from_case->model->name);
-  if (create(e)) {
-    nacre_run_log(e->run, "starting from %s, at its time %g", from->path,
-                  nacre_file_number(from, "time"));
-    e->model->start(e->self, from, from_case);
-    if (from->error)
-      nacre_case_refuse(c, "initial.from", "%s", from->error);
-  }
-  nacre_case_destroy(from_case);
-  nacre_file_close(from);
-}
-
 static void start(NacreEvolution *e) {
   NACRE_SCOPED char *series = nacre_format("%s/series.h5", e->work->folder);
   if (nacre_share_exists(e->run->comm, series))
@@ -49,10 +25,16 @@ static void start(NacreEvolution *e) {
                    "%s has results but no checkpoint, and starting again would replace them: "
                    "put " NACRE_CHECKPOINT " back, or give -o another folder",
                    e->work->folder);
-  if (nacre_case_has(e->run->input, "initial.from"))
-    start_from(e, nacre_case_text(e->run->input, "initial.from"));
-  else if (create(e))
-    e->model->start(e->self, NULL, NULL);
+  NacreOrigin origin = nacre_origin_open(e->work->job, e->run->comm, e->run->input);
+  NacreFile *from = origin.checkpoint;
+  if (create(e)) {
+    if (from)
+      nacre_origin_record(e->work, from);
+    e->model->start(e->self, from, origin.c);
+    if (from && from->error)
+      nacre_case_refuse(e->run->input, "initial.from", "%s", from->error);
+  }
+  nacre_origin_close(&origin);
 }
 
 // With planned steps, these keys say what the work is, and not when it ends.
@@ -70,12 +52,12 @@ static void require_same_times(NacreCase *c, const NacreCase *stored) {
 
 static void accept_checkpoint(NacreEvolution *e, NacreFile *checkpoint) {
   NacreRun *run = e->run;
-  NacreCase *stored = nacre_checkpoint_case(e->work->job->models, checkpoint);
-  nacre_case_require_same(run->input, stored);
+  NacreCase *stored = nacre_require_same_as_file(e->work->job, run->input, checkpoint);
   if (e->work->plan.steps)
     require_same_times(run->input, stored);
   nacre_case_destroy(stored);
   NACRE_SCOPED char *text = nacre_file_text(checkpoint, "case");
+  nacre_origin_recall(e->work, text);
   e->saved_case = text && !strcmp(text, e->work->case_yaml);
 
   nacre_stepper_load(&e->stepper, checkpoint);
@@ -121,5 +103,9 @@ static void resume(NacreEvolution *e) {
 bool nacre_evolution_restore(NacreEvolution *e) {
   (nacre_checkpoint_exists(e->run->comm, e->work->folder) ? resume : start)(e);
   e->work->first_step = e->run->step;
-  return nacre_work_healthy(e->work);
+  if (!nacre_work_healthy(e->work))
+    return false;
+  if (!nacre_rank(e->run->comm))
+    nacre_folder_discard_snapshots(e->work->folder, e->run->step);
+  return true;
 }

@@ -7,12 +7,6 @@
 #define NACRE_PREVIOUS_CHECKPOINT "checkpoint.previous.h5"
 #define NACRE_SNAPSHOT "snapshots/%010lld.h5" // Of a step.
 
-// Collective. nacre_file_complete, and then the seal. False after a failure.
-bool nacre_file_complete_sealed(NacreFile *file);
-
-// The seal at the end of a file, unchecked, or NULL if it has none.
-char *nacre_seal_read(const char *path);
-
 // Collective. Makes `file`, created at folder/NACRE_CHECKPOINT, the folder's checkpoint, and
 // releases it. After a failure the folder's checkpoint is still the one it was.
 bool nacre_checkpoint_publish(NacreFile *file, const char *folder, char **error);
@@ -21,8 +15,8 @@ bool nacre_checkpoint_publish(NacreFile *file, const char *folder, char **error)
 bool nacre_checkpoint_exists(MPI_Comm comm, const char *folder);
 
 // Collective. Opens the checkpoint at `path`, once its checksum holds. Given a folder, it takes the
-// newest that is whole, and says in *passed_over what is wrong with a newer one. Never NULL: ask
-// nacre_file_error.
+// previous one if the newest is damaged or missing, and says so in *passed_over. One that cannot be
+// read just now is an error. Never NULL: ask nacre_file_error.
 NacreFile *nacre_checkpoint_open(MPI_Comm comm, const char *path, char **passed_over);
 
 // Moves a damaged newest checkpoint out of the way, lest it displace the good one before it.

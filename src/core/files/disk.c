@@ -5,9 +5,11 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/random.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -67,11 +69,22 @@ char *nacre_disk_read(const char *path, size_t limit, size_t *size, char **error
   return NULL;
 }
 
+static int open_parent(const char *path) {
+  NACRE_SCOPED char *parent = nacre_disk_parent(path);
+  return open(parent, O_RDONLY | O_CLOEXEC);
+}
+
+// Opening a folder makes NFS check whether it has changed, and if so forget the names in it.
+void nacre_disk_refresh(const char *path) {
+  int folder = open_parent(path);
+  if (folder >= 0)
+    close(folder);
+}
+
 // Makes the name of `path` outlast a power cut. Some file systems cannot sync a folder, and the
 // rename is atomic even so, which is why a failure is no error.
 static void sync_name(const char *path) {
-  NACRE_SCOPED char *parent = nacre_disk_parent(path);
-  int folder = open(parent, O_RDONLY | O_CLOEXEC);
+  int folder = open_parent(path);
   if (folder >= 0) {
     fsync(folder);
     close(folder);
@@ -90,21 +103,23 @@ bool nacre_disk_make_folder(const char *path, char **error) {
   return true;
 }
 
-char *nacre_disk_partial(const char *path) {
-  return nacre_format("%s.partial", path);
-}
-
-int nacre_disk_begin(const char *path, char **error) {
-  NACRE_SCOPED char *partial = nacre_disk_partial(path);
-  unlink(partial); // The last ranks of a killed job may still be writing to the old one.
-  int descriptor = open(partial, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+int nacre_disk_begin(const char *path, char **partial, char **error) {
+  unsigned long long tag = 0;
+  int descriptor = -1;
+  if (getrandom(&tag, sizeof tag, 0) > 0) {
+    *partial = nacre_format("%s.nacre-%016llx.partial", path, tag);
+    descriptor = open(*partial, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+  }
   if (descriptor < 0)
     nacre_disk_error(error, "write", path);
   return descriptor;
 }
 
-bool nacre_disk_commit(const char *path, char **error) {
-  NACRE_SCOPED char *partial = nacre_disk_partial(path);
+bool nacre_disk_is_partial(const char *name) {
+  return !fnmatch("*.nacre-????????????????.partial", name, 0);
+}
+
+bool nacre_disk_commit(const char *partial, const char *path, char **error) {
   if (rename(partial, path))
     return nacre_disk_error(error, "write", path);
   sync_name(path);
@@ -116,16 +131,16 @@ bool nacre_disk_write(const char *path, const char *text, char **error) {
 }
 
 bool nacre_disk_write_bytes(const char *path, const char *bytes, size_t size, char **error) {
-  int descriptor = nacre_disk_begin(path, error);
+  NACRE_SCOPED char *partial = NULL;
+  int descriptor = nacre_disk_begin(path, &partial, error);
   if (descriptor < 0)
     return false;
   for (ssize_t done; size && (done = write(descriptor, bytes, size)) > 0; size -= done)
     bytes += done;
   bool good = (!size && !fsync(descriptor)) || nacre_disk_error(error, "write", path);
   close(descriptor);
-  if (good && nacre_disk_commit(path, error))
+  if (good && nacre_disk_commit(partial, path, error))
     return true;
-  NACRE_SCOPED char *partial = nacre_disk_partial(path);
   unlink(partial);
   return false;
 }

@@ -17,14 +17,18 @@ char *nacre_disk_parent(const char *path);
 // Makes a folder, and any above it.
 bool nacre_disk_make_folder(const char *path, char **error);
 
-// The name that a file has until it is complete.
-char *nacre_disk_partial(const char *path);
+// Creates the file that is to become `path`, and returns its descriptor. Its name, in *partial, has
+// never been used before, since other nodes may remember an earlier file by that name.
+int nacre_disk_begin(const char *path, char **partial, char **error);
 
-// Creates that partial file anew, and returns its descriptor.
-int nacre_disk_begin(const char *path, char **error);
+// Whether a name is one that nacre_disk_begin gives.
+bool nacre_disk_is_partial(const char *name);
 
-// Renames the partial file, which the caller has synced, to `path`.
-bool nacre_disk_commit(const char *path, char **error);
+// Renames a partial file, which the caller has synced, to `path`.
+bool nacre_disk_commit(const char *partial, const char *path, char **error);
+
+// Makes NFS look the name of `path` up anew, in case another node has replaced the file.
+void nacre_disk_refresh(const char *path);
 
 // Replaces a file with `text`, all at once.
 bool nacre_disk_write(const char *path, const char *text, char **error);

@@ -1,6 +1,7 @@
 #include "core/files/file.h"
 
 #include "core/files/disk.h"
+#include "core/files/slabs.h"
 #include "nacre/team.h"
 #include "nacre/text.h"
 
@@ -10,12 +11,20 @@
 #include <string.h>
 #include <unistd.h>
 
+static bool is_hdf5(const char *path) {
+#if H5_VERSION_GE(1, 12, 0)
+  return H5Fis_accessible(path, H5P_DEFAULT) > 0;
+#else
+  return H5Fis_hdf5(path) > 0;
+#endif
+}
+
 NacreFile *nacre_file_open(MPI_Comm comm, const char *path) {
-  hid_t access_list;
-  NacreFile *file = nacre_file_new(comm, path, &access_list);
+  NacreFile *file = nacre_file_new(comm, path);
+  hid_t access_list = nacre_hdf5_access(comm);
   if (access(path, R_OK))
     nacre_disk_error(&file->error, "read", path);
-  else if (!nacre_rank(comm) && (nacre_disk_is_folder(path) || H5Fis_hdf5(path) <= 0))
+  else if (!nacre_rank(comm) && (nacre_disk_is_folder(path) || !is_hdf5(path)))
     nacre_set_error(&file->error, "%s is not an HDF5 file", path);
   if (nacre_agree(comm, &file->error)) {
     file->id = H5Fopen(path, H5F_ACC_RDONLY, access_list);
@@ -67,19 +76,39 @@ int nacre_file_shape(NacreFile *file, const char *name, int64_t shape[NACRE_MAX_
   return dimensions;
 }
 
-bool nacre_file_has_axis(NacreFile *file, const char *name, int dimension, const char *axis) {
-  hid_t dataset = H5Dopen2(file->id, name, H5P_DEFAULT);
-  hid_t scale = H5Dopen2(file->id, axis, H5P_DEFAULT);
-  char label[64] = "";
-  H5DSget_label(dataset, dimension, label, sizeof label);
-  bool has = !strcmp(label, axis) || H5DSis_attached(dataset, scale, dimension) > 0;
-  H5Dclose(scale);
-  H5Dclose(dataset);
-  return has;
+static herr_t append_scale(hid_t dataset, unsigned dimension, hid_t scale, void *names) {
+  (void)dataset;
+  char name[256] = "";
+  H5DSget_scale_name(scale, name, sizeof name);
+  nacre_append(names, "%s%s", dimension ? " " : "", name);
+  return 0;
 }
 
-static void check_boxes(NacreFile *file, const NacreArray *array) {
-  int64_t shape[NACRE_MAX_DIMENSIONS];
+static bool has_axes(NacreFile *file, const char *name, const char *axes) {
+  NACRE_SCOPED char *found = nacre_copy("");
+  int dimensions = nacre_file_shape(file, name, NULL);
+  hid_t dataset = H5Dopen2(file->id, name, H5P_DEFAULT);
+  for (int d = 0; d < dimensions; d++)
+    H5DSiterate_scales(dataset, d, NULL, append_scale, &found);
+  H5Dclose(dataset);
+  return dimensions > 0 && !strcmp(found, axes);
+}
+
+char *nacre_file_arrays(NacreFile *file, const char *axes) {
+  char *names = nacre_copy("");
+  H5G_info_t root = {0};
+  H5Gget_info(file->id, &root);
+  for (hsize_t i = 0; i < root.nlinks; i++) {
+    char name[256] = "";
+    H5Lget_name_by_idx(file->id, ".", H5_INDEX_NAME, H5_ITER_INC, i, name, sizeof name,
+                       H5P_DEFAULT);
+    if (has_axes(file, name, axes))
+      nacre_append(&names, "%s%s", *names ? " " : "", name);
+  }
+  return names;
+}
+
+static void check_boxes(NacreFile *file, const NacreArray *array, int64_t *shape) {
   int dimensions = nacre_file_shape(file, array->name, shape);
   if (dimensions < 0)
     nacre_set_error(&file->error, "%s has no array called %s", file->path, array->name);
@@ -94,16 +123,63 @@ static void check_boxes(NacreFile *file, const NacreArray *array) {
                         file->path, d, (long long)shape[d]);
 }
 
+typedef struct {
+  hid_t dataset;
+  int dimensions;
+  int64_t shape[NACRE_MAX_DIMENSIONS];
+  bool failed;
+} Source;
+
+// Selects a slab as the few boxes that make it up: each is the largest that starts where the one
+// before ended.
+static void select_slab(hid_t space, const Source *source, const NacreSlab *slab) {
+  if (source->dimensions || !slab->size)
+    H5Sselect_none(space);
+  for (int64_t at = slab->first, end = at + slab->size; source->dimensions && at < end;) {
+    hsize_t start[NACRE_MAX_DIMENSIONS], count[NACRE_MAX_DIMENSIONS];
+    int64_t stride = 1, size = 1;
+    for (int d = source->dimensions - 1; d >= 0; stride *= source->shape[d--]) {
+      int64_t index = at / stride % source->shape[d];
+      int64_t room = nacre_least(source->shape[d] - index, (end - at) / stride);
+      start[d] = index;
+      count[d] = size == stride && room ? room : 1;
+      size *= (int64_t)count[d];
+    }
+    H5Sselect_hyperslab(space, H5S_SELECT_OR, start, NULL, count, NULL);
+    at += size;
+  }
+}
+
+static void read_slab(void *context, const NacreSlab *slab) {
+  Source *source = context;
+  hid_t space = H5Dget_space(source->dataset), transfer = H5Pcreate(H5P_DATASET_XFER);
+  hid_t memory = H5Screate_simple(1, &(hsize_t){nacre_most(slab->size, 1)}, NULL);
+  select_slab(space, source, slab);
+  if (!slab->size)
+    H5Sselect_none(memory);
+  H5Pset_dxpl_mpio(transfer, H5FD_MPIO_COLLECTIVE);
+  source->failed |=
+      H5Dread(source->dataset, H5T_NATIVE_DOUBLE, memory, space, transfer, slab->values) < 0;
+  H5Pclose(transfer);
+  H5Sclose(memory);
+  H5Sclose(space);
+}
+
 bool nacre_file_read(NacreFile *file, const NacreArray *array, double *data) {
-  check_boxes(file, array);
+  Source source = {.dimensions = array->dimensions};
+  check_boxes(file, array, source.shape);
   if (!nacre_agree(file->comm, &file->error))
     return false;
-  hid_t dataset = H5Dopen2(file->id, array->name, H5P_DEFAULT), type = H5Dget_type(dataset);
+  source.dataset = H5Dopen2(file->id, array->name, H5P_DEFAULT);
+  hid_t type = H5Dget_type(source.dataset);
   bool numeric = H5Tget_class(type) == H5T_FLOAT || H5Tget_class(type) == H5T_INTEGER;
-  if (!numeric || !nacre_file_transfer(file, dataset, array, data, false))
+  if (numeric)
+    nacre_slabs_exchange(file->comm, array, source.shape, data, false, NACRE_SLAB_SIZE, read_slab,
+                         &source);
+  if (!numeric || source.failed)
     nacre_set_error(&file->error, "cannot read %s in %s as numbers", array->name, file->path);
   H5Tclose(type);
-  H5Dclose(dataset);
+  H5Dclose(source.dataset);
   return nacre_agree(file->comm, &file->error);
 }
 

@@ -1,10 +1,13 @@
-// Parallel HDF5 cannot recover from a write that fails on some ranks, and MPI-IO does not always
-// report one. So disk space is set aside before HDF5 needs it, which turns a full disk into an
-// ordinary error; a failure inside HDF5 aborts; and the data are read back before they count.
+// Parallel HDF5 hangs if a write of its metadata fails on one rank. So rank 0 alone lays the file
+// out with HDF5, and all ranks fill the arrays in through MPI-IO. Disk space is set aside first,
+// which turns a full disk into an ordinary error, and since MPI-IO does not report every failure,
+// the data are read back before they count.
 #include "core/files/file.h"
 
 #include "core/base/version.h"
 #include "core/files/disk.h"
+#include "core/files/seal.h"
+#include "core/files/slabs.h"
 #include "nacre/team.h"
 #include "nacre/text.h"
 
@@ -16,7 +19,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { FILE_OVERHEAD = 32 << 10, ARRAY_OVERHEAD = 8 << 10, BLOCK = 1 << 17 };
+enum { FILE_OVERHEAD = 32 << 10, ARRAY_OVERHEAD = 8 << 10 };
 
 static hid_t must(const NacreFile *file, hid_t result) {
   if (result < 0)
@@ -24,29 +27,25 @@ static hid_t must(const NacreFile *file, hid_t result) {
   return result;
 }
 
-// HDF5 writes its metadata with this call. If it fails on one rank, HDF5 goes on to skip a barrier,
-// and all ranks hang. MPI's profiling interface lets the failure be caught before HDF5 sees it.
-int MPI_File_write_at(MPI_File file, MPI_Offset offset, const void *data, int count,
-                      MPI_Datatype type, MPI_Status *status) {
-  MPI_Status own, *outcome = status == MPI_STATUS_IGNORE ? &own : status;
-  int written = -1;
-  if (PMPI_File_write_at(file, offset, data, count, type, outcome) == MPI_SUCCESS)
-    MPI_Get_count(outcome, type, &written);
-  int size;
-  MPI_Type_size(type, &size);
-  if (written != count && size)
-    nacre_abort("cannot write an HDF5 file of this run: %s", strerror(errno));
-  return MPI_SUCCESS;
+// Other ranks may be waiting inside the call that failed, so there is no way to agree on an error.
+static void must_mpi(const NacreFile *file, int result) {
+  if (result == MPI_SUCCESS)
+    return;
+  char reason[MPI_MAX_ERROR_STRING];
+  MPI_Error_string(result, reason, &(int){0});
+  nacre_abort("cannot write %s: is the disk full? (%.*s)", file->path, (int)strcspn(reason, "\n"),
+              reason);
 }
 
-// Collective. Some file systems cannot do this, and there a full disk aborts.
+// ---- The layout, on rank 0.
+
+// Some file systems cannot do this, and there a full disk aborts.
 static bool reserve(NacreFile *file, int64_t bytes) {
-  if (file->descriptor >= 0 && !file->error &&
-      fallocate(file->descriptor, 0, file->reserved, bytes) &&
+  if (!file->error && fallocate(file->descriptor, 0, file->reserved, bytes) &&
       (errno == ENOSPC || errno == EDQUOT || errno == EFBIG))
     nacre_disk_error(&file->error, "write", file->path);
   file->reserved += bytes;
-  return nacre_agree(file->comm, &file->error);
+  return !file->error;
 }
 
 static void set_attribute(NacreFile *file, hid_t object, const char *name, hid_t type,
@@ -70,32 +69,22 @@ static void set_text(NacreFile *file, hid_t object, const char *name, const char
   H5Tclose(type);
 }
 
-void nacre_file_set_number(NacreFile *file, const char *name, double value) {
-  file->saw_not_finite |= file->finite_only && !isfinite(value);
-  if (!file->error)
-    set_attribute(file, file->id, name, H5T_NATIVE_DOUBLE, &value);
-}
-
-NacreFile *nacre_file_create(MPI_Comm comm, const char *path, const char *case_yaml) {
-  hid_t access_list;
-  NacreFile *file = nacre_file_new(comm, path, &access_list);
-  if (!nacre_rank(comm))
-    file->descriptor = nacre_disk_begin(path, &file->error);
+static void create_hdf5(NacreFile *file, const char *case_yaml) {
+  file->descriptor = nacre_disk_begin(file->path, &file->partial, &file->error);
   int64_t overhead = FILE_OVERHEAD + (int64_t)strlen(case_yaml);
-  if (reserve(file, overhead)) {
-    NACRE_SCOPED char *partial = nacre_disk_partial(path);
-    file->id = must(file, H5Fcreate(partial, H5F_ACC_TRUNC, H5P_DEFAULT, access_list));
-    file->reserved = 0; // HDF5 has emptied the file.
-    reserve(file, overhead);
-    set_attribute(file, file->id, "format_version", H5T_NATIVE_INT, &(int){NACRE_FORMAT_VERSION});
-    set_text(file, file->id, "nacre_version", nacre_version);
-    set_text(file, file->id, "case", case_yaml);
-  }
-  H5Pclose(access_list);
-  return file;
+  if (!reserve(file, overhead))
+    return;
+  hid_t access = nacre_hdf5_access(MPI_COMM_SELF);
+  file->id = must(file, H5Fcreate(file->partial, H5F_ACC_TRUNC, H5P_DEFAULT, access));
+  H5Pclose(access);
+  file->reserved = 0; // HDF5 has emptied the file.
+  reserve(file, overhead);
+  set_attribute(file, file->id, "format_version", H5T_NATIVE_INT, &(int){NACRE_FORMAT_VERSION});
+  set_text(file, file->id, "nacre_version", nacre_version);
+  set_text(file, file->id, "case", case_yaml);
 }
 
-// Collective. Negative after a failure.
+// Negative after a failure. Under MPI-IO a dataset is contiguous, and has its place at once.
 static hid_t create_dataset(NacreFile *file, const NacreArray *array) {
   hsize_t shape[NACRE_MAX_DIMENSIONS];
   int64_t bytes = sizeof(double);
@@ -122,34 +111,23 @@ static hid_t create_dataset(NacreFile *file, const NacreArray *array) {
   return dataset;
 }
 
-static uint64_t sum_bits(const double *data, size_t count) {
-  uint64_t sum = 0;
-  for (size_t i = 0; i < count; i++) {
-    uint64_t bits;
-    memcpy(&bits, &data[i], sizeof bits);
-    sum += bits;
-  }
-  return sum;
-}
-
-static void write_boxes(NacreFile *file, hid_t dataset, const NacreArray *array,
-                        const double *data) {
-  file->written_sum += sum_bits(data, nacre_array_local_size(array));
-  must(file, nacre_file_transfer(file, dataset, array, (double *)data, true) ? 0 : -1);
-}
-
 static void write_coordinates(NacreFile *file, hid_t scale, const NacreAxis *axis) {
-  bool writer = !nacre_rank(file->comm);
-  NACRE_SCOPED double *block = nacre_alloc(axis->size < BLOCK ? axis->size : BLOCK, sizeof *block);
-  for (int64_t start = 0; start < axis->size; start += BLOCK) {
-    NacreBox box = {{start}, {axis->size - start < BLOCK ? axis->size - start : BLOCK}};
-    for (int64_t i = 0; writer && i < box.count[0]; i++)
+  NACRE_SCOPED double *block = nacre_alloc(nacre_least(axis->size, NACRE_SLAB_SIZE), sizeof *block);
+  hid_t space = H5Dget_space(scale);
+  for (hsize_t start = 0, count; (int64_t)start < axis->size; start += count) {
+    count = nacre_least(axis->size - (int64_t)start, NACRE_SLAB_SIZE);
+    for (hsize_t i = 0; i < count; i++)
       block[i] = axis->values ? axis->values[start + i] : (double)(start + i);
-    write_boxes(file, scale, &(NacreArray){.dimensions = 1, .box_count = writer, &box}, block);
+    file->written_sum += nacre_sum_bits(block, 0, (int64_t)(count * sizeof *block));
+    hid_t memory = H5Screate_simple(1, &count, NULL);
+    H5Sselect_hyperslab(space, H5S_SELECT_SET, &start, NULL, &count, NULL);
+    must(file, H5Dwrite(scale, H5T_NATIVE_DOUBLE, memory, space, H5P_DEFAULT, block));
+    H5Sclose(memory);
   }
+  H5Sclose(space);
 }
 
-// Collective. An axis is a dimension scale in the same group as its array.
+// An axis is a dimension scale in the same group as its array.
 static void attach_axis(NacreFile *file, hid_t dataset, const NacreArray *array, int d) {
   const NacreAxis *axis = &array->axes[d];
   int group = (int)(basename(array->name) - array->name);
@@ -172,22 +150,103 @@ static void attach_axis(NacreFile *file, hid_t dataset, const NacreArray *array,
   H5Dclose(scale);
 }
 
-void nacre_file_write(NacreFile *file, const NacreArray *array, const double *data) {
-  if (file->error)
-    return;
-  size_t checked = file->finite_only ? nacre_array_local_size(array) : 0;
-  for (size_t i = 0; i < checked; i++)
-    file->saw_not_finite |= !isfinite(data[i]);
+// Where an array lies in the file.
+typedef struct {
+  int64_t offset, shape[NACRE_MAX_DIMENSIONS];
+} Place;
+
+// Creates the array if it is new.
+static Place place_array(NacreFile *file, const NacreArray *array) {
   hid_t dataset = H5Dopen2(file->id, array->name, H5P_DEFAULT);
   if (dataset < 0) {
     dataset = create_dataset(file, array);
     for (int d = 0; d < array->dimensions && !file->error; d++)
       attach_axis(file, dataset, array, d);
   }
-  if (!file->error)
-    write_boxes(file, dataset, array, data);
+  Place place = {(int64_t)H5Dget_offset(dataset)};
+  nacre_file_shape(file, array->name, place.shape);
   if (dataset >= 0)
     must(file, H5Dclose(dataset));
+  return place;
+}
+
+// ---- On all ranks.
+
+NacreFile *nacre_file_create(MPI_Comm comm, const char *path, const char *case_yaml) {
+  NacreFile *file = nacre_file_new(comm, path);
+  if (!nacre_rank(comm))
+    create_hdf5(file, case_yaml);
+  nacre_share_text(comm, &file->partial);
+  nacre_agree(comm, &file->error);
+  return file;
+}
+
+void nacre_file_set_number(NacreFile *file, const char *name, double value) {
+  file->saw_not_finite |= file->finite_only && !isfinite(value);
+  if (!file->error && !nacre_rank(file->comm))
+    set_attribute(file, file->id, name, H5T_NATIVE_DOUBLE, &value);
+}
+
+typedef struct {
+  NacreFile *file;
+  int64_t offset;
+} Target;
+
+// Elements that no box holds may be another call's, so the file's view leaves them out.
+static void write_slab(void *context, const NacreSlab *slab) {
+  const Target *target = context;
+  NacreFile *file = target->file;
+  NACRE_SCOPED int *starts = NULL, *lengths = NULL;
+  size_t runs = 0;
+  int total = 0;
+  const char *end = slab->given + slab->size;
+  for (const char *run = slab->given; (run = memchr(run, 1, end - run));) {
+    const char *gap = memchr(run, 0, end - run);
+    int start = (int)(run - slab->given), length = (int)((gap ? gap : end) - run);
+    memmove(slab->values + total, slab->values + start, length * sizeof(double));
+    starts = nacre_grow(starts, runs, sizeof *starts);
+    starts[runs] = start;
+    NACRE_APPEND(lengths, runs) = length;
+    total += length;
+    run += length;
+  }
+  MPI_Datatype view = MPI_DOUBLE;
+  if (runs > 1) {
+    MPI_Type_indexed((int)runs, lengths, starts, MPI_DOUBLE, &view);
+    MPI_Type_commit(&view);
+  }
+  int64_t first = slab->first + (runs == 1 ? starts[0] : 0);
+  must_mpi(file, MPI_File_set_view(file->shared, target->offset + first * (int64_t)sizeof(double),
+                                   MPI_DOUBLE, view, "native", MPI_INFO_NULL));
+  must_mpi(file, MPI_File_write_at_all(file->shared, 0, slab->values, total, MPI_DOUBLE,
+                                       MPI_STATUS_IGNORE));
+  if (runs > 1)
+    MPI_Type_free(&view);
+}
+
+static void open_shared(NacreFile *file) {
+  MPI_Info hints;
+  MPI_Info_create(&hints);
+  MPI_Info_set(hints, "romio_ds_write", "disable"); // Data sieving needs file locks.
+  must_mpi(file, MPI_File_open(file->comm, file->partial, MPI_MODE_RDWR, hints, &file->shared));
+  MPI_Info_free(&hints);
+}
+
+void nacre_file_write(NacreFile *file, const NacreArray *array, const double *data) {
+  if (file->error)
+    return;
+  size_t size = nacre_array_local_size(array);
+  for (size_t i = 0; file->finite_only && i < size; i++)
+    file->saw_not_finite |= !isfinite(data[i]);
+  Place place = nacre_rank(file->comm) ? (Place){0} : place_array(file, array);
+  if (!nacre_agree(file->comm, &file->error))
+    return;
+  MPI_Bcast(&place, sizeof place, MPI_BYTE, 0, file->comm);
+  if (file->shared == MPI_FILE_NULL)
+    open_shared(file);
+  file->written_sum += nacre_sum_bits(data, 0, (int64_t)(size * sizeof *data));
+  nacre_slabs_exchange(file->comm, array, place.shape, (double *)data, true, NACRE_SLAB_SIZE,
+                       write_slab, &(Target){file, place.offset});
 }
 
 void nacre_file_write_whole(NacreFile *file, const NacreArray *array, const double *data) {
@@ -200,53 +259,49 @@ void nacre_file_write_whole(NacreFile *file, const NacreArray *array, const doub
   nacre_file_write(file, &whole, data);
 }
 
-// The sum of the bit patterns in this rank's share of every array.
-static uint64_t read_back(NacreFile *file, int descriptor) {
-  int rank = nacre_rank(file->comm), ranks = nacre_ranks(file->comm);
-  NACRE_SCOPED double *block = nacre_alloc(BLOCK, sizeof *block);
-  uint64_t sum = 0;
-  for (size_t e = 0; e < file->extent_count; e++) {
-    int64_t count = file->extents[e].size / (int64_t)sizeof *block;
-    int64_t end = nacre_split(count, ranks, rank + 1);
-    for (int64_t at = nacre_split(count, ranks, rank); at < end; at += BLOCK) {
-      size_t size = end - at < BLOCK ? end - at : BLOCK;
-      ssize_t got = pread(descriptor, block, size * sizeof *block,
-                          file->extents[e].offset + at * (int64_t)sizeof *block);
-      sum += sum_bits(block, got < 0 ? 0 : (size_t)got / sizeof *block);
-    }
-  }
-  return sum;
-}
-
-void nacre_file_complete(NacreFile *file) {
+static void close_partial(NacreFile *file) {
+  if (file->shared != MPI_FILE_NULL)
+    must_mpi(file, MPI_File_close(&file->shared));
+  MPI_Barrier(file->comm); // HDF5 sets the file's length as it closes.
   if (file->id >= 0)
     must(file, H5Fclose(file->id));
   file->id = H5I_INVALID_HID;
   if (file->descriptor >= 0)
     close(file->descriptor);
   file->descriptor = -1;
+}
+
+static bool complete(NacreFile *file, bool sealed) {
+  close_partial(file);
   if (!nacre_agree(file->comm, &file->error))
-    return;
+    return false;
+  MPI_Bcast(&file->extent_count, sizeof file->extent_count, MPI_BYTE, 0, file->comm);
+  if (nacre_rank(file->comm))
+    file->extents = nacre_alloc(file->extent_count, sizeof *file->extents);
+  MPI_Bcast(file->extents, nacre_int(2 * (int64_t)file->extent_count), MPI_INT64_T, 0, file->comm);
   // Every rank syncs, because each node caches its own writes.
-  NACRE_SCOPED char *partial = nacre_disk_partial(file->path);
-  int descriptor = open(partial, O_RDWR | O_CLOEXEC);
+  int descriptor = open(file->partial, O_RDWR | O_CLOEXEC);
   if (descriptor < 0 || fsync(descriptor))
     nacre_disk_error(&file->error, "write", file->path);
-  if (nacre_agree(file->comm, &file->error)) {
-    uint64_t lost = file->written_sum - read_back(file, descriptor);
-    MPI_Allreduce(MPI_IN_PLACE, &lost, 1, MPI_UINT64_T, MPI_SUM, file->comm);
-    if (lost)
-      nacre_set_error(&file->error, "cannot write %s: it does not read back. Is the disk full?",
-                      file->path);
-  }
+  if (nacre_agree(file->comm, &file->error))
+    nacre_file_read_back(file, descriptor, sealed);
   if (descriptor >= 0)
     close(descriptor);
+  return !file->error;
+}
+
+void nacre_file_complete(NacreFile *file) {
+  complete(file, false);
+}
+
+bool nacre_file_complete_sealed(NacreFile *file) {
+  return complete(file, true);
 }
 
 bool nacre_file_publish(NacreFile *file, char **error) {
-  NACRE_SCOPED char *partial = nacre_disk_partial(file->path);
-  if (!nacre_rank(file->comm) && (file->error || !nacre_disk_commit(file->path, &file->error)))
-    unlink(partial);
+  if (!nacre_rank(file->comm) && file->partial &&
+      (file->error || !nacre_disk_commit(file->partial, file->path, &file->error)))
+    unlink(file->partial);
   bool good = nacre_agree(file->comm, &file->error) || nacre_set_error(error, "%s", file->error);
   nacre_file_close(file);
   return good;

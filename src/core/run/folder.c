@@ -2,6 +2,8 @@
 
 #include "core/files/checkpoint.h"
 #include "core/files/disk.h"
+#include "core/run/contents.h"
+#include "core/run/inputs.h"
 #include "core/run/summary.h"
 #include "nacre/team.h"
 #include "nacre/text.h"
@@ -13,6 +15,14 @@ NacreCase *nacre_checkpoint_case(const NacreModel *const *models, NacreFile *che
   return nacre_case_recall(models, text ? text : "", checkpoint->path);
 }
 
+NacreCase *nacre_require_same_as_file(const NacreJob *job, NacreCase *c, NacreFile *file) {
+  NacreCase *stored = nacre_checkpoint_case(job->models, file);
+  NACRE_SCOPED char *text = nacre_file_text(file, "case");
+  nacre_case_require_same(c, stored);
+  nacre_inputs_require_same(c, text, file->path);
+  return stored;
+}
+
 // The folder's case.yaml or, if only a checkpoint was brought along, the case inside that.
 static char *stored_text(MPI_Comm comm, const char *folder, const char *path, char **error) {
   NACRE_SCOPED char *index = nacre_format("%s/" NACRE_SWEEP_INDEX, folder);
@@ -22,14 +32,9 @@ static char *stored_text(MPI_Comm comm, const char *folder, const char *path, ch
     return NULL;
   }
   if (nacre_share_exists(comm, path)) {
-    // Defaults and full paths make a resolved case longer than the one that was typed.
-    char *text = nacre_share_file(comm, path, (size_t)16 * NACRE_MAX_CASE_BYTES, NULL, error);
-    if (text && !nacre_starts_with(text, NACRE_CASE_MARK))
-      nacre_set_error(error,
-                      "%s was not written by Nacre, and a run there would replace it: "
-                      "give -o another folder",
-                      path);
-    return text;
+    if (!nacre_rank(comm))
+      nacre_may_replace(path, error);
+    return nacre_share_file(comm, path, NACRE_MAX_STORED_BYTES, NULL, error);
   }
   if (!nacre_checkpoint_exists(comm, folder))
     return NULL;
@@ -40,32 +45,44 @@ static char *stored_text(MPI_Comm comm, const char *folder, const char *path, ch
   return text;
 }
 
-NacreCase *nacre_folder_resolve(const NacreModel *const *models, MPI_Comm comm,
-                                const NacreSettings *settings, const char *folder) {
+NacreCase *nacre_folder_resolve(NacreJob *job, MPI_Comm comm, const NacreSettings *settings,
+                                const char *folder) {
   NACRE_SCOPED char *error = NULL, *path = folder ? nacre_format("%s/case.yaml", folder) : NULL;
   NACRE_SCOPED char *text = folder ? stored_text(comm, folder, path, &error) : NULL;
   NacreSettings stored = {0};
   if (text && !error)
     nacre_settings_parse(&stored, text, strlen(text), path, NACRE_STORED, &error);
-  NacreCase *c = nacre_case_resolve(models, settings, text && !error ? &stored : NULL);
+  NacreCase *c = nacre_case_resolve(job->models, settings, text && !error ? &stored : NULL);
   nacre_settings_clear(&stored);
   if (error)
     nacre_set_error(&c->refusal, "%s", error);
   const NacreEntry *from = c->refusal ? NULL : nacre_case_entry(c, "initial.from");
   if (from && !text && from->layer != NACRE_CHAIN && !nacre_disk_exists(from->text))
     nacre_case_refuse(c, from->name, "no such file or folder");
-  nacre_agree(comm, &c->refusal); // Ranks may see different files.
+  // A folder becomes a run's when its case.yaml is written.
+  if (folder && !c->refusal && !nacre_rank(comm) && !nacre_disk_exists(path))
+    nacre_folder_is_clear(folder, c, &c->refusal);
+  if (nacre_agree(comm, &c->refusal) && text) { // Ranks may see different files.
+    nacre_inputs_identify(job, comm, c, text);
+    nacre_inputs_require_same(c, text, path);
+  }
   return c;
 }
 
-NacreFolderState nacre_folder_state(MPI_Comm comm, const char *folder, const NacreCase *c) {
-  json_auto_t *summary = nacre_rank(comm) ? NULL : nacre_summary_read(folder);
-  NACRE_SCOPED char *yaml = nacre_case_yaml(c, NULL);
-  const char *status = nacre_json_text(summary, "status");
-  bool done = !strcmp(status, "finished") && !strcmp(nacre_json_text(summary, "case"), yaml);
-  return nacre_share(comm, done                        ? NACRE_DONE
-                           : !strcmp(status, "failed") ? NACRE_FAILED_BEFORE
-                                                       : NACRE_TO_DO);
+static NacreFolderState read_state(const NacreJob *job, const char *folder, const NacreCase *c) {
+  json_auto_t *summary = nacre_summary_read(folder);
+  const char *status = nacre_json_text(summary, "status"), *text = nacre_json_text(summary, "case");
+  if (strcmp(status, "finished") != 0)
+    return strcmp(status, "failed") ? NACRE_TO_DO : NACRE_FAILED_BEFORE;
+  NacreCase *finished = nacre_case_recall(job->models, text, folder);
+  bool done = nacre_case_repeats(c, finished) && !nacre_inputs_changed(c, text);
+  nacre_case_destroy(finished);
+  return done ? NACRE_DONE : NACRE_TO_DO;
+}
+
+NacreFolderState nacre_folder_state(const NacreJob *job, MPI_Comm comm, const char *folder,
+                                    const NacreCase *c) {
+  return nacre_share(comm, nacre_rank(comm) ? 0 : (int)read_state(job, folder, c));
 }
 
 bool nacre_folder_take(MPI_Comm comm, const char *folder, bool lock, double patience,

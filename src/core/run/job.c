@@ -1,5 +1,6 @@
 #include "core/run/job.h"
 
+#include "core/run/slurm.h"
 #include "nacre/scalar.h"
 #include "nacre/team.h"
 #include "nacre/text.h"
@@ -7,9 +8,7 @@
 #include <math.h>
 #include <signal.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
 
 static volatile sig_atomic_t signalled;
@@ -32,39 +31,61 @@ void nacre_catch_signals(void) {
   signal(SIGXFSZ, SIG_IGN);
 }
 
-static double slurm_seconds_left(void) {
-  const char *end = getenv("SLURM_JOB_END_TIME"); // Since Slurm 23.02.
-  double seconds;
-  if (end && nacre_parse_real(end, &seconds) && seconds > 0)
-    return seconds - (double)time(NULL);
-  if (!getenv("SLURM_JOB_ID"))
-    return INFINITY;
-  // An array's last task has the array's own number, which alone would list all of the tasks.
-  FILE *squeue = popen("timeout 20 squeue --noheader --jobs=\"$SLURM_JOB_ID\" --format='%A %L' "
-                       "2>/dev/null | sed -n \"s/^$((SLURM_JOB_ID)) //p\"",
-                       "r");
-  char left[32] = "";
-  if (squeue) {
-    if (!fgets(left, sizeof left, squeue))
-      *left = 0;
-    pclose(squeue);
-  }
-  left[strcspn(left, "\n")] = 0;
-  // squeue writes [[days-]hours:]minutes:seconds, or a word if there is no limit.
-  NACRE_SCOPED char *clock =
-      nacre_format("%s%s", strchr(left, ':') == strrchr(left, ':') ? "0:" : "", left);
-  return nacre_parse_duration(clock, &seconds) ? seconds : INFINITY;
+// The variable in which the launcher gives its count of ranks, or NULL. The first that is set
+// decides, since mpirun may itself run within srun. An interactive srun starts only a shell.
+static const char *launcher_variable(void) {
+  const char *names[] = {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"};
+  for (size_t i = 0; i < NACRE_COUNT(names); i++)
+    if (getenv(names[i]))
+      return i && getenv("SLURM_PTY_PORT") ? NULL : names[i];
+  return NULL;
+}
+
+bool nacre_check_launcher(MPI_Comm world, char **error) {
+  const char *name = launcher_variable(), *text = name ? getenv(name) : NULL;
+  int64_t count;
+  if (nacre_ranks(world) > 1 || !text || !nacre_parse_integer(text, &count) || count <= 1)
+    return true;
+  return nacre_set_error(error,
+                         "the launcher started %lld ranks, but MPI sees each one alone: use the "
+                         "mpirun of the MPI that Nacre was built with, or srun --mpi=pmix. For "
+                         "separate runs on purpose, unset %s",
+                         (long long)count, name);
 }
 
 NacreJob nacre_job_begin(MPI_Comm world, const NacreModel *const *models, double started) {
-  double left = nacre_rank(world) ? 0 : slurm_seconds_left();
+  double left = nacre_rank(world) ? 0 : nacre_slurm_seconds_left();
   MPI_Bcast(&left, 1, MPI_DOUBLE, 0, world);
   // The margin covers a slow file system, and what the job script does afterwards.
-  double deadline = nacre_clock() + left - fmin(60, left / 3);
-  return (NacreJob){models, started, deadline, started, nacre_node_memory(world), 1, .lock = true};
+  return (NacreJob){models,
+                    started,
+                    nacre_clock() + left,
+                    fmin(60, left / 3),
+                    .next_run_began = started,
+                    nacre_node_memory(world),
+                    1,
+                    .lock = true};
 }
 
-static bool signal_reached_job(NacreJob *job, MPI_Comm comm, double now) {
+void nacre_job_end(NacreJob *job) {
+  json_decref(job->fingerprints);
+}
+
+// The limit may have been raised, by a minute at least, since it was read.
+static bool slurm_limit_near(NacreJob *job, double now, double needed) {
+  if (now + needed < job->slurm_end - job->slurm_margin)
+    return false;
+  if (!job->slurm_end_stands) {
+    double end = now + nacre_slurm_ask_seconds_left();
+    job->slurm_end_stands = !(end > job->slurm_end + 30);
+    if (!job->slurm_end_stands)
+      job->slurm_end = end;
+  }
+  return now + needed >= job->slurm_end - job->slurm_margin;
+}
+
+bool nacre_job_signalled(NacreJob *job, MPI_Comm comm) {
+  double now = nacre_clock();
   if (job->stop_file && !job->stop_file_exists) {
     if (signalled) {
       mkdir(job->stop_file, 0777);
@@ -79,9 +100,11 @@ static bool signal_reached_job(NacreJob *job, MPI_Comm comm, double now) {
 
 int nacre_job_stop_reasons(NacreJob *job, MPI_Comm comm, double wall_limit, double needed) {
   double now = nacre_clock();
-  return (signal_reached_job(job, comm, now) ? NACRE_SIGNAL : 0) |
-         (now + needed >= job->started + wall_limit ? NACRE_WALL_LIMIT : 0) |
-         (now + needed >= job->deadline ? NACRE_SLURM_LIMIT : 0);
+  int reasons = (nacre_job_signalled(job, comm) ? NACRE_SIGNAL : 0) |
+                (now + needed >= job->started + wall_limit ? NACRE_WALL_LIMIT : 0);
+  // Only one rank of a run troubles the scheduler.
+  return !reasons && !nacre_rank(comm) && slurm_limit_near(job, now, needed) ? NACRE_SLURM_LIMIT
+                                                                             : reasons;
 }
 
 const char *nacre_stop_reason_text(int reasons) {

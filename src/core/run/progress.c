@@ -1,15 +1,14 @@
 // Sealed files in a run's folder, and the progress of a long task, which is one of them.
 #include "nacre/progress.h"
 
-#include "core/files/checkpoint.h"
+#include "core/files/seal.h"
+#include "core/run/folder.h"
 #include "core/run/run.h"
 #include "nacre/team.h"
 #include "nacre/text.h"
 
 #include <string.h>
 #include <unistd.h>
-
-#define PROGRESS "progress.h5"
 
 void nacre_run_publish_sealed(NacreRun *run, NacreFile *file) {
   NacreWork *work = nacre_work_of(run);
@@ -36,14 +35,9 @@ NacreFile *nacre_run_open_sealed(NacreRun *run, const char *name) {
 }
 
 NacreFile *nacre_progress_open(NacreRun *run) {
-  NacreFile *file = nacre_run_open_sealed(run, PROGRESS);
-  if (!file->error) {
-    NACRE_SCOPED char *text = nacre_file_text(file, "case");
-    NacreCase *saved =
-        nacre_case_recall(nacre_work_of(run)->job->models, text ? text : "", file->path);
-    nacre_case_require_same(run->input, saved);
-    nacre_case_destroy(saved);
-  }
+  NacreFile *file = nacre_run_open_sealed(run, NACRE_PROGRESS);
+  if (!file->error)
+    nacre_case_destroy(nacre_require_same_as_file(nacre_work_of(run)->job, run->input, file));
   if (file->error || run->input->refusal) {
     nacre_file_close(file);
     return NULL;
@@ -64,7 +58,7 @@ bool nacre_progress_due(NacreRun *run) {
 }
 
 NacreFile *nacre_progress_create(NacreRun *run) {
-  return nacre_run_create_file(run, PROGRESS);
+  return nacre_run_create_file(run, NACRE_PROGRESS);
 }
 
 void nacre_progress_publish(NacreRun *run, NacreFile *file) {
@@ -73,7 +67,7 @@ void nacre_progress_publish(NacreRun *run, NacreFile *file) {
 }
 
 void nacre_progress_discard(NacreWork *work) {
-  NACRE_SCOPED char *path = nacre_format("%s/" PROGRESS, work->folder);
+  NACRE_SCOPED char *path = nacre_format("%s/" NACRE_PROGRESS, work->folder);
   NACRE_SCOPED char *seal = nacre_rank(work->shown.comm) ? NULL : nacre_seal_read(path);
   if (seal)
     unlink(path);

@@ -2,7 +2,10 @@
 
 #include "core/base/version.h"
 #include "core/files/disk.h"
+#include "core/run/contents.h"
 #include "core/run/folder.h"
+#include "core/run/inputs.h"
+#include "core/run/origin.h"
 #include "core/run/summary.h"
 #include "nacre/team.h"
 #include "nacre/text.h"
@@ -102,8 +105,12 @@ static NacreOutcome conclude(NacreWork *work) {
 // On the ranks that the plan uses.
 static NacreOutcome perform(NacreWork *work, int ranks) {
   NacreRun *run = &work->shown;
-  if (!nacre_rank(run->comm))
+  if (!nacre_rank(run->comm)) {
     work->log = nacre_log_open(work->folder, work->job->quiet);
+    nacre_folder_tidy(work->folder);
+  }
+  if (!run->input->inputs)
+    nacre_inputs_identify(work->job, run->comm, run->input, NULL);
   run->timers = nacre_timers_create();
   work->case_yaml = nacre_case_yaml(run->input, NULL);
   work->wall_limit = nacre_case_number_or(run->input, "time.wall_limit", INFINITY);
@@ -137,11 +144,10 @@ static bool prepare(NacreWork *work, MPI_Comm comm, const NacreSettings *setting
   nacre_case_destroy(work->shown.input);
   nacre_plan_clear(&work->plan);
   NacreJob *job = work->job;
-  NacreCase *c = work->shown.input =
-      nacre_folder_resolve(job->models, comm, settings, work->folder);
+  NacreCase *c = work->shown.input = nacre_folder_resolve(job, comm, settings, work->folder);
   if (c->refusal)
     return false;
-  if (nacre_folder_state(comm, work->folder, c) == NACRE_DONE) {
+  if (nacre_folder_state(job, comm, work->folder, c) == NACRE_DONE) {
     NACRE_SCOPED char *inherited = nacre_case_inherited(c);
     if (!nacre_rank(comm) && !job->quiet)
       printf("%s%s has finished already, and is left alone\n", inherited, work->folder);
@@ -157,9 +163,9 @@ NacreOutcome nacre_run(NacreJob *job, MPI_Comm comm, const NacreSettings *settin
   NacreWork work = {.job = job, .folder = folder, .began = job->next_run_began};
   NacreOutcome outcome = NACRE_FINISHED;
   int lock = -1;
-  // Prepared twice: bad input must leave no folder, and only under the lock does a folder keep
-  // still.
-  if (prepare(&work, comm, settings)) {
+  // Prepared twice: first so that bad input leaves no folder, and again under the lock, since
+  // another job may have changed the folder until then.
+  if (prepare(&work, comm, settings) && nacre_origin_check(job, comm, work.shown.input, folder)) {
     if (!nacre_folder_take(comm, folder, job->lock, NACRE_LOCK_PATIENCE, &lock, &work.error))
       outcome = NACRE_FAILED;
     else if (prepare(&work, comm, settings))

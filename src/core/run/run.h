@@ -5,6 +5,8 @@
 #include "core/run/log.h"
 #include "core/statistics/averages.h"
 
+#define NACRE_PROGRESS "progress.h5"
+
 // In rising order of what a sweep as a whole should report.
 typedef enum {
   NACRE_FINISHED,

@@ -1,11 +1,15 @@
 // What a model may ask of its run: the log, stops, averages and files.
 #include "core/run/run.h"
 
+#include "core/files/checkpoint.h"
 #include "core/files/disk.h"
 #include "core/files/file.h"
 #include "core/files/view.h"
+#include "core/run/contents.h"
 #include "nacre/team.h"
 #include "nacre/text.h"
+
+#include <string.h>
 
 void nacre_run_log(NacreRun *run, const char *format, ...) {
   NACRE_SCOPED char *line = NACRE_FORMAT_ARGUMENTS(format);
@@ -17,16 +21,27 @@ void nacre_run_fail(NacreRun *run, const char *format, ...) {
   nacre_set_error(&nacre_work_of(run)->error, "%s", text);
 }
 
+static void note_stop_reasons(NacreWork *work) {
+  work->stop_reasons |= nacre_job_stop_reasons(work->job, work->shown.comm, work->wall_limit, 0);
+}
+
+// Rank 0 watches Slurm's limit, but it may be waiting for this rank's work to end.
 bool nacre_run_stopping_here(NacreRun *run) {
   NacreWork *work = nacre_work_of(run);
-  work->stop_reasons |= nacre_job_stop_reasons(work->job, run->comm, work->wall_limit, 0);
+  note_stop_reasons(work);
+  if (nacre_clock() >= work->job->slurm_end - work->job->slurm_margin / 2)
+    work->stop_reasons |= NACRE_SLURM_LIMIT;
   return work->stop_reasons;
 }
 
 bool nacre_run_stopping(NacreRun *run) {
   NacreWork *work = nacre_work_of(run);
-  nacre_run_stopping_here(run);
+  note_stop_reasons(work);
   MPI_Allreduce(MPI_IN_PLACE, &work->stop_reasons, 1, MPI_INT, MPI_BOR, run->comm);
+  double left = work->job->slurm_end - nacre_clock();
+  MPI_Bcast(&left, 1, MPI_DOUBLE, 0, run->comm);
+  if (nacre_rank(run->comm))
+    work->job->slurm_end = nacre_clock() + left;
   return !nacre_agree(run->comm, &work->error) || work->stop_reasons;
 }
 
@@ -38,9 +53,16 @@ NacreFile *nacre_run_create_file(NacreRun *run, const char *name) {
   NacreWork *work = nacre_work_of(run);
   NACRE_SCOPED char *path = nacre_format("%s/%s", work->folder, name);
   NACRE_SCOPED char *parent = nacre_disk_parent(path);
-  if (!nacre_rank(run->comm))
-    nacre_disk_make_folder(parent, &work->error);
-  NacreFile *file = nacre_file_create(run->comm, path, work->case_yaml);
+  // These two are Nacre's even if they are damaged beyond recognition.
+  bool own = !strcmp(name, NACRE_CHECKPOINT) || !strcmp(name, NACRE_PROGRESS);
+  NACRE_SCOPED char *error = NULL;
+  if (!nacre_rank(run->comm) && nacre_disk_make_folder(parent, &error) && !own)
+    nacre_may_replace(path, &error);
+  NacreFile *file = nacre_agree(run->comm, &error)
+                        ? nacre_file_create(run->comm, path, work->case_yaml)
+                        : nacre_file_new(run->comm, path);
+  if (error)
+    file->error = nacre_copy(error);
   if (!run->input->task->compute) {
     nacre_file_set_number(file, "time", run->time);
     nacre_file_set_number(file, "step", (double)run->step);

@@ -1,0 +1,18 @@
+// Which files in a folder are Nacre's own. No other is ever replaced or removed.
+// None of these functions communicates.
+#pragma once
+
+#include "core/case/case.h"
+
+// Whether `path` is free, or Nacre wrote what is there. If not, *error says so.
+bool nacre_may_replace(const char *path, char **error);
+
+// Whether a folder that holds no run yet is free of other files under the kinds of name that a run
+// writes. The case's own input files may lie there.
+bool nacre_folder_is_clear(const char *folder, const NacreCase *c, char **error);
+
+// Removes the files that killed jobs left incomplete.
+void nacre_folder_tidy(const char *folder);
+
+// Removes the snapshots from after `step`, which a run that resumes there will make again.
+void nacre_folder_discard_snapshots(const char *folder, int64_t step);
