@@ -37,7 +37,7 @@ static void check_table(const char *text, size_t size) {
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   NACRE_SCOPED char *text = memcpy(nacre_alloc(size + 1, 1), data, size);
   check_formula(text);
-  if (!nacre_starts_with(text, "CDF")) // That would be a test of netCDF.
+  if (!nacre_starts_with(text, "CDF") && !memmem(text, size, "HDF", 3)) // Not tests of Nacre.
     check_table(text, size);
   return 0;
 }

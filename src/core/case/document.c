@@ -174,11 +174,13 @@ static bool keeps_formulas_whole(Reader *reader, const NacreNode *parent) {
   if (event->type != YAML_SCALAR_EVENT || event->data.scalar.style != YAML_PLAIN_SCALAR_STYLE ||
       open_brackets((const char *)event->data.scalar.value) >= 0)
     return true;
-  for (const NacreNode *head = parent->children; head < parent->children + parent->count; head++)
+  for (size_t i = 0; i < parent->count; i++) {
+    const NacreNode *head = &parent->children[i];
     if (!head->quoted && open_brackets(head->text) > 0)
       return refuse(reader, event->start_mark.line,
                     "%s = %.200s: a comma inside {} or [] ends the formula here: put it in quotes",
                     head->key ? head->key : "a list entry", head->text);
+  }
   return true;
 }
 

@@ -100,6 +100,9 @@ bool nacre_setting_unknown(const NacreSetting *setting, const char *word, const 
                            char **error) {
   if (!is_ascii(word))
     return nacre_setting_refuse(setting, error, "unknown key: %s", not_ascii);
+  if (strchr(word, '['))
+    return nacre_setting_refuse(setting, error, "a list is given whole: write %.*s=[...]",
+                                (int)strcspn(word, "["), word);
   if (strpbrk(word, ":="))
     return nacre_setting_refuse(setting, error, "write \"key: value\", with a colon and a space");
   NACRE_SCOPED char *likely = nacre_closest_word(known, word);
@@ -344,8 +347,8 @@ bool nacre_entry_read_record(NacreEntry *entry, const NacreKey *key, const Nacre
     return refuse_value(key, setting, error);
   NacreSettings given = {0};
   bool good = !setting->value.count || nacre_settings_put(&given, setting, error);
-  for (const NacreSetting *item = given.items; good && item < given.items + given.count; item++)
-    good = is_known_field(key, item, item->name + strlen(setting->name) + 1, error);
+  for (size_t i = 0, skip = strlen(setting->name) + 1; good && i < given.count; i++)
+    good = is_known_field(key, &given.items[i], given.items[i].name + skip, error);
   for (const NacreKey *field = key->fields; good && field->name; field++)
     good = read_field(entry, field, &given, setting, error);
   nacre_settings_clear(&given);
@@ -356,7 +359,8 @@ bool nacre_entry_read_record(NacreEntry *entry, const NacreKey *key, const Nacre
 
 // Names that differ only in case would collide in files and tables.
 static bool has_new_names(const NacreEntry *list, const NacreEntry *record, char **error) {
-  for (const NacreEntry *name = record->children; name < record->children + record->count; name++)
+  for (size_t i = 0; i < record->count; i++) {
+    const NacreEntry *name = &record->children[i];
     for (const NacreEntry *other = list->children; name->key->type == NACRE_NAME && other < record;
          other++) {
       const NacreEntry *taken = nacre_entry_field(other, name->key->name);
@@ -365,6 +369,7 @@ static bool has_new_names(const NacreEntry *list, const NacreEntry *record, char
             &(NacreSetting){name->name, {.origin = name->origin, .text = name->text}}, error,
             "%s has this name already: give each its own", other->name);
     }
+  }
   return true;
 }
 

@@ -220,9 +220,9 @@ static bool find_header(Reader *start, const char *names, size_t needed) {
 
 // The mark of the first number in which it cannot be a separator of thousands, as it can in 1,200.
 static char find_decimal_mark(const NacreCsv *csv) {
-  for (const NacreCsvRow *row = csv->rows; row < csv->rows + csv->count; row++)
-    for (size_t k = 0; k < row->count; k++) {
-      const char *digits = row->cells[k] + strspn(row->cells[k], "+-");
+  for (size_t i = 0; i < csv->count; i++)
+    for (size_t k = 0; k < csv->rows[i].count; k++) {
+      const char *cell = csv->rows[i].cells[k], *digits = cell + strspn(cell, "+-");
       const char *mark = strpbrk(digits, ".,");
       double value;
       if (mark && parse_number(digits, &value) &&

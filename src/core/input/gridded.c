@@ -149,6 +149,16 @@ static bool read_bytes(const NacreGriddedReader *reader, void *bytes, size_t siz
   return good;
 }
 
+// Negative for any other kind of file. The signature may follow a user block, as MATLAB's does.
+static hid_t open_hdf5(char *bytes, size_t size) {
+  H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
+  for (size_t at = 0; at + 4 <= size; at = at ? 2 * at : 512)
+    if (!memcmp(bytes + at, "\211HDF", 4))
+      return H5LTopen_file_image(bytes, size,
+                                 H5LT_FILE_IMAGE_DONT_COPY | H5LT_FILE_IMAGE_DONT_RELEASE);
+  return H5I_INVALID_HID;
+}
+
 static bool read_file(const NacreGriddedReader *reader, int descriptor) {
   struct stat facts;
   if (descriptor < 0 || fstat(descriptor, &facts))
@@ -161,9 +171,7 @@ static bool read_file(const NacreGriddedReader *reader, int descriptor) {
   void *bytes = mmap(NULL, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
   if (bytes == MAP_FAILED)
     return nacre_disk_error(reader->error, "read", reader->path);
-  H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
-  hid_t hdf5 =
-      H5LTopen_file_image(bytes, size, H5LT_FILE_IMAGE_DONT_COPY | H5LT_FILE_IMAGE_DONT_RELEASE);
+  hid_t hdf5 = open_hdf5(bytes, size);
   if (hdf5 >= 0)
     H5Literate(hdf5, H5_INDEX_NAME, H5_ITER_NATIVE, NULL, check_link, &(Walk){reader});
   bool good = !*reader->error && read_bytes(reader, bytes, size, hdf5);
