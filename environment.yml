@@ -27,4 +27,4 @@ dependencies:
   - xarray
   - pyyaml
   - matplotlib-base
-  - vtk
+  - vtk  # Only for make verify.
