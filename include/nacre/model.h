@@ -48,6 +48,28 @@ void nacre_plan_progress(NacrePlan *plan, const char *name, const char *long_nam
 // Declares results, between spaces, that `finish` or `compute` may set, so `expect` can name them.
 void nacre_plan_result(NacrePlan *plan, const char *names);
 
+// ---- Settling, which doc/averages.md explains. The names are of series declared before.
+
+// Lets this series decide whether the run has settled. In a model that names none, all do.
+void nacre_plan_settling(NacrePlan *plan, const char *name);
+
+// The same, and a case may then have no end: it runs until such series have their accuracy.
+void nacre_plan_target(NacrePlan *plan, const char *name);
+
+// Changes of `name` count as small beside the mean of `scale` too, and not only beside its own.
+void nacre_plan_scale(NacrePlan *plan, const char *name, const char *scale);
+
+// The run has not settled while `content` changes at over 1% of the rate `throughput`. `name` is a
+// word for the log.
+void nacre_plan_budget(NacrePlan *plan, const char *name, const char *content,
+                       const char *throughput);
+
+// The period of a forcing. Averages then cover whole periods, sampled closely.
+void nacre_plan_period(NacrePlan *plan, double period);
+
+// Declares a result that `derive` sets, and with it NAME_error.
+void nacre_plan_derived(NacrePlan *plan, const char *name);
+
 // ---- The run: one case being computed, on the ranks of `comm`.
 
 typedef struct {
@@ -62,6 +84,10 @@ typedef struct {
   // For `step` to set, on all ranks, if nacre_run_stopping was true and it has left the state as it
   // was. The step is then not counted.
   bool step_abandoned;
+  // For a model with fast waves: the longest time between the averages' samples, which are
+  // otherwise 10 steps apart. 0 is no bound. Set it in `create` or `step_limit`, alike on all
+  // ranks.
+  double sample_interval;
   // For summary.json, from rank 0. Values that are not finite are left out.
   NacreValues results, timing;
 } NacreRun;
@@ -84,7 +110,21 @@ bool nacre_run_stopping_here(NacreRun *run);
 // restarts, which takes NACRE_AVERAGE_COPIES times its memory. The boxes and strings must live
 // until `destroy`. Returns its position in the `fields` of diagnose and the `means` of finish.
 int nacre_run_average(NacreRun *run, const NacreArray *array);
-enum { NACRE_AVERAGE_COPIES = 10 };
+enum { NACRE_AVERAGE_COPIES = 20 };
+
+// In `step_limit` or `step`, on all ranks. No average will include what came before the next
+// sample: for a state that is not yet the physical one, or not resolved.
+void nacre_run_restart_averages(NacreRun *run);
+
+// Fills a zeroed sum of an array's new shape from one of its old shape. It must be linear, and may
+// be collective.
+typedef void NacreConversion(void *context, const double *old_sum, double *new_sum);
+
+// In `load`, `step_limit` or `step`, on all ranks. Gives an averaged array another shape or other
+// boxes. What has been summed is converted, or with no `convert` the averages restart. By the end
+// of `load`, each array must have the shape that it had in the checkpoint.
+void nacre_run_reshape_average(NacreRun *run, int position, const NacreArray *array,
+                               NacreConversion *convert, void *context);
 
 // Collective. Starts a file `name` in the run's folder. It appears, complete, when published.
 NacreFile *nacre_run_create_file(NacreRun *run, const char *name);
@@ -149,9 +189,20 @@ typedef struct {
   void (*diagnose)(void *self, NacreValues *values, double *const *fields);
   // Writes the fields on the physical grid. Optional.
   void (*snapshot)(void *self, NacreFile *file);
+  // Sets the results that are functions of time averages. Core calls it for parts of the window
+  // too, which gives their errors, so it must do nothing else. `series` has the means under the
+  // series' plain names, and rank 0's count. With `means`, as for finish, the call is collective.
+  // Without, it must not communicate, and sets what follows from the series alone. Optional.
+  void (*derive)(void *self, const NacreValues *series, const double *const *means,
+                 NacreValues *results);
+  // Why a run whose series look settled has not, as a clause for the log, or NULL. `series` is as
+  // above, and `vanished` says that one has died away. Rank 0 alone calls it, and it must follow
+  // from the case and the saved state. Optional.
+  const char *(*unsettled)(void *self, const NacreValues *series, bool vanished);
   // Adds closing results and log lines, whenever a run finishes or stops. The run's results already
-  // hold the series' final values and means. `means` has the time average of each averaged array,
-  // and `file` is mean.h5. Both are NULL if no array has been averaged yet. Optional.
+  // hold the series' final values, their means and what is derived. `means` has the time average of
+  // each averaged array, and `file` is mean.h5. Both are NULL if no array has been averaged yet.
+  // Optional.
   void (*finish)(void *self, const double *const *means, NacreFile *file);
   // Says how ParaView should show a snapshot or mean.h5. Rank 0 alone calls it. Optional.
   void (*view)(NacreFile *file, NacreView *view);

@@ -73,7 +73,7 @@ class Run:
     def mean(self) -> File:
         if not self.has("mean.h5"):
             raise DataError(f"{self.folder} has no mean.h5, which a run writes when it ends or "
-                            "stops after time.average_from")
+                            "stops, once its averages have begun")
         return File(self.folder / "mean.h5")
 
     @cached_property

@@ -29,14 +29,16 @@ def outline(curve: Slice) -> Slice:
 def history(run: Run, *names: str, quantity: str = "") -> Panel:
     """Series with the same units on one pair of axes, and the window of the averages in grey."""
     curves = [outline(run.series.field(name, "time").read()) for name in names]
-    averaged = run.mean.attributes if run.has("mean.h5") else None
+    start = run.results.get("average_from")
+    if start is None and run.has("mean.h5"):
+        start = run.mean.attributes["average_from"]
 
     def draw(axes: Axes) -> None:
         for curve in curves:
             axes.plot(curve.axes["time"], curve.values, label=label(curve.name),
                       marker="." if len(curve.values) < 20 else "")
-        if averaged:
-            shade(axes, averaged["average_from"], averaged["time"])
+        if start is not None:
+            shade(axes, start, curves[0].axes["time"][-1])
         axes.set(xlabel="time", ylabel=label(quantity or names[0], curves[0].units))
         axes.margins(x=0)
         if len(curves) > 1:

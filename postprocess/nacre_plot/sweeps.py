@@ -70,7 +70,7 @@ def spans(values: Sequence[float], factor: float) -> bool:
 
 def mark_doubtful(axes: Axes, x: Sequence[Any], y: Sequence[float]) -> None:
     if x:
-        axes.plot(x, y, "kx", markersize=8, zorder=5, label="unfinished or not resolved")
+        axes.plot(x, y, "kx", markersize=8, zorder=5, label="not to be relied on")
 
 
 def trend(sweep: Sweep, result: str, key: str) -> Panel:

@@ -9,6 +9,8 @@ from .files import File
 from .folders import Run, Sweep
 
 SYMBOLS = {"nu": "ν", "Delta ": "Δ", "^2": "²", "^3": "³", "^4": "⁴"}
+FAILURES = {"resolved": "NOT resolved", "settled": "NOT settled", "converged": "NOT converged",
+            "fits": "does NOT fit the data"}
 
 
 def printable(text: object) -> str:
@@ -48,24 +50,25 @@ def when(file: File) -> str:
     """The moment of a snapshot, or the window of a mean."""
     time = file.attributes["time"]
     if "average_from" in file.attributes:
-        return f"mean over t = {file.attributes['average_from']:.3g} to {time:.3g}"
+        end = file.attributes.get("average_to", time)
+        return f"mean over t = {file.attributes['average_from']:.3g} to {end:.3g}"
     return f"t = {time:.4g}"
 
 
 def doubts(run: Run) -> list[str]:
     """Reasons not to rely on a run."""
     state = {"failed": ["FAILED"], "stopped": ["unfinished"]}.get(run.status, [])
-    return state + [f"NOT {goal}" for goal in ("resolved", "converged")
-                    if run.results.get(goal) == 0]
+    return state + [words for goal, words in FAILURES.items() if run.results.get(goal) == 0]
 
 
 def verdict(source: Run | Sweep) -> tuple[str, bool]:
-    """A line on the state and resolution, and whether it is a warning."""
+    """A line on the state and the verdicts, and whether it is a warning."""
     runs = [source] if isinstance(source, Run) else list(source.members.values())
     warning = any(doubts(run) for run in runs)
     counts = Counter("finished" for run in runs if run.status == "finished")
     counts.update(doubt for run in runs for doubt in doubts(run))
-    counts.update("resolved" for run in runs if run.results.get("resolved") == 1)
+    counts.update(goal for run in runs for goal in ("resolved", "settled")
+                  if run.results.get(goal) == 1)
     if isinstance(source, Run):
         return ", ".join(counts) + (f": {plain(source.message)}" if source.message else ""), warning
     counts.update(["not started"] * (source.size - len(runs)))

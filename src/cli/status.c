@@ -45,7 +45,9 @@ static void add_results(Table *table, size_t row, const NacreValues *results, bo
     } else if (!nacre_result_is_statistic(results, result->name)) {
       char *average = nacre_result_average_text(results, result->name);
       NACRE_SCOPED char *heading = nacre_format("%s%s", result->name, average ? "_mean" : "");
-      table_set(table, row, heading, average ? average : nacre_format("%.9g", result->value));
+      NACRE_SCOPED char *error = nacre_result_error_text(results, result->name);
+      table_set(table, row, heading,
+                average ? average : nacre_format("%.9g%s", result->value, error));
     }
   }
 }

@@ -1,8 +1,7 @@
 #include "check.h"
 
-#include "core/statistics/statistics.h"
+#include "core/statistics/history.h"
 #include "nacre/random.h"
-#include "nacre/text.h"
 
 // The first words that Random123 and NumPy's Philox give for these keys and counters.
 TEST(draws_are_philox) {
@@ -28,45 +27,43 @@ TEST(normal_draws_have_the_right_moments_and_are_unrelated) {
     expect_near(related[k], 0, 4 / sqrt(N));
 }
 
-TEST(the_mean_is_over_time_not_over_samples) {
-  const double times[] = {0, 0.1, 0.2, 3, 4}, line[] = {1, 1.2, NAN, 7, 9}, flat[] = {.1, .1, .1};
-  expect_near(nacre_estimate_mean(times, line, 5).mean, 5, 1e-14);
-  expect_near(nacre_estimate_mean(times, flat, 3).mean, 0.1, 0);
-  expect_near(nacre_estimate_mean(times, flat, 3).error, 0, 0);
-  assert_true(isnan(nacre_estimate_mean(times, flat, 1).error));
-  assert_true(isnan(nacre_estimate_mean(times, flat, 0).mean));
+static NacreColumn columns[] = {{"line", .averaged = true}, {"constant", .averaged = true}};
+static const NacrePlan plan = {.column_count = 2, .columns = columns};
+
+TEST(the_mean_is_over_time_and_passes_over_gaps) {
+  NacreHistory history = nacre_history_create(&plan);
+  nacre_history_add(&history, (NacreMoment){1, 1}, (double[]){2, 0.1});
+  nacre_history_add(&history, (NacreMoment){2, 2}, (double[]){NAN, 0.1});
+  nacre_history_add(&history, (NacreMoment){5, 3}, (double[]){6, 0.1});
+  double bins[5];
+  expect_near(nacre_history_bins(&history, 0, 0, 5, 5, bins), 5, 1e-15);
+  expect_near(bins[0], 2, 0);
+  expect_near(bins[1], 5, 1e-15);
+  expect_near(nacre_history_bins(&history, 1, 0.3, 4.9, 3, bins), 0.1, 0);
+  assert_true(isnan(nacre_history_bins(&history, 0, 1, 2, 1, bins)));
+  nacre_history_destroy(&history);
 }
 
-// An Ornstein-Uhlenbeck process of unit variance and correlation time, sampled unevenly, whose mean
-// over a time T has variance 2 (T - 1 + exp(-T)) / T^2.
-static void check_error_bars(size_t count, double duration, int trials) {
-  NACRE_SCOPED double *t = nacre_alloc(count, sizeof *t), *x = nacre_alloc(count, sizeof *x);
-  double variance = 0, covered = 0;
-  for (int trial = 0; trial < trials; trial++) {
-    x[0] = nacre_random_normal(trial, 0, 0, 0);
-    for (size_t i = 1; i < count; i++) {
-      t[i] = duration * pow((double)i / (double)(count - 1), 1.3);
-      double memory = exp(t[i - 1] - t[i]);
-      x[i] = memory * x[i - 1] + sqrt(1 - memory * memory) * nacre_random_normal(trial, 0, 0, i);
-    }
-    NacreEstimate estimate = nacre_estimate_mean(t, x, count);
-    variance += estimate.error * estimate.error / trials;
-    covered += (fabs(estimate.mean) < 1.96 * estimate.error) / (double)trials;
+TEST(a_long_history_stays_small_and_keeps_its_integrals) {
+  NacreHistory history = nacre_history_create(&plan);
+  double time = 0, mean;
+  for (int step = 1; step <= 100000; step++) {
+    double before = time;
+    time += nacre_random_uniform(1, 0, 0, step);
+    nacre_history_add(&history, (NacreMoment){time, step}, (double[]){(before + time) / 2, 0.1});
   }
-  expect_near(sqrt(variance / (2 * (duration - 1 + exp(-duration)))) * duration, 1, 0.15);
-  expect_near(covered, 0.95, 0.04);
-}
-
-TEST(error_bars_allow_for_autocorrelation) {
-  check_error_bars(500, 50, 600);
-  check_error_bars(6000, 400, 200);
+  assert_in_range(history.count, 4096, 8192);
+  double from = history.times[nacre_history_edge(&history, (NacreMoment){INFINITY, 30000})];
+  expect_near(nacre_history_bins(&history, 0, from, time, 1, &mean), (from + time) / 2, 1e-8);
+  expect_near(nacre_history_bins(&history, 1, from, time, 1, &mean), 0.1, 0);
+  nacre_history_destroy(&history);
 }
 
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(draws_are_philox),
       cmocka_unit_test(normal_draws_have_the_right_moments_and_are_unrelated),
-      cmocka_unit_test(the_mean_is_over_time_not_over_samples),
-      cmocka_unit_test(error_bars_allow_for_autocorrelation)};
+      cmocka_unit_test(the_mean_is_over_time_and_passes_over_gaps),
+      cmocka_unit_test(a_long_history_stays_small_and_keeps_its_integrals)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,12 +1,12 @@
 // A model for testing core: u_t = kappa u_xx + noise on a ring of length 2 pi, by Euler's method.
 // Without noise, each step multiplies a mode by exactly 1 - 4 kappa dt sin^2(k dx / 2) / dx^2.
-// The keys under `fault` make it misbehave on purpose.
+// A uniform source may heat it, steadily or periodically. The keys under `fault` make it misbehave
+// on purpose.
 #include "nacre/model.h"
 #include "nacre/random.h"
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 static const NacreKey mode_fields[] = {
@@ -20,6 +20,15 @@ static const NacreKey keys[] = {
      .tasks = "evolve"},
     {"physics.cooling_time", NACRE_REAL, "Time scale of a uniform decay", .range = "(0, inf]",
      .fallback = ".inf"},
+    {"physics.source", NACRE_REAL, "A uniform source", .fallback = "0", .tasks = "evolve"},
+    {"physics.period", NACRE_REAL, "Period of a uniform source cos(2 pi t / period)",
+     .range = "(0, inf)", .tasks = "evolve"},
+    {"physics.quiet_until", NACRE_REAL, "Time before which it denies having settled",
+     .fallback = "0", .tasks = "evolve"},
+    {"grid.halve_at", NACRE_INTEGER, "Step from which only every other point is averaged",
+     .tasks = "evolve"},
+    {"grid.keep_sums", NACRE_BOOLEAN, "Whether the averages outlast that", .fallback = "true",
+     .tasks = "evolve"},
     {"grid.points", NACRE_INTEGER, "Points on the ring", .range = "[4, inf)",
      .derived = "8 to the shortest wave, and at least 16", .tasks = "evolve"},
     {"initial.modes", NACRE_RECORDS, "Starting modes", .fields = mode_fields, .tasks = "evolve"},
@@ -42,10 +51,11 @@ typedef struct {
   NacreRun *run;
   int rank, ranks;
   int64_t points, count;
-  double dx, kappa, noise, cooling, hidden;
+  double dx, kappa, noise, cooling, source, period, hidden;
   double *x, *u, *next; // u and next have a halo point at each end.
-  NacreBox box;
-  NacreArray array;
+  NacreBox box, halved_box;
+  NacreArray array, averaged;
+  int stride; // Between the points that are averaged.
 } Heat;
 
 static void check(NacreCase *c) {
@@ -78,7 +88,16 @@ static void plan(NacreCase *c, int ranks, NacrePlan *plan) {
   nacre_plan_note(plan, "points per rank: %.0f", ceil(points / ranks));
   nacre_plan_series(plan, "energy", "mean of u^2", "1");
   nacre_plan_series(plan, "origin", "u at x = 0", "1");
-  nacre_plan_result(plan, "mean_at_origin");
+  nacre_plan_derived(plan, "mean_at_origin");
+  nacre_plan_derived(plan, "variance");
+  nacre_plan_period(plan, nacre_case_number_or(c, "physics.period", 0));
+  if (nacre_case_real(c, "physics.source") == 0)
+    return;
+  nacre_plan_series(plan, "content", "mean of u", "1");
+  nacre_plan_series(plan, "source", "the steady source", "1");
+  nacre_plan_target(plan, "origin");
+  nacre_plan_settling(plan, "energy");
+  nacre_plan_budget(plan, "heat", "content", "source");
 }
 
 static void *create(NacreRun *run) {
@@ -91,6 +110,8 @@ static void *create(NacreRun *run) {
   heat->kappa = nacre_case_real(run->input, "physics.diffusivity");
   heat->noise = nacre_case_real(run->input, "physics.noise");
   heat->cooling = 1 / nacre_case_real(run->input, "physics.cooling_time");
+  heat->source = nacre_case_real(run->input, "physics.source");
+  heat->period = nacre_case_number_or(run->input, "physics.period", 0);
   int64_t first = nacre_split(heat->points, heat->ranks, heat->rank);
   heat->count = nacre_split(heat->points, heat->ranks, heat->rank + 1) - first;
   heat->box = (NacreBox){{first}, {heat->count}};
@@ -101,8 +122,31 @@ static void *create(NacreRun *run) {
     heat->x[i] = (double)i * heat->dx;
   heat->array = (NacreArray){
       "u", "temperature", "K", 1, {{"x", heat->points, heat->x, "position", "m"}}, 1, &heat->box};
-  nacre_run_average(run, &heat->array);
+  heat->averaged = heat->array;
+  heat->stride = 1;
+  nacre_run_average(run, &heat->averaged);
   return heat;
+}
+
+static void pick_points(void *self, const double *all, double *picked) {
+  const Heat *heat = self;
+  const NacreBox *box = heat->averaged.boxes;
+  for (int64_t i = 0; i < box->count[0]; i++)
+    picked[i] = all[(box->start[0] + i) * heat->stride - heat->box.start[0]];
+}
+
+// As a model whose grid follows its flow would.
+static void halve_if_due(Heat *heat, int64_t step) {
+  const NacreCase *c = heat->run->input;
+  if (heat->stride > 1 || (double)step < nacre_case_number_or(c, "grid.halve_at", INFINITY))
+    return;
+  int64_t first = (heat->box.start[0] + 1) / 2, end = (heat->box.start[0] + heat->count + 1) / 2;
+  heat->stride = 2;
+  heat->halved_box = (NacreBox){{first}, {end - first}};
+  heat->averaged.axes[0] = (NacreAxis){"pair", (heat->points + 1) / 2, NULL, "pair of points", "1"};
+  heat->averaged.boxes = &heat->halved_box;
+  nacre_run_reshape_average(heat->run, 0, &heat->averaged,
+                            nacre_case_boolean(c, "grid.keep_sums") ? pick_points : NULL, heat);
 }
 
 static void destroy(void *self) {
@@ -156,6 +200,7 @@ static void save(void *self, NacreFile *checkpoint) {
 static void load(void *self, NacreFile *checkpoint) {
   Heat *heat = self;
   nacre_file_read(checkpoint, &heat->array, heat->u + 1);
+  halve_if_due(heat, heat->run->step);
 }
 
 // The wobbly limit wanders, as a flow's does.
@@ -188,10 +233,10 @@ static void misbehave(Heat *heat) {
 }
 
 static void step(void *self, double time, double dt) {
-  (void)time;
   Heat *heat = self;
   NacreRun *run = heat->run;
   misbehave(heat);
+  halve_if_due(heat, run->step + 1);
   double *u = heat->u;
   int left = (heat->rank + heat->ranks - 1) % heat->ranks, right = (heat->rank + 1) % heat->ranks;
   MPI_Sendrecv(&u[1], 1, MPI_DOUBLE, left, 0, &u[heat->count + 1], 1, MPI_DOUBLE, right, 0,
@@ -201,8 +246,10 @@ static void step(void *self, double time, double dt) {
   uint64_t seed = nacre_case_integer(run->input, "seed");
   double spread = heat->kappa * dt / (heat->dx * heat->dx),
          kick = heat->noise * sqrt(dt / heat->dx);
+  double source = heat->source + (heat->period > 0 ? cos(2 * M_PI * time / heat->period) : 0);
   for (int64_t i = 1; i <= heat->count; i++)
-    heat->next[i] = u[i] + spread * (u[i - 1] - 2 * u[i] + u[i + 1]) - dt * heat->cooling * u[i] +
+    heat->next[i] = u[i] + dt * source + spread * (u[i - 1] - 2 * u[i] + u[i + 1]) -
+                    dt * heat->cooling * u[i] +
                     kick * nacre_random_normal(seed, 0, heat->box.start[0] + i - 1, run->step);
   heat->u = heat->next;
   heat->next = u;
@@ -210,14 +257,18 @@ static void step(void *self, double time, double dt) {
 
 static void diagnose(void *self, NacreValues *values, double *const *fields) {
   Heat *heat = self;
-  double energy = 0;
-  for (int64_t i = 1; i <= heat->count; i++)
-    energy += heat->u[i] * heat->u[i] / (double)heat->points;
-  MPI_Allreduce(MPI_IN_PLACE, &energy, 1, MPI_DOUBLE, MPI_SUM, heat->run->comm);
-  nacre_values_set(values, "energy", energy);
+  double means[2] = {0};
+  for (int64_t i = 1; i <= heat->count; i++) {
+    means[0] += heat->u[i] / (double)heat->points;
+    means[1] += heat->u[i] * heat->u[i] / (double)heat->points;
+  }
+  MPI_Allreduce(MPI_IN_PLACE, means, 2, MPI_DOUBLE, MPI_SUM, heat->run->comm);
+  nacre_values_set(values, "content", means[0]);
+  nacre_values_set(values, "source", heat->source);
+  nacre_values_set(values, "energy", means[1]);
   nacre_values_set(values, "origin", heat->u[1]);
   if (fields)
-    memcpy(fields[0], heat->u + 1, heat->count * sizeof(double));
+    pick_points(heat, heat->u + 1, fields[0]);
 }
 
 static void snapshot(void *self, NacreFile *file) {
@@ -234,12 +285,25 @@ static void snapshot(void *self, NacreFile *file) {
   }
 }
 
+static void derive(void *self, const NacreValues *series, const double *const *means,
+                   NacreValues *results) {
+  const Heat *heat = self;
+  nacre_values_set(results, "variance",
+                   nacre_values_get(series, "energy") - pow(nacre_values_get(series, "origin"), 2));
+  if (means && !heat->rank)
+    nacre_values_set(results, "mean_at_origin", means[0][0]);
+}
+
+static const char *unsettled(void *self, const NacreValues *series, bool vanished) {
+  (void)series, (void)vanished;
+  const NacreRun *run = ((Heat *)self)->run;
+  return run->time < nacre_case_real(run->input, "physics.quiet_until") ? "it is too quiet" : NULL;
+}
+
 static void finish(void *self, const double *const *means, NacreFile *file) {
   Heat *heat = self;
-  if (!means)
-    return;
-  nacre_file_write(file, &heat->array, means[0]);
-  nacre_values_set(&heat->run->results, "mean_at_origin", means[0][0]);
+  if (means)
+    nacre_file_write(file, &heat->averaged, means[0]);
 }
 
 static void compute_rates(NacreRun *run) {
@@ -278,6 +342,8 @@ static const NacreModel heat = {
     .step = step,
     .diagnose = diagnose,
     .snapshot = snapshot,
+    .derive = derive,
+    .unsettled = unsettled,
     .finish = finish,
 };
 

@@ -1,6 +1,7 @@
 """What the figures show, read back from Matplotlib's objects."""
 
 import json
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -67,8 +68,12 @@ def test_flux_by_latitude_is_the_maps_zonal_mean(ocean):
     assert latitude[0] > 80 and flux[0] > flux[-1]  # The north starts warmer.
 
 
-def test_a_sweep_has_a_line_for_each_other_key_with_error_bars(sweep):
-    loaded = load(sweep)
+def test_a_sweep_has_a_line_for_each_other_key_with_error_bars(sweep, tmp_path):
+    for path in Path(shutil.copytree(sweep, tmp_path / "copy")).glob("*/summary.json"):
+        summary = json.loads(path.read_text())  # Of a run too short to settle and have errors.
+        summary["results"]["reynolds_error"] = summary["results"]["reynolds_mean"] / 7
+        path.write_text(json.dumps(summary))
+    loaded = load(tmp_path / "copy")
     axes, = drawn(sweeps.results(loaded, "reynolds_mean", "physics.rayleigh"))
     assert axes.get_xscale() == "log"
     assert [line.get_label() for line in axes.containers] == ["prandtl = 1", "prandtl = 2"]

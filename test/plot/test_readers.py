@@ -1,5 +1,6 @@
 """The files open in other people's tools, with no code of Nacre's."""
 
+import importlib
 import shutil
 from pathlib import Path
 
@@ -8,14 +9,17 @@ import numpy as np
 import pytest
 import xarray
 from numpy.lib.stride_tricks import sliding_window_view
-from vtkmodules.util.numpy_support import vtk_to_numpy
-from vtkmodules.vtkFiltersGeneral import vtkGradientFilter
-from vtkmodules.vtkIOXdmf2 import vtkXdmfReader
-from vtkmodules.vtkIOXdmf3 import vtkXdmf3Reader
 
 CASE = Path(__file__).with_name("ocean.yaml")
 FIRST, LAST = "snapshots/0000000000", "snapshots/0000000040"
-both_readers = pytest.mark.parametrize("reader", [vtkXdmfReader, vtkXdmf3Reader])
+needs_paraview = pytest.mark.verify
+both_readers = pytest.mark.parametrize("reader", ["Xdmf2.vtkXdmfReader", "Xdmf3.vtkXdmf3Reader"])
+
+
+def vtk(name):
+    """A name from ParaView's library, which only these tests import."""
+    module, _, member = name.rpartition(".")
+    return getattr(importlib.import_module(f"vtkmodules.{module}"), member)
 
 
 def output_of(algorithm, grid=None):
@@ -27,8 +31,8 @@ def output_of(algorithm, grid=None):
     return copy
 
 
-def read(path, reader=vtkXdmfReader):
-    opened = reader()
+def read(path, reader="Xdmf2.vtkXdmfReader"):
+    opened = vtk(f"vtkIO{reader}")()
     opened.SetFileName(f"{path}.xdmf")
     return output_of(opened)
 
@@ -36,7 +40,7 @@ def read(path, reader=vtkXdmfReader):
 def array(grid, name=None):
     """A point array, or else the points, as [radius, colatitude, longitude, ...]."""
     data = grid.GetPointData().GetArray(name) if name else grid.GetPoints().GetData()
-    values = vtk_to_numpy(data).copy()
+    values = vtk("util.numpy_support.vtk_to_numpy")(data).copy()
     return values.reshape(*(np.array(grid.GetExtent())[:0:-2] + 1), *values.shape[1:])
 
 
@@ -70,6 +74,7 @@ def test_xarray_selects_by_position(ocean, first_temperature):
         assert abs(data.temperature - exact).max() < 1e-12
 
 
+@needs_paraview
 @both_readers
 def test_a_sector_shows_as_a_closed_shell(ocean, first_temperature, reader):
     grid = read(ocean / FIRST, reader)
@@ -79,6 +84,7 @@ def test_a_sector_shows_as_a_closed_shell(ocean, first_temperature, reader):
     assert error.max() < 1e-3  # Each pole shows the ring next to it.
 
 
+@needs_paraview
 @both_readers
 @pytest.mark.parametrize("name, components", [
     (LAST, ["u_r", "u_theta", "u_phi"]),
@@ -97,20 +103,23 @@ def test_velocity_is_cartesian(ocean, reader, name, components):
             assert abs(along - stored).max() < 1e-10
 
 
+@needs_paraview
 def test_the_reader_finds_no_divergence(ocean):
-    gradient = vtkGradientFilter()
+    gradient = vtk("vtkFiltersGeneral.vtkGradientFilter")()
     gradient.SetInputArrayToProcess(0, 0, 0, 0, "velocity")
     tensor = array(output_of(gradient, read(ocean / LAST)), "Gradients")[1:-1, 2:-2, 1:-1]
     stretching = tensor[..., [0, 4, 8]]
     assert stretching.sum(-1).std() < 0.15 * stretching.std()  # Differences on a coarse grid.
 
 
+@needs_paraview
 def test_the_mean_shows_the_wall_fluxes(ocean):
     shown = array(read(ocean / "mean"), "heat_flux_outer")
     with h5py.File(ocean / "mean.h5") as file:
         assert np.array_equal(shown[0, 1:-1, :-1], np.tile(file["heat_flux_outer"], 3))
 
 
+@needs_paraview
 @pytest.mark.parametrize("symmetry", [1, 21])
 def test_any_symmetry_closes_in_a_folder_of_any_name(nacre, tmp_path, symmetry):
     nacre.run(CASE, f"grid.symmetry={symmetry}", "initial.temperature=null", "time.steps=1")

@@ -6,6 +6,7 @@
 #include "nacre/text.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 // What a rank may ask for after a step, beside its reasons to stop.
 enum { STOP_REASONS = 0xff, WANTS_CHECKPOINT = 0x100, HAS_FAILED = 0x200 };
@@ -21,8 +22,35 @@ static bool ends_at(const NacreEvolution *e, int64_t step) {
   return nacre_stepper_remaining(&e->stepper) <= 0 || (double)step >= e->last_step;
 }
 
+bool nacre_evolution_at_limit(const NacreEvolution *e) {
+  return ends_at(e, e->run->step);
+}
+
 static bool at_end(const NacreEvolution *e) {
-  return ends_at(e, e->run->step) || (e->model->done && e->model->done(e->self));
+  return nacre_evolution_at_limit(e) || e->goal_met || (e->model->done && e->model->done(e->self));
+}
+
+// A resumed run asks again at its first step, as the job that saved it may not have lived to.
+static void check_goal(NacreEvolution *e) {
+  if (e->goal.active && nacre_step_is_checked(e->run->step))
+    e->goal_met = nacre_assess_goal(e);
+}
+
+// The averages keep their own samples, whatever the series shows.
+static int uses_of_sample(const NacreEvolution *e, double series_every, double next_time) {
+  const NacreRun *run = e->run;
+  const NacreWork *work = e->work;
+  const int64_t step = run->step + 1;
+  // A mean flow can be a ten-thousandth of the oscillation that drives it.
+  const double SAMPLES_PER_PERIOD = 128;
+  const double longest =
+      fmin(run->sample_interval > 0 ? run->sample_interval : INFINITY,
+           work->plan.period > 0 ? work->plan.period / SAMPLES_PER_PERIOD : INFINITY);
+  bool written = series_every > 0 ? nacre_interval_passed(series_every, run->time, next_time)
+                                  : nacre_step_is_written(step);
+  bool averaged = (work->plan.averages || work->averages->sums.array_count) &&
+                  nacre_step_is_averaged(step, longest / e->stepper.nominal);
+  return (written ? NACRE_FOR_SERIES : 0) | (averaged ? NACRE_FOR_AVERAGES : 0);
 }
 
 static void show_progress(NacreEvolution *e) {
@@ -37,6 +65,10 @@ static void show_progress(NacreEvolution *e) {
       nacre_append(&details, "  %s %.6g", name, nacre_values_get(&e->diagnostics, name));
   }
   double fraction = fmax(run->time / e->stepper.end, (double)run->step / e->last_step);
+  if (e->waiting_for) {
+    fraction = fmax(fraction, run->time / (run->time + e->time_needed));
+    nacre_append(&details, "  (%s)", e->waiting_for);
+  }
   nacre_log_progress(&e->work->log, fmin(fraction, 1), details);
 }
 
@@ -62,8 +94,7 @@ static bool take_step(NacreEvolution *e, double series_every, StepTimes *times) 
     return false;
   }
   double next_time = nacre_stepper_time(&e->stepper);
-  e->sample_due = series_every > 0 ? nacre_interval_passed(series_every, run->time, next_time)
-                                   : nacre_step_is_sampled(run->step + 1);
+  e->sample_due = uses_of_sample(e, series_every, next_time);
   run->sample_follows = e->sample_due || ends_at(e, run->step + 1);
   e->model->step(e->self, run->time, dt);
   if (run->step_abandoned) {
@@ -79,9 +110,13 @@ static bool take_step(NacreEvolution *e, double series_every, StepTimes *times) 
 }
 
 static void flush(NacreEvolution *e) {
+  double began = nacre_clock();
   nacre_record_series(e);
+  nacre_assess_so_far(e);
   if (!e->work->error)
     nacre_work_summarise(e->work, "stopped");
+  // However long the series grows, this takes at most a hundredth of the run.
+  e->next_flush = nacre_clock() + fmax(2, 100 * (nacre_clock() - began));
 }
 
 // The one exchange of each step, which keeps all ranks to the same decisions.
@@ -101,7 +136,7 @@ static void advance(NacreEvolution *e, StepTimes *times) {
   double snapshot_every = nacre_case_real(run->input, "output.snapshot_every");
   double checkpoint_every = nacre_case_real(run->input, "output.checkpoint_every");
   if (e->saved_step < 0) {
-    nacre_record_sample(e);
+    nacre_record_sample(e, NACRE_FOR_SERIES | NACRE_FOR_AVERAGES);
     if (isfinite(snapshot_every))
       nacre_record_snapshot(e);
     // A full disk shows now, not in half an hour, and initial.from is not needed again.
@@ -109,14 +144,18 @@ static void advance(NacreEvolution *e, StepTimes *times) {
   }
   if (!nacre_work_healthy(e->work))
     return;
+  check_goal(e);
   flush(e);
   e->saved_at = nacre_clock();
   for (double before = run->time; !at_end(e) && take_step(e, series_every, times);
        before = run->time) {
     if (e->sample_due)
-      nacre_record_sample(e);
+      nacre_record_sample(e, e->sample_due);
     int wishes = decide(e, times, checkpoint_every);
-    if (wishes & HAS_FAILED || at_end(e))
+    if (wishes & HAS_FAILED)
+      return;
+    check_goal(e);
+    if (at_end(e))
       return;
     if (nacre_interval_passed(snapshot_every, before, run->time))
       nacre_record_snapshot(e);
@@ -144,7 +183,7 @@ static void close_run(NacreEvolution *e) {
     nacre_record_checkpoint(e);
   if (!nacre_work_healthy(e->work))
     return;
-  nacre_record_sample(e);
+  nacre_record_sample(e, NACRE_FOR_SERIES | NACRE_FOR_AVERAGES);
   if (!e->work->stop_reasons)
     nacre_record_snapshot(e);
 }
@@ -172,23 +211,25 @@ static void run_restored(NacreEvolution *e) {
   nacre_values_set(&run->timing, "startup_seconds", nacre_clock() - work->began);
   if (!nacre_work_commit(work))
     return;
-  nacre_record_discard_later(e);
   advance(e, &times);
   set_step_timing(e, &times, earlier);
   if (nacre_work_healthy(work))
     close_run(e);
   // After a blow-up too, for the series shows how it came about.
-  double since = e->saved_step < 0 ? NAN : nacre_record_series(e);
+  if (e->saved_step >= 0)
+    nacre_record_series(e);
   if (!nacre_work_healthy(work)) {
     nacre_values_clear(&run->results); // Numbers from a blow-up are not results.
     nacre_values_set(&run->results, "time", run->time);
     nacre_values_set(&run->results, "steps", (double)run->step);
     return;
   }
+  const double start = nacre_assess_finally(e);
   nacre_report_timing(work);
   nacre_report_results(work);
+  nacre_assess_log(e, start);
   size_t shown = run->results.count;
-  nacre_record_means(e, since);
+  nacre_record_means(e, start);
   for (size_t i = shown; i < run->results.count; i++)
     if (isfinite(run->results.items[i].value))
       nacre_run_log(run, "%s = %.9g", run->results.items[i].name, run->results.items[i].value);
@@ -204,19 +245,20 @@ void nacre_evolve(NacreWork *work) {
       .stepper = {nacre_case_number_or(c, "time.dt", 0),
                   nacre_case_number_or(c, "time.dt_max", INFINITY),
                   nacre_case_number_or(c, "time.end", INFINITY)},
-      .window = nacre_window_of(c),
       .series = nacre_series_create(run->comm, &work->plan),
       .last_step = nacre_case_number_or(c, "time.steps", INFINITY),
       .limit = INFINITY,
       .diagnostics_stage = nacre_timers_stage(run->timers, "diagnostics"),
+      .statistics_stage = nacre_timers_stage(run->timers, "statistics"),
       .output_stage = nacre_timers_stage(run->timers, "output"),
+      .goal = nacre_goal_of(c, &work->plan),
       .saved_step = -1,
   };
   if (work->plan.steps) {
     e.stepper.end = INFINITY;
     e.last_step = (double)work->plan.steps;
   }
-  work->averages = nacre_averages_create(e.window);
+  work->averages = nacre_averages_create(nacre_window_of(c), &work->plan);
   const bool restored = nacre_evolution_restore(&e);
   if (restored && work->stop_reasons) // The start was cut short, so there is no state to keep.
     nacre_work_commit(work);
@@ -227,4 +269,5 @@ void nacre_evolve(NacreWork *work) {
   nacre_averages_destroy(work->averages);
   nacre_series_destroy(e.series);
   nacre_values_clear(&e.diagnostics);
+  free(e.waiting_for);
 }

@@ -5,11 +5,7 @@
 #include "nacre/team.h"
 #include "nacre/text.h"
 
-#include <dirent.h>
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
 
 void nacre_evolution_blow_up(NacreEvolution *e, const char *symptom) {
   NACRE_SCOPED char *cause = NULL;
@@ -39,13 +35,14 @@ static void diagnose(NacreEvolution *e, double *const *fields) {
     }
 }
 
-void nacre_record_sample(NacreEvolution *e) {
+void nacre_record_sample(NacreEvolution *e, int uses) {
   NacreRun *run = e->run;
-  double *const *fields = nacre_averages_begin(e->work->averages, run->time, run->step);
-  diagnose(e, fields);
-  if (fields)
-    nacre_averages_add(e->work->averages, run->time, run->step);
-  if (!e->work->error || nacre_rank(run->comm))
+  NacreAverages *averages = e->work->averages;
+  const NacreMoment now = {run->time, (double)run->step};
+  diagnose(e, uses & NACRE_FOR_AVERAGES ? nacre_averages_begin(averages, now) : NULL);
+  if (uses & NACRE_FOR_AVERAGES)
+    nacre_averages_add(averages, now, &e->diagnostics);
+  if (uses & NACRE_FOR_SERIES && (!e->work->error || nacre_rank(run->comm)))
     nacre_series_add(e->series, run->time, run->step, e->stepper.dt, &e->diagnostics);
 }
 
@@ -58,21 +55,6 @@ void nacre_record_snapshot(NacreEvolution *e) {
   e->model->snapshot(e->self, file);
   nacre_run_publish_with_view(e->run, file);
   nacre_timers_end(e->run->timers, e->output_stage);
-}
-
-void nacre_record_discard_later(NacreEvolution *e) {
-  NACRE_SCOPED char *path = nacre_format("%s/snapshots", e->work->folder);
-  DIR *folder = nacre_rank(e->run->comm) ? NULL : opendir(path);
-  if (!folder)
-    return;
-  const char *endings = ".h5 .h5.partial .view .view.partial .xdmf .xdmf.partial";
-  for (const struct dirent *entry; (entry = readdir(folder));) {
-    size_t digits = strspn(entry->d_name, "0123456789");
-    if (digits >= 10 && nacre_word_position(endings, entry->d_name + digits) >= 0 &&
-        strtoll(entry->d_name, NULL, 10) > e->run->step)
-      unlinkat(dirfd(folder), entry->d_name, 0);
-  }
-  closedir(folder);
 }
 
 void nacre_record_checkpoint(NacreEvolution *e) {
@@ -104,11 +86,10 @@ void nacre_record_checkpoint(NacreEvolution *e) {
   e->save_seconds = e->saved_at - began;
 }
 
-double nacre_record_series(NacreEvolution *e) {
+void nacre_record_series(NacreEvolution *e) {
   NacreRun *run = e->run;
   if (nacre_rank(run->comm))
-    return NAN;
-  double began = nacre_clock();
+    return;
   nacre_timers_begin(run->timers, e->output_stage);
   NACRE_SCOPED char *path = nacre_format("%s/series.h5", e->work->folder);
   NacreFile *file = nacre_file_create(MPI_COMM_SELF, path, e->work->case_yaml);
@@ -116,30 +97,28 @@ double nacre_record_series(NacreEvolution *e) {
   nacre_run_publish_file(run, file);
   nacre_values_set(&run->results, "time", run->time);
   nacre_values_set(&run->results, "steps", (double)run->step);
-  double since = nacre_series_report(e->series, e->window, &run->results);
+  nacre_series_report(e->series, &run->results);
   nacre_timers_end(run->timers, e->output_stage);
-  // However long the series grows, rewriting it takes at most a hundredth of the run.
-  e->next_flush = nacre_clock() + fmax(2, 100 * (nacre_clock() - began));
-  return since;
 }
 
-void nacre_record_means(NacreEvolution *e, double series_since) {
+void nacre_record_means(NacreEvolution *e, double start) {
   NacreRun *run = e->run;
-  if (!isnan(series_since) && e->work->plan.column_count && e->work->plan.columns->averaged)
-    nacre_run_log(run, "averages are over times %g to %g", series_since, run->time);
   if (!e->model->finish || !nacre_work_healthy(e->work))
     return;
+  NacreAverages *averages = e->work->averages;
   double since;
-  const double *const *means = nacre_averages_means(e->work->averages, &since);
+  const double *const *means =
+      isnan(start) ? NULL : nacre_sums_means(&averages->sums, start, &since);
   if (!means) {
     e->model->finish(e->self, NULL, NULL);
     return;
   }
-  if (since > series_since)
+  if (since > start)
     nacre_run_log(run, "averaged fields start at %g, the first stored sum within the new window",
                   since);
   NacreFile *file = nacre_run_create_file(run, "mean.h5");
   nacre_file_set_number(file, "average_from", since);
+  nacre_file_set_number(file, "average_to", averages->history.times[averages->history.count]);
   e->model->finish(e->self, means, file);
   nacre_run_publish_with_view(e->run, file);
 }

@@ -1,5 +1,6 @@
 #include "core/run/plan.h"
 
+#include "core/evolution/goal.h"
 #include "nacre/text.h"
 
 #include <math.h>
@@ -34,8 +35,9 @@ void nacre_plan_result(NacrePlan *plan, const char *names) {
 
 void nacre_plan_progress(NacrePlan *plan, const char *name, const char *long_name,
                          const char *units) {
-  NACRE_APPEND(plan->columns, plan->column_count) =
-      (NacreColumn){nacre_copy(name), nacre_copy(long_name), nacre_copy(units)};
+  const NacreColumn column = {nacre_copy(name), nacre_copy(long_name), nacre_copy(units),
+                              .scale = plan->column_count};
+  NACRE_APPEND(plan->columns, plan->column_count) = column;
   nacre_plan_result(plan, name);
 }
 
@@ -44,6 +46,51 @@ void nacre_plan_series(NacrePlan *plan, const char *name, const char *long_name,
   nacre_plan_progress(plan, name, long_name, units);
   plan->columns[plan->column_count - 1].averaged = true;
   nacre_append(&plan->results, "%s_mean %s_error ", name, name);
+  if (!plan->averages)
+    nacre_plan_result(plan, "settled average_from time_needed");
+  plan->averages = true;
+}
+
+int nacre_plan_column(const NacrePlan *plan, const char *name) {
+  for (size_t k = 0; k < plan->column_count; k++)
+    if (plan->columns[k].averaged && !strcmp(plan->columns[k].name, name))
+      return (int)k;
+  return -1;
+}
+
+static size_t declared_column(const NacrePlan *plan, const char *name) {
+  int column = nacre_plan_column(plan, name);
+  if (column < 0)
+    nacre_abort("bug: the model names the series %s before it has declared it", name);
+  return column;
+}
+
+void nacre_plan_settling(NacrePlan *plan, const char *name) {
+  plan->columns[declared_column(plan, name)].decides = plan->names_deciders = true;
+}
+
+void nacre_plan_target(NacrePlan *plan, const char *name) {
+  nacre_plan_settling(plan, name);
+  nacre_append(&plan->targets, "%s ", name);
+}
+
+void nacre_plan_scale(NacrePlan *plan, const char *name, const char *scale) {
+  plan->columns[declared_column(plan, name)].scale = declared_column(plan, scale);
+}
+
+void nacre_plan_budget(NacrePlan *plan, const char *name, const char *content,
+                       const char *throughput) {
+  NACRE_APPEND(plan->budgets, plan->budget_count) = (NacreBudget){
+      nacre_copy(name), declared_column(plan, content), declared_column(plan, throughput)};
+}
+
+void nacre_plan_period(NacrePlan *plan, double period) {
+  plan->period = period;
+}
+
+void nacre_plan_derived(NacrePlan *plan, const char *name) {
+  nacre_append(&plan->derived, "%s ", name);
+  nacre_append(&plan->results, "%s %s_error ", name, name);
 }
 
 static void check_expect(NacreCase *c, const NacrePlan *plan, const char *key) {
@@ -57,12 +104,18 @@ static void check_expect(NacreCase *c, const NacrePlan *plan, const char *key) {
 }
 
 NacrePlan nacre_plan_make(NacreCase *c, int ranks) {
-  NacrePlan plan = {.ranks = ranks, .notes = nacre_copy(""), .results = nacre_copy("")};
+  NacrePlan plan = {.ranks = ranks,
+                    .notes = nacre_copy(""),
+                    .results = nacre_copy(""),
+                    .targets = nacre_copy(""),
+                    .derived = nacre_copy("")};
   if (c->refusal)
     return plan;
   if (!c->task->compute)
     nacre_plan_result(&plan, "time steps");
   c->model->plan(c, ranks, &plan);
+  if (!c->task->compute && !c->refusal)
+    nacre_goal_check(c, &plan);
   for (size_t i = 0; i < c->expect_count && !c->refusal; i++)
     check_expect(c, &plan, c->expects[i].name);
   return plan;
@@ -75,6 +128,11 @@ void nacre_plan_clear(NacrePlan *plan) {
     free(plan->columns[i].units);
   }
   free(plan->columns);
+  for (size_t i = 0; i < plan->budget_count; i++)
+    free(plan->budgets[i].name);
+  free(plan->budgets);
+  free(plan->targets);
+  free(plan->derived);
   free(plan->notes);
   free(plan->results);
   *plan = (NacrePlan){0};

@@ -6,7 +6,14 @@
 typedef struct {
   char *name, *long_name, *units;
   bool averaged;
+  bool decides; // Whether the run has settled.
+  size_t scale; // The column that its changes are measured against: by default, itself.
 } NacreColumn;
+
+typedef struct {
+  char *name;
+  size_t content, throughput; // Columns.
+} NacreBudget;
 
 struct NacrePlan {
   int ranks; // Those that will work.
@@ -17,7 +24,18 @@ struct NacrePlan {
   char *results; // Names between spaces.
   size_t column_count;
   NacreColumn *columns;
+
+  bool averages;       // Whether any column is averaged.
+  bool names_deciders; // Otherwise every averaged column decides.
+  size_t budget_count;
+  NacreBudget *budgets;
+  double period; // Of a forcing, or 0.
+  char *targets; // From nacre_plan_target: names between spaces.
+  char *derived; // From nacre_plan_derived, likewise.
 };
+
+// The position of an averaged series among the columns, or -1.
+int nacre_plan_column(const NacrePlan *plan, const char *name);
 
 // Asks the model, and refuses an `expect` that the run could not meet. Does nothing to a case that
 // is refused already.

@@ -10,17 +10,25 @@ bool nacre_result_is_statistic(const NacreValues *results, const char *name) {
   if (!ending || nacre_word_position("_mean _error", ending) < 0)
     return false;
   NACRE_SCOPED char *stem = nacre_format("%.*s", (int)(ending - name), name);
-  NACRE_SCOPED char *mean = nacre_format("%s_mean", stem);
-  return nacre_values_has(results, stem) && nacre_values_has(results, mean);
+  return nacre_values_has(results, stem);
+}
+
+static double suffixed(const NacreValues *results, const char *name, const char *suffix) {
+  NACRE_SCOPED char *full_name = nacre_format("%s%s", name, suffix);
+  return nacre_values_get(results, full_name);
 }
 
 char *nacre_result_average_text(const NacreValues *results, const char *name) {
-  NACRE_SCOPED char *mean_name = nacre_format("%s_mean", name);
-  NACRE_SCOPED char *error_name = nacre_format("%s_error", name);
-  double mean = nacre_values_get(results, mean_name), error = nacre_values_get(results, error_name);
+  double mean = suffixed(results, name, "_mean"), error = suffixed(results, name, "_error");
   if (!isfinite(mean))
     return NULL;
   return isfinite(error) ? nacre_format("%.6g +- %.2g", mean, error) : nacre_format("%.6g", mean);
+}
+
+char *nacre_result_error_text(const NacreValues *results, const char *name) {
+  double error = suffixed(results, name, "_error");
+  bool own = isfinite(error) && !isfinite(suffixed(results, name, "_mean"));
+  return own ? nacre_format(" +- %.2g", error) : nacre_copy("");
 }
 
 char *nacre_results_table(const NacreValues *results) {
@@ -31,8 +39,9 @@ char *nacre_results_table(const NacreValues *results) {
     if (!isfinite(result->value) || nacre_result_is_statistic(results, result->name))
       continue;
     NACRE_SCOPED char *average = nacre_result_average_text(results, result->name);
-    nacre_append(&rows, "\n  %-26s %16.9g%s%s", result->name, result->value, average ? "   " : "",
-                 average ? average : "");
+    NACRE_SCOPED char *error = nacre_result_error_text(results, result->name);
+    nacre_append(&rows, "\n  %-26s %16.9g%s%s", result->name, result->value,
+                 average ? "   " : error, average ? average : "");
     averaged |= average != NULL;
   }
   return nacre_format("%-28s %16s%s%s", "result", "value", averaged ? "   time average" : "", rows);

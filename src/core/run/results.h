@@ -9,5 +9,8 @@ bool nacre_result_is_statistic(const NacreValues *results, const char *name);
 // "1.234 +- 0.005", or NULL if `name` was not averaged.
 char *nacre_result_average_text(const NacreValues *results, const char *name);
 
+// " +- 0.005" for a result that has an error of its own, and otherwise "".
+char *nacre_result_error_text(const NacreValues *results, const char *name);
+
 // A line for each result, with its final value and its average. It has no closing newline.
 char *nacre_results_table(const NacreValues *results);

@@ -1,202 +1,234 @@
 #include "core/statistics/averages.h"
 
+#include "core/statistics/series.h"
 #include "nacre/text.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_SPANS = NACRE_AVERAGE_COPIES - 2 };
+static const NacreMoment AT_ONCE = {0, 0}, NEVER = {INFINITY, INFINITY};
 
-// All the arrays' local data, end to end, and the moment that they belong to or start from.
-typedef struct {
-  double time, step;
-  double *data;
-} Slice;
+// A forcing that outlasts the run is a slow change, and not a cycle.
+static double period_of(const NacreAverages *averages) {
+  double period = averages->history.plan->period;
+  return period <= averages->window.end * (1 + 1e-9) ? period : 0;
+}
 
-struct NacreAverages {
-  NacreWindow window;
-  size_t array_count, size;
-  NacreArray *arrays;
-  double *buffer, **fields; // For the sample being taken, and for the means.
-  Slice latest;             // No data: nothing has been sampled.
-  int span_count;
-  Slice spans[MOST_SPANS]; // Integrals, each up to the start of the next, or to the latest sample.
-};
-
-NacreAverages *nacre_averages_create(NacreWindow window) {
+NacreAverages *nacre_averages_create(NacreWindow window, const NacrePlan *plan) {
   NacreAverages *averages = nacre_alloc(1, sizeof *averages);
-  averages->window = window;
+  *averages = (NacreAverages){window, nacre_history_create(plan),
+                              .values = nacre_alloc(plan->column_count, sizeof(double)),
+                              .open = nacre_alloc(plan->column_count, sizeof(double))};
+  // Counted back from the end, the periods leave none of the run's best part unused.
+  if (period_of(averages) > 0 && isfinite(window.end))
+    averages->phase = fmod(window.end, plan->period);
+  nacre_averages_restart(averages);
   return averages;
 }
 
-static void forget(NacreAverages *averages) {
-  while (averages->span_count)
-    free(averages->spans[--averages->span_count].data);
-  free(averages->latest.data);
-  averages->latest.data = NULL;
-}
-
 void nacre_averages_destroy(NacreAverages *averages) {
-  forget(averages);
-  free(averages->arrays);
-  free(averages->buffer);
-  free(averages->fields);
+  nacre_history_destroy(&averages->history);
+  nacre_sums_destroy(&averages->sums);
+  free(averages->values);
+  free(averages->open);
   free(averages);
 }
 
 int nacre_averages_declare(NacreAverages *averages, const NacreArray *array) {
-  NACRE_APPEND(averages->arrays, averages->array_count) = *array;
-  averages->size += nacre_array_local_size(array);
-  return (int)averages->array_count - 1;
+  return nacre_sums_declare(&averages->sums, array);
 }
 
-static double *zeroed_buffer(NacreAverages *averages) {
-  if (!averages->buffer) {
-    averages->buffer = nacre_alloc(averages->size, sizeof(double));
-    averages->fields = nacre_alloc(averages->array_count, sizeof(double *));
-    double *next = averages->buffer;
-    for (size_t i = 0; i < averages->array_count; i++) {
-      averages->fields[i] = next;
-      next += nacre_array_local_size(&averages->arrays[i]);
-    }
+void nacre_averages_restart(NacreAverages *averages) {
+  nacre_sums_forget(&averages->sums);
+  nacre_history_restart(&averages->history, AT_ONCE);
+  memset(averages->open, 0, averages->history.plan->column_count * sizeof(double));
+  averages->latest.step = -1;
+  averages->whole_from = INFINITY;
+}
+
+// Where the arrays' sums must start.
+static NacreMoment first_needed(const NacreAverages *averages) {
+  const NacreWindow *window = &averages->window;
+  return window->automatic || isinf(fmin(window->start.time, window->start.step)) ? AT_ONCE
+                                                                                  : window->start;
+}
+
+static bool takes_fields(const NacreAverages *averages, NacreMoment now) {
+  return averages->sums.array_count &&
+         (period_of(averages) > 0 || nacre_moment_reached(first_needed(averages), now));
+}
+
+double *const *nacre_averages_begin(NacreAverages *averages, NacreMoment now) {
+  return takes_fields(averages, now) ? nacre_sums_begin(&averages->sums) : NULL;
+}
+
+static NacreMoment last_edge(const NacreHistory *history) {
+  return (NacreMoment){history->times[history->count], history->steps[history->count]};
+}
+
+static void close_interval(NacreAverages *averages, NacreMoment end) {
+  const size_t columns = averages->history.plan->column_count;
+  const double duration = end.time - last_edge(&averages->history).time;
+  if (!(duration > 0))
+    return;
+  for (size_t k = 0; k < columns; k++)
+    averages->open[k] /= duration;
+  nacre_history_add(&averages->history, end, averages->open);
+  memset(averages->open, 0, columns * sizeof(double));
+  if (averages->sums.open.data)
+    nacre_sums_close(&averages->sums, end.time, first_needed(averages),
+                     averages->window.automatic ? averages->window.start : NEVER);
+}
+
+// The moment that lies this share of the way from the latest sample to `now`.
+static NacreMoment between(const NacreAverages *averages, NacreMoment now, double share) {
+  const NacreMoment *latest = &averages->latest;
+  return share == 1 ? now
+                    : (NacreMoment){latest->time + share * (now.time - latest->time),
+                                    latest->step + share * (now.step - latest->step)};
+}
+
+// Integrates the line from the latest sample to this one, between two shares of the way.
+static void integrate(NacreAverages *averages, NacreMoment now, const double *values, double from,
+                      double to) {
+  const double duration = (to - from) * (now.time - averages->latest.time),
+               middle = (from + to) / 2;
+  for (size_t k = 0; k < averages->history.plan->column_count; k++)
+    averages->open[k] +=
+        duration * (averages->values[k] + middle * (values[k] - averages->values[k]));
+  if (averages->sums.latest.data)
+    nacre_sums_integrate(&averages->sums, between(averages, now, from), duration * (1 - middle),
+                         duration * middle);
+}
+
+static double periods_by(const NacreAverages *averages, double time) {
+  return floor((time - averages->phase) / period_of(averages) + 1e-9);
+}
+
+static void integrate_by_periods(NacreAverages *averages, NacreMoment now, const double *values) {
+  const double before = averages->latest.time, done = periods_by(averages, before);
+  const int64_t ending = (int64_t)(periods_by(averages, now.time) - done);
+  double from = 0;
+  // A step of many periods cannot follow them, and counts as one.
+  for (int64_t k = ending > 2 ? ending : 1; k <= ending; k++) {
+    double time = averages->phase + (done + (double)k) * period_of(averages);
+    double to = fmin((time - before) / (now.time - before), 1);
+    integrate(averages, now, values, from, to);
+    close_interval(averages, between(averages, now, to));
+    averages->whole_from = fmin(averages->whole_from, last_edge(&averages->history).time);
+    from = to;
   }
-  return memset(averages->buffer, 0, averages->size * sizeof(double));
+  if (from < 1)
+    integrate(averages, now, values, from, 1);
 }
 
-static bool in_window(const NacreAverages *averages, const Slice *slice) {
-  return slice->data && nacre_window_holds(averages->window, slice->time, slice->step);
-}
-
-double *const *nacre_averages_begin(NacreAverages *averages, double time, int64_t step) {
-  if (!nacre_window_holds(averages->window, time, (double)step))
-    forget(averages); // The window has moved past all of it, and a gap would follow.
-  else if (averages->array_count && zeroed_buffer(averages))
-    return averages->fields;
-  return NULL;
-}
-
-static double span_end(const NacreAverages *averages, int span) {
-  return span + 1 < averages->span_count ? averages->spans[span + 1].time : averages->latest.time;
-}
-
-// Joins the shortest pair of neighbours that does not straddle the start of the window.
-static void join_two_spans(NacreAverages *averages) {
-  Slice *spans = averages->spans;
-  int best = 0;
-  double shortest = INFINITY;
-  for (int k = 0; k + 1 < averages->span_count; k++) {
-    double length = span_end(averages, k + 1) - spans[k].time;
-    if (length < shortest && in_window(averages, &spans[k]) == in_window(averages, &spans[k + 1])) {
-      shortest = length;
-      best = k;
-    }
+static void add_series(NacreAverages *averages, NacreMoment now, const double *values,
+                       bool by_periods) {
+  if (averages->latest.step < 0) {
+    nacre_history_restart(&averages->history, now);
+    if (by_periods && periods_by(averages, now.time - 2e-9 * period_of(averages)) <
+                          periods_by(averages, now.time))
+      averages->whole_from = now.time;
+  } else if (by_periods) {
+    integrate_by_periods(averages, now, values);
+  } else {
+    integrate(averages, now, values, 0, 1);
+    close_interval(averages, now);
   }
-  for (size_t i = 0; i < averages->size; i++)
-    spans[best].data[i] += spans[best + 1].data[i];
-  free(spans[best + 1].data);
-  averages->span_count--;
-  memmove(&spans[best + 1], &spans[best + 2], (averages->span_count - best - 1) * sizeof *spans);
+  averages->latest = now;
+  memcpy(averages->values, values, averages->history.plan->column_count * sizeof *values);
 }
 
-// The span that the interval after the latest sample goes to.
-static Slice *open_span(NacreAverages *averages) {
-  const Slice *latest = &averages->latest;
-  if (averages->span_count) {
-    Slice *last = &averages->spans[averages->span_count - 1];
-    double all = latest->time - averages->spans[0].time;
-    if (in_window(averages, last) && latest->time - last->time < all / MOST_SPANS)
-      return last;
-  }
-  if (averages->span_count == MOST_SPANS)
-    join_two_spans(averages);
-  Slice *span = &averages->spans[averages->span_count++];
-  *span = (Slice){latest->time, latest->step, nacre_alloc(averages->size, sizeof(double))};
-  return span;
+void nacre_averages_add(NacreAverages *averages, NacreMoment now, const NacreValues *values) {
+  if (now.step == averages->latest.step)
+    return;
+  const NacrePlan *plan = averages->history.plan;
+  NACRE_SCOPED double *row = nacre_alloc(plan->column_count, sizeof *row);
+  for (size_t k = 0; k < plan->column_count; k++)
+    row[k] = plan->columns[k].averaged ? nacre_values_get(values, plan->columns[k].name) : NAN;
+  const bool fields = takes_fields(averages, now);
+  if (!fields)
+    nacre_sums_forget(&averages->sums); // The window has moved past them, and a gap would follow.
+  add_series(averages, now, row, period_of(averages) > 0);
+  if (fields)
+    nacre_sums_keep(&averages->sums, now);
 }
 
-void nacre_averages_add(NacreAverages *averages, double time, int64_t step) {
-  Slice *latest = &averages->latest;
-  if (!in_window(averages, latest)) {
-    forget(averages);
-    latest->data = nacre_alloc(averages->size, sizeof(double));
-  } else if (latest->step < (double)step) {
-    double *integral = open_span(averages)->data, half = (time - latest->time) / 2;
-    for (size_t i = 0; i < averages->size; i++)
-      integral[i] += half * (latest->data[i] + averages->buffer[i]);
-  }
-  latest->time = time;
-  latest->step = (double)step;
-  memcpy(latest->data, averages->buffer, averages->size * sizeof(double));
+size_t nacre_averages_first_whole(const NacreAverages *averages) {
+  double time = period_of(averages) > 0 ? averages->whole_from : 0;
+  return nacre_history_edge(&averages->history, (NacreMoment){time, INFINITY});
 }
 
-const double *const *nacre_averages_means(NacreAverages *averages, double *since) {
-  const Slice *latest = &averages->latest;
-  if (!in_window(averages, latest))
-    return NULL;
-  int first = 0;
-  while (first < averages->span_count && !in_window(averages, &averages->spans[first]))
-    first++;
-  double *mean = zeroed_buffer(averages);
-  *since = first < averages->span_count ? averages->spans[first].time : latest->time;
-  if (first == averages->span_count)
-    memcpy(mean, latest->data, averages->size * sizeof(double));
-  for (int k = first; k < averages->span_count; k++)
-    for (size_t i = 0; i < averages->size; i++)
-      mean[i] += averages->spans[k].data[i] / (latest->time - *since);
-  return (const double *const *)averages->fields;
+void nacre_averages_close(NacreAverages *averages) {
+  if (nacre_averages_first_whole(averages) >= averages->history.count)
+    close_interval(averages, averages->latest);
 }
 
-// In a checkpoint, slice 0 is the latest sample and the others are the spans.
-static char *array_name(const NacreArray *array, int slice) {
-  return nacre_format("core_averages/%s_%d", array->name, slice);
-}
-
-static char *moment_name(const char *part, int slice) {
-  return nacre_format("core_averages_%s_%d", part, slice);
-}
+// ---- Checkpoints.
 
 void nacre_averages_save(const NacreAverages *averages, NacreFile *checkpoint) {
-  for (int k = 0; averages->latest.data && k <= averages->span_count; k++) {
-    const Slice *slice = k ? &averages->spans[k - 1] : &averages->latest;
-    NACRE_SCOPED char *time = moment_name("time", k), *step = moment_name("step", k);
-    nacre_file_set_number(checkpoint, time, slice->time);
-    nacre_file_set_number(checkpoint, step, slice->step);
-    const double *data = slice->data;
-    for (size_t i = 0; i < averages->array_count; i++) {
-      NacreArray array = averages->arrays[i];
-      NACRE_SCOPED char *name = array_name(&array, k);
-      array.name = name;
-      nacre_file_write(checkpoint, &array, data);
-      data += nacre_array_local_size(&array);
-    }
+  const NacrePlan *plan = averages->history.plan;
+  nacre_history_save(&averages->history, checkpoint);
+  nacre_sums_save(&averages->sums, checkpoint);
+  nacre_file_set_number(checkpoint, "core_latest_time", averages->latest.time);
+  nacre_file_set_number(checkpoint, "core_latest_step", averages->latest.step);
+  nacre_file_set_number(checkpoint, "core_period", period_of(averages));
+  nacre_file_set_number(checkpoint, "core_period_phase", averages->phase);
+  nacre_file_set_number(checkpoint, "core_period_first", averages->whole_from);
+  for (size_t k = 0; k < plan->column_count; k++) {
+    NACRE_SCOPED char *name = nacre_format("core_open/%s", plan->columns[k].name);
+    NacreAxis axis = {"core_open_part", 2, NULL, "latest sample, and integral up to it", "1"};
+    if (plan->columns[k].averaged)
+      nacre_file_write_whole(checkpoint, &(NacreArray){name, name, "1", 1, {axis}},
+                             (double[]){averages->values[k], averages->open[k]});
   }
 }
 
-// False if the checkpoint is from a release that did not average all of these arrays.
-static bool load_arrays(const NacreAverages *averages, NacreFile *checkpoint, int k, double *data) {
-  for (size_t i = 0; i < averages->array_count; i++) {
-    NacreArray array = averages->arrays[i];
-    NACRE_SCOPED char *name = array_name(&array, k);
-    array.name = name;
-    if (nacre_file_shape(checkpoint, name, NULL) < 0 || !nacre_file_read(checkpoint, &array, data))
-      return false;
-    data += nacre_array_local_size(&array);
+static double *read_if_there(NacreFile *checkpoint, const char *group, const char *name) {
+  NACRE_SCOPED char *path = nacre_format("%s%s", group, name);
+  return nacre_file_shape(checkpoint, path, NULL) == 1 ? nacre_file_read_whole(checkpoint, path)
+                                                       : NULL;
+}
+
+// Format 1 has no history, but its series holds all the samples that were averaged.
+static void replay_series(NacreAverages *averages, NacreFile *checkpoint) {
+  const NacrePlan *plan = averages->history.plan;
+  int64_t shape[NACRE_MAX_DIMENSIONS] = {0};
+  nacre_file_shape(checkpoint, NACRE_SERIES_GROUP "time", shape);
+  NACRE_SCOPED double *times = read_if_there(checkpoint, NACRE_SERIES_GROUP, "time");
+  NACRE_SCOPED double *steps = read_if_there(checkpoint, NACRE_SERIES_GROUP, "step");
+  NACRE_SCOPED double *rows = nacre_alloc(shape[0] * plan->column_count, sizeof *rows);
+  for (size_t k = 0; k < plan->column_count; k++) {
+    NACRE_SCOPED double *column =
+        read_if_there(checkpoint, NACRE_SERIES_GROUP, plan->columns[k].name);
+    for (int64_t i = 0; i < shape[0]; i++)
+      rows[i * plan->column_count + k] = column ? column[i] : NAN;
   }
-  return true;
+  for (int64_t i = 0; times && steps && i < shape[0]; i++)
+    add_series(averages, (NacreMoment){times[i], steps[i]}, rows + i * plan->column_count, false);
+}
+
+static void load_series(NacreAverages *averages, NacreFile *checkpoint) {
+  const NacrePlan *plan = averages->history.plan;
+  nacre_history_load(&averages->history, checkpoint);
+  averages->latest = (NacreMoment){nacre_file_number(checkpoint, "core_latest_time"),
+                                   nacre_file_number(checkpoint, "core_latest_step")};
+  for (size_t k = 0; k < plan->column_count; k++) {
+    NACRE_SCOPED double *parts = read_if_there(checkpoint, "core_open/", plan->columns[k].name);
+    averages->values[k] = parts ? parts[0] : NAN;
+    averages->open[k] = parts ? parts[1] : NAN;
+  }
+  if (nacre_file_number(checkpoint, "core_period") == period_of(averages)) {
+    averages->phase = nacre_file_number(checkpoint, "core_period_phase");
+    averages->whole_from = nacre_file_number(checkpoint, "core_period_first");
+  }
 }
 
 void nacre_averages_load(NacreAverages *averages, NacreFile *checkpoint) {
-  for (int k = 0; averages->array_count && k <= MOST_SPANS; k++) {
-    NACRE_SCOPED char *time = moment_name("time", k), *step = moment_name("step", k);
-    Slice slice = {nacre_file_number(checkpoint, time), nacre_file_number(checkpoint, step)};
-    if (isnan(slice.time))
-      return;
-    slice.data = nacre_alloc(averages->size, sizeof(double));
-    *(k ? &averages->spans[averages->span_count++] : &averages->latest) = slice;
-    if (!load_arrays(averages, checkpoint, k, slice.data)) {
-      forget(averages);
-      return;
-    }
-  }
+  if (isnan(nacre_file_number(checkpoint, "core_latest_step")))
+    replay_series(averages, checkpoint);
+  else
+    load_series(averages, checkpoint);
+  nacre_sums_load(&averages->sums, checkpoint);
 }

@@ -1,6 +1,5 @@
 #include "core/statistics/series.h"
 
-#include "core/statistics/statistics.h"
 #include "nacre/team.h"
 #include "nacre/text.h"
 
@@ -58,26 +57,9 @@ void nacre_series_add(NacreSeries *series, double time, int64_t step, double dt,
         k < OWN_COLUMNS ? own[k] : nacre_values_get(values, column(series, k)->name);
 }
 
-double nacre_series_report(const NacreSeries *series, NacreWindow window, NacreValues *results) {
-  if (!series->holder)
-    return NAN;
-  const double *times = series->columns[TIME];
-  size_t first = 0, length = series->length;
-  while (first < length && !nacre_window_holds(window, times[first], series->columns[STEP][first]))
-    first++;
-  for (size_t k = OWN_COLUMNS; k < series->width; k++) {
-    const char *name = column(series, k)->name;
-    nacre_values_set(results, name, series->columns[k][length - 1]);
-    if (!column(series, k)->averaged)
-      continue;
-    NACRE_SCOPED char *mean = nacre_format("%s_mean", name),
-                      *error = nacre_format("%s_error", name);
-    NacreEstimate estimate =
-        nacre_estimate_mean(times + first, series->columns[k] + first, length - first);
-    nacre_values_set(results, mean, estimate.mean);
-    nacre_values_set(results, error, estimate.error);
-  }
-  return first < length ? times[first] : NAN;
+void nacre_series_report(const NacreSeries *series, NacreValues *results) {
+  for (size_t k = OWN_COLUMNS; series->holder && k < series->width; k++)
+    nacre_values_set(results, column(series, k)->name, series->columns[k][series->length - 1]);
 }
 
 void nacre_series_write(const NacreSeries *series, NacreFile *file, const char *group) {

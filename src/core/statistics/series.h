@@ -1,8 +1,9 @@
-// The samples of a run's diagnostics. Rank 0 alone holds the numbers.
+// The samples of a run's diagnostics that series.h5 shows. Rank 0 alone holds the numbers.
 #pragma once
 
-#include "core/evolution/schedule.h"
 #include "core/run/plan.h"
+
+#define NACRE_SERIES_GROUP "core_series/"
 
 typedef struct NacreSeries NacreSeries;
 
@@ -14,9 +15,8 @@ void nacre_series_destroy(NacreSeries *series);
 void nacre_series_add(NacreSeries *series, double time, int64_t step, double dt,
                       const NacreValues *values);
 
-// Sets each column's final value, mean and error in rank 0's `results`. Returns the time of the
-// first sample averaged, or NAN.
-double nacre_series_report(const NacreSeries *series, NacreWindow window, NacreValues *results);
+// Sets each column's final value in rank 0's `results`.
+void nacre_series_report(const NacreSeries *series, NacreValues *results);
 
 // Collective over the file's ranks, which may be rank 0 alone. `group` is "" or ends with a slash.
 void nacre_series_write(const NacreSeries *series, NacreFile *file, const char *group);
