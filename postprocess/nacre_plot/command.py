@@ -7,6 +7,7 @@ import inspect
 import math
 import sys
 from functools import partial
+from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,7 @@ from .files import DataError
 from .folders import Run, Sweep, load
 from .models import figures_of
 
+MARK = "nacre-plot"
 PICTURES = [".png", ".pdf", ".svg"]
 FAILED, BAD_INPUT = 1, 2
 
@@ -36,7 +38,7 @@ def parser() -> argparse.ArgumentParser:
         help="DIR/FIGURE.png by default. End with .pdf or .svg, or .gif or .mp4 to animate")
     add("--list", action="store_true", help="list the figures for DIR, with their options")
     add("--dpi", type=int, help="300 for single figures, and 100 for overviews and animations")
-    add("--bare", action="store_true", help="leave out the line on state and resolution")
+    add("--bare", action="store_true", help="leave out the line on the state and the verdicts")
     add = result.add_argument_group("options of some figures",
                                     argument_default=argparse.SUPPRESS).add_argument
     add("--field", metavar="NAME", help="the array, series or result to draw")
@@ -89,13 +91,26 @@ def draw(source: Run | Sweep, figure: str, output: Path, dpi: int | None, bare: 
     show = partial(page.fill, title=title, note=note, warning=warning)
     if output.suffix.lower() in PICTURES:
         show(Figure(layout="constrained"), content()).savefig(
-            output, dpi=dpi or (100 if title else 300))
+            output, dpi=dpi or (100 if title else 300),
+            metadata={"Software": MARK} if output.suffix.lower() == ".png" else None)
     elif output.suffix.lower() not in film.WRITERS:
         raise DataError(f"{output} must end with one of {' '.join([*PICTURES, *film.WRITERS])}")
     elif isinstance(source, Run) and "time" in known and "time" not in options:
         film.animate(source, content, show, output, dpi or 100)
     else:
         raise DataError("to animate, choose a figure that takes --time, and leave that option out")
+
+
+def default_output(folder: Path, figure: str) -> Path:
+    """FIGURE.png, or FIGURE-2.png and so on if that holds something that was not drawn here."""
+    def is_free(path: Path) -> bool:
+        if not path.is_file():
+            return not path.exists()
+        with path.open("rb") as file:
+            return b"Software\0" + MARK.encode() in file.read(4096)
+
+    names = chain([figure], (f"{figure}-{number}" for number in count(2)))
+    return next(filter(is_free, (folder / f"{name}.png" for name in names)))
 
 
 def complain(message: object, status: int) -> int:
@@ -115,7 +130,7 @@ def main(arguments: list[str] | None = None) -> int:
             return 0
         if isinstance(source, Run) and source.status == "failed":
             failure = f"the run in {source.folder} failed: {source.message}"
-        options["output"] = options["output"] or source.folder / f"{options['figure']}.png"
+        options["output"] = options["output"] or default_output(source.folder, options["figure"])
         with page.style():
             draw(source, **options)
     except DataError as error:

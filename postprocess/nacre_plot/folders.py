@@ -39,6 +39,14 @@ def parse_case(text: str) -> dict[str, Any]:
     return case
 
 
+def is_snapshot(path: Path) -> bool:
+    """A user's own file may lie among them."""
+    try:
+        return path.stem.isdigit() and File(path).attributes.get("step") == int(path.stem)
+    except DataError:
+        return False
+
+
 class Run:
     """One run, finished or not.
 
@@ -78,7 +86,7 @@ class Run:
 
     @cached_property
     def snapshot_paths(self) -> list[Path]:
-        return sorted(self.folder.glob("snapshots/[0-9]*.h5"))
+        return sorted(filter(is_snapshot, self.folder.glob("snapshots/[0-9]*.h5")))
 
     @cached_property
     def snapshot_times(self) -> list[float]:

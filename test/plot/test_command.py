@@ -155,3 +155,13 @@ def test_a_damaged_file_is_named(plot, ocean, tmp_path, name):
 def test_wrong_folders_are_named(plot, ocean):
     assert "it has no summary.json" in plot(ocean / "snapshots", status=2)
     assert "nowhere/a.png" in plot(ocean, "flux", "-o", "nowhere/a.png", status=1)
+
+
+def test_a_users_own_files_are_left_alone(plot, ocean, tmp_path):
+    copy = Path(shutil.copytree(ocean, tmp_path / "copy", ignore=shutil.ignore_patterns("*.png")))
+    for name in "map.png", "snapshots/20240101120000.h5":
+        (copy / name).write_text("mine")
+    for _ in range(2):
+        assert main([str(copy), "map", "--field", "u_r", "--dpi", "20"]) == 0
+    assert (copy / "map.png").read_text() == "mine"
+    assert sorted(path.name for path in copy.glob("*.png")) == ["map-2.png", "map.png"]
