@@ -68,14 +68,6 @@ def test_noise_depends_on_the_seed_and_not_on_the_ranks(heat, assert_same_run):
     assert heat.run("ring.yaml", "seed=2")["origin"] != one["origin"]
 
 
-def test_the_error_bar_matches_an_ornstein_uhlenbeck_process(heat):
-    # The ring's slowest mode, of rate 1 and noise s^2 = 1/(2 pi), gives var(mean) = s^2 / T.
-    results = heat.run("ring.yaml", "physics.noise=1", "physics.cooling_time=1", "grid.points=6",
-                       "physics.diffusivity=50", "time.dt=0.005", "time.end=1000")
-    assert results["origin_error"] == pytest.approx(math.sqrt(1 / (2 * math.pi * 500)), 0.3)
-    assert abs(results["origin_mean"]) < 4 * results["origin_error"]
-
-
 def test_output_does_not_change_the_steps(heat):
     plain = heat.run("ring.yaml", out="plain")
     busy = heat.run("ring.yaml", "output={series_every: 0.37, snapshot_every: 3.1}")

@@ -103,6 +103,35 @@ def test_scancel_leaves_time_for_a_long_step_and_a_checkpoint(slurm, heat, scrip
     assert_stopped_with_a_checkpoint(heat)
 
 
+def test_term_to_the_script_alone_as_under_cgroup_tracking(slurm, heat):
+    job = slurm.submit("requeue.sh", [], SLOW)
+    slurm.wait_for_start()
+    slurm("scancel", "--batch", "--signal=TERM", job)
+    report = slurm.wait_for_end(job)
+    assert "ExitCode=75:0" in report and "Restarts=0" in report
+    assert_stopped_with_a_checkpoint(heat)
+
+
+def test_a_run_uses_a_limit_that_was_raised_after_it_began(slurm, heat):
+    job = slurm.submit("single.sh", UNWARNED_MINUTE, [*SLOW, "time.steps=500"])
+    slurm.wait_for_start()
+    slurm("scontrol", "update", f"job={job}", "TimeLimit=10")
+    assert "JobState=COMPLETED" in slurm.wait_for_end(job), slurm.log()
+
+
+def test_srun_without_pmi_is_refused(slurm, heat):
+    job = slurm.submit("single.sh", [], SLOW, MPIEXEC="srun --mpi=none")
+    assert "JobState=FAILED" in slurm.wait_for_end(job)
+    assert not (heat.folder / "out").exists()
+
+
+def test_a_job_that_inherits_an_array_index_runs_the_whole_sweep(slurm, heat):
+    job = slurm.submit("single.sh", [], ["ring.yaml", "sweep.zip.seed=[4, 5, 6]"],
+                       SLURM_ARRAY_JOB_ID="1", SLURM_ARRAY_TASK_ID="1")
+    assert "JobState=COMPLETED" in slurm.wait_for_end(job)
+    assert heat("status", "ring").stdout.count("finished") == 3
+
+
 def test_an_array_runs_a_member_a_task(slurm, heat):
     job = slurm.submit("array.sh", ["--array=0-2"], ["ring.yaml", "sweep.zip.seed=[4, 5, 6]"])
     assert slurm.wait_for_end(job).count("JobState=COMPLETED") == 3

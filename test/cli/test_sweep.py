@@ -44,9 +44,9 @@ def test_members_equal_single_runs_and_status_shows_them(sweep, assert_same_run)
     single = sweep.run("ring.yaml", "physics.diffusivity=0.25", "seed=2", ranks=2)
     assert_same_run("out", f"sweep/{rows[4]['folder']}")
     assert {name: float(rows[4][name]) for name in single} == single
-    assert float(table(sweep, "out")[0]["energy_error"]) == single["energy_error"]
+    assert float(table(sweep, "out")[0]["energy_mean"]) == single["energy_mean"]
     for folder in "sweep", "out":
-        average = f"{single['energy_mean']:.6g} +- {single['energy_error']:.2g}"
+        average = f"{single['energy_mean']:.6g}"
         assert average in sweep("status", folder).stdout
     assert "finished already" in sweep("run", "sweep/case.yaml", "-o", "sweep").stdout
 

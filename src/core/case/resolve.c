@@ -222,8 +222,6 @@ void nacre_case_require_same(NacreCase *c, const NacreCase *stored) {
 static void check_time(NacreCase *c) {
   double end = nacre_case_number_or(c, "time.end", INFINITY);
   double dt = nacre_case_number_or(c, "time.dt", 0);
-  if (isinf(end) && !nacre_case_has(c, "time.steps"))
-    nacre_case_refuse(c, "time.end", "is missing: give it, or time.steps");
   if (nacre_case_number_or(c, "time.average_from", 0) > end)
     nacre_case_refuse(c, "time.average_from", "lies after time.end = %g, so nothing is averaged",
                       end);

@@ -23,7 +23,29 @@ NacreCase *nacre_require_same_as_file(const NacreJob *job, NacreCase *c, NacreFi
   return stored;
 }
 
-// The folder's case.yaml or, if only a checkpoint was brought along, the case inside that.
+// Collective. The text of the case that has finished in the folder, or NULL.
+static char *finished_text(MPI_Comm comm, const char *folder) {
+  json_auto_t *summary = nacre_rank(comm) ? NULL : nacre_summary_read(folder);
+  bool finished = !strcmp(nacre_json_text(summary, "status"), "finished");
+  char *text = finished ? nacre_copy(nacre_json_text(summary, "case")) : NULL;
+  nacre_share_text(comm, &text);
+  return text;
+}
+
+// Collective. Users may edit case.yaml, and a task without a checkpoint would not notice.
+static void require_same_as_results(const NacreJob *job, MPI_Comm comm, const char *folder,
+                                    NacreCase *c) {
+  NACRE_SCOPED char *text = finished_text(comm, folder);
+  NACRE_SCOPED char *path = nacre_format("%s/summary.json", folder);
+  if (!text)
+    return;
+  NacreCase *finished = nacre_case_recall(job->models, text, path);
+  nacre_case_require_same(c, finished);
+  nacre_inputs_require_same(c, text, path);
+  nacre_case_destroy(finished);
+}
+
+// The folder's case.yaml or, without one, the case inside its checkpoint or its summary.
 static char *stored_text(MPI_Comm comm, const char *folder, const char *path, char **error) {
   NACRE_SCOPED char *index = nacre_format("%s/" NACRE_SWEEP_INDEX, folder);
   if (nacre_share_exists(comm, index)) {
@@ -37,7 +59,7 @@ static char *stored_text(MPI_Comm comm, const char *folder, const char *path, ch
     return nacre_share_file(comm, path, NACRE_MAX_STORED_BYTES, NULL, error);
   }
   if (!nacre_checkpoint_exists(comm, folder))
-    return NULL;
+    return finished_text(comm, folder);
   NACRE_SCOPED char *passed_over = NULL;
   NacreFile *checkpoint = nacre_checkpoint_open(comm, folder, &passed_over);
   char *text = nacre_file_text(checkpoint, "case"); // If it is damaged, the run will say so.
@@ -65,6 +87,8 @@ NacreCase *nacre_folder_resolve(NacreJob *job, MPI_Comm comm, const NacreSetting
   if (nacre_agree(comm, &c->refusal) && text) { // Ranks may see different files.
     nacre_inputs_identify(job, comm, c, text);
     nacre_inputs_require_same(c, text, path);
+    require_same_as_results(job, comm, folder, c);
+    nacre_agree(comm, &c->refusal);
   }
   return c;
 }
@@ -75,7 +99,7 @@ static NacreFolderState read_state(const NacreJob *job, const char *folder, cons
   if (strcmp(status, "finished") != 0)
     return strcmp(status, "failed") ? NACRE_TO_DO : NACRE_FAILED_BEFORE;
   NacreCase *finished = nacre_case_recall(job->models, text, folder);
-  bool done = nacre_case_repeats(c, finished) && !nacre_inputs_changed(c, text);
+  bool done = nacre_case_repeats(c, finished);
   nacre_case_destroy(finished);
   return done ? NACRE_DONE : NACRE_TO_DO;
 }

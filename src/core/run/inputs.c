@@ -143,26 +143,17 @@ void nacre_inputs_identify(NacreJob *job, MPI_Comm comm, NacreCase *c, const cha
   free(paths.items);
 }
 
-const NacreEntry *nacre_inputs_changed(const NacreCase *c, const char *stored) {
+void nacre_inputs_require_same(NacreCase *c, const char *stored, const char *source) {
   Paths paths = paths_of(c);
-  const NacreEntry *changed = NULL;
-  for (size_t i = 0; i < paths.count && !changed; i++) {
-    NACRE_SCOPED char *now = nacre_inputs_find(c->inputs, paths.items[i]->name);
-    NACRE_SCOPED char *before = nacre_inputs_find(stored, paths.items[i]->name);
-    if (now && before && strcmp(now, before) != 0 && !is_start(paths.items[i]))
-      changed = paths.items[i];
+  for (size_t i = 0; i < paths.count; i++) {
+    const NacreEntry *entry = paths.items[i];
+    NACRE_SCOPED char *now = nacre_inputs_find(c->inputs, entry->name);
+    NACRE_SCOPED char *before = nacre_inputs_find(stored, entry->name);
+    if (now && before && strcmp(now, before) != 0 && !is_start(entry))
+      nacre_case_refuse(c, entry->name,
+                        "%s has changed since this run read it (%s in %s): put it back, or give "
+                        "-o a new folder",
+                        basename(entry->text), before, source);
   }
   free(paths.items);
-  return changed;
-}
-
-void nacre_inputs_require_same(NacreCase *c, const char *stored, const char *source) {
-  const NacreEntry *changed = nacre_inputs_changed(c, stored);
-  if (!changed)
-    return;
-  NACRE_SCOPED char *before = nacre_inputs_find(stored, changed->name);
-  nacre_case_refuse(c, changed->name,
-                    "%s has changed since this run read it (%s in %s): put it back, or give -o a "
-                    "new folder",
-                    basename(changed->text), before, source);
 }

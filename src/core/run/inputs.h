@@ -8,10 +8,7 @@
 // `stored`, the text of the case so far, which may be NULL. So does initial.from.
 void nacre_inputs_identify(NacreJob *job, MPI_Comm comm, NacreCase *c, const char *stored);
 
-// The first path whose content differs from what it was in `stored`, or NULL.
-const NacreEntry *nacre_inputs_changed(const NacreCase *c, const char *stored);
-
-// Refuses the case if there is one. `source` is where that text was found.
+// Refuses the case if an input differs from what it was in `stored`, the text found in `source`.
 void nacre_inputs_require_same(NacreCase *c, const char *stored, const char *source);
 
 // The fingerprint of `key` in a case's text, or NULL.

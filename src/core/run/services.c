@@ -9,6 +9,7 @@
 #include "nacre/team.h"
 #include "nacre/text.h"
 
+#include <math.h>
 #include <string.h>
 
 void nacre_run_log(NacreRun *run, const char *format, ...) {
@@ -37,12 +38,15 @@ bool nacre_run_stopping_here(NacreRun *run) {
 bool nacre_run_stopping(NacreRun *run) {
   NacreWork *work = nacre_work_of(run);
   note_stop_reasons(work);
-  MPI_Allreduce(MPI_IN_PLACE, &work->stop_reasons, 1, MPI_INT, MPI_BOR, run->comm);
-  double left = work->job->slurm_end - nacre_clock();
-  MPI_Bcast(&left, 1, MPI_DOUBLE, 0, run->comm);
-  if (nacre_rank(run->comm))
-    work->job->slurm_end = nacre_clock() + left;
-  return !nacre_agree(run->comm, &work->error) || work->stop_reasons;
+  // One exchange also spreads rank 0's knowledge of Slurm's limit, since tasks ask often.
+  bool root = !nacre_rank(run->comm);
+  double now = nacre_clock(), left = root ? work->job->slurm_end - now : -INFINITY;
+  double state[] = {work->stop_reasons, work->error != NULL, left};
+  MPI_Allreduce(MPI_IN_PLACE, state, NACRE_COUNT(state), MPI_DOUBLE, MPI_MAX, run->comm);
+  work->stop_reasons = (int)state[0];
+  if (!root)
+    work->job->slurm_end = now + state[2];
+  return work->stop_reasons || state[1] != 0;
 }
 
 int nacre_run_average(NacreRun *run, const NacreArray *array) {
