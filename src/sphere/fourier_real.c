@@ -6,6 +6,7 @@
 #include "sphere/stages.h"
 
 #include <fftw3.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -28,14 +29,14 @@ typedef struct {
 struct NacreFourier {
   const NacreLayout *layout;
   const NacreRing *geometry;
-  const NacreRingTrade *entries;
+  const NacreRingTranspose *entries;
   int ring_count, plan_count;
   Ring *rings;
   Plans *plans; // The first are for stored longitudes, and the others from the equator on.
   Cell *grid;
   Cell **ring_entries;
   NacreLookahead ahead;
-  Cell spare[NACRE_MAX_FIELDS]; // Stands for each order that the ring lacks.
+  Cell *spare; // Stands for each order that the ring lacks.
 };
 
 static int entry_count(NacreCut cut) {
@@ -68,6 +69,7 @@ static void allocate_and_plan(NacreFourier *self) {
     entries = entries > entry_count(c->cut) ? entries : entry_count(c->cut);
   }
   self->grid = nacre_alloc(cells, sizeof(Cell));
+  self->spare = nacre_alloc(self->layout->sphere.grid_fields, sizeof(Cell));
   self->ring_entries = nacre_alloc(entries, sizeof(Cell *));
   for (Plans *plans = self->plans; plans < end; plans++) {
     plans->to_grid = plan_ffts(&plans->circles, self->grid, FFTW_BACKWARD);
@@ -76,15 +78,15 @@ static void allocate_and_plan(NacreFourier *self) {
 }
 
 static NacreFourier *create(const NacreLayout *layout, const NacreRing *rings,
-                            const NacreRingTrade *entries) {
+                            const NacreRingTranspose *entries) {
   NacreFourier *self = nacre_alloc(1, sizeof *self);
   *self = (NacreFourier){layout, rings, entries};
-  self->ring_count = nacre_deal_count(layout->rings, layout->order_rank, layout->order_ranks);
+  self->ring_count = nacre_snake_count(layout->rings, layout->order_rank, layout->order_ranks);
   self->rings = nacre_alloc(self->ring_count, sizeof *self->rings);
   self->plans = nacre_alloc(self->ring_count + 1, sizeof *self->plans);
   find_plans(self, (NacreCut){1, layout->longitudes});
   for (int k = 0; k < self->ring_count; k++) {
-    int number = nacre_deal_card(k, layout->order_rank, layout->order_ranks);
+    int number = nacre_snake_item(k, layout->order_rank, layout->order_ranks);
     self->rings[k] = (Ring){number, nacre_layout_ring_orders(layout, number),
                             find_plans(self, nacre_layout_ring_cut(layout, number))};
   }
@@ -102,6 +104,7 @@ static void destroy(NacreFourier *self) {
   free(self->plans);
   free(self->rings);
   free(self->grid);
+  free(self->spare);
   free(self->ring_entries);
   free(self->ahead.spans);
   free(self);
@@ -116,7 +119,7 @@ static void list_entries(NacreFourier *self, int position, NacreCut cut) {
   const int lines = 2 * self->rings[position].orders;
   for (int line = 0; line < entry_count(cut); line++)
     self->ring_entries[line] = line < lines ? entry(self, position, line) : self->spare;
-  memset(self->spare, 0, sizeof self->spare);
+  memset(self->spare, 0, self->layout->sphere.grid_fields * sizeof(Cell));
 }
 
 static void look_ahead(NacreFourier *self, int position, int ffts) {
@@ -149,21 +152,22 @@ static void run_ring(NacreFourier *self, const NacrePass *pass, int position, in
                         circles->point_stride,
                         self->layout->sphere.single,
                         (double)geometry->cosine,
-                        (double)geometry->sine};
+                        (double)geometry->sine,
+                        .spacing = 2 * M_PI / (cut.points * self->layout->sphere.symmetry),
+                        .weight = geometry->weight / (cut.circles * cut.points)};
   list_entries(self, position, cut);
   look_ahead(self, position + 1, cut.circles * (pass->to_grid_count + pass->product_count));
 
   REAL(nacre_circles_spread)(circles, self->ring_entries, pass->to_grid_count, self->grid);
   for (int k = 0; k < cut.circles; k++) {
-    circle.turn = nacre_cut_turn(cut, k);
+    circle.longitude = nacre_cut_turn(cut, k) * circle.spacing;
     circle.cells = self->grid + k * circles->circle_stride;
     run_ffts(self, plans->to_grid, circle.cells, pass->to_grid_count);
     pass->kernel(pass->context, &circle);
     run_ffts(self, plans->from_grid, circle.cells, pass->product_count);
   }
   REAL(nacre_circles_collect)
-  (circles, self->ring_entries, pass->product_count, self->grid,
-   (Real)(geometry->weight / (2 * cut.circles * cut.points)));
+  (circles, self->ring_entries, pass->product_count, self->grid, (Real)(circle.weight / 2));
 }
 
 static void run(NacreFourier *self, const NacrePass *pass, int first_row, int rows) {

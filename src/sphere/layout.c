@@ -7,28 +7,28 @@
 #include <math.h>
 #include <stdlib.h>
 
-int nacre_deal_hand(int card, int hands) {
-  return card / hands % 2 ? hands - 1 - card % hands : card % hands;
+int nacre_snake_owner(int item, int owners) {
+  return item / owners % 2 ? owners - 1 - item % owners : item % owners;
 }
 
-int nacre_deal_card(int position, int hand, int hands) {
-  return position * hands + (position % 2 ? hands - 1 - hand : hand);
+int nacre_snake_item(int position, int owner, int owners) {
+  return position * owners + (position % 2 ? owners - 1 - owner : owner);
 }
 
-int nacre_deal_count(int cards, int hand, int hands) {
-  return cards / hands + (nacre_deal_card(cards / hands, hand, hands) < cards);
+int nacre_snake_count(int items, int owner, int owners) {
+  return items / owners + (nacre_snake_item(items / owners, owner, owners) < items);
 }
 
 int nacre_layout_degree_count(const NacreLayout *layout, int radial_rank) {
-  return nacre_deal_count(layout->sphere.lmax + 1, radial_rank, layout->radial_ranks);
+  return nacre_snake_count(layout->sphere.lmax + 1, radial_rank, layout->radial_ranks);
 }
 
 int nacre_layout_degree(const NacreLayout *layout, int radial_rank, int position) {
-  return layout->sphere.lmax - nacre_deal_card(position, radial_rank, layout->radial_ranks);
+  return layout->sphere.lmax - nacre_snake_item(position, radial_rank, layout->radial_ranks);
 }
 
 int nacre_layout_modes_of_degree(const NacreLayout *layout, int order_rank, int l) {
-  return nacre_deal_count(l / layout->sphere.symmetry + 1, order_rank, layout->order_ranks);
+  return nacre_snake_count(l / layout->sphere.symmetry + 1, order_rank, layout->order_ranks);
 }
 
 int nacre_layout_modes(const NacreLayout *layout, int radial_rank, int order_rank) {
@@ -157,7 +157,7 @@ void nacre_layout_place(NacreLayout *layout, int rank) {
                             degree, mode,  .offset = layout->field_size};
       for (int k = 0; k < count; k++)
         panel->m[k] = layout->sphere.symmetry *
-                      nacre_deal_card(first + k, layout->order_rank, layout->order_ranks);
+                      nacre_snake_item(first + k, layout->order_rank, layout->order_ranks);
       layout->field_size += (size_t)layout->sphere.nr * panel->width;
       mode += count;
     }

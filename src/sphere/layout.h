@@ -4,9 +4,10 @@
 //   orders   all degrees of the rank's orders, at its radii      Legendre transforms
 //   rings    all orders of the rank's rings, at its radii        FFTs and products
 //
-// Ranks with the same orders trade modes for radii. Ranks with the same radii trade orders for
-// rings, which is no work when order_ranks is 1. Radii are split into blocks. Degrees, orders and
-// rings vary in cost, so they are dealt out like cards, back and forth. Nothing here communicates.
+// One transpose, among ranks with the same orders, goes from modes to orders. Another, among ranks
+// with the same radii, goes on to rings, and is no work when order_ranks is 1. Radii are split into
+// blocks. Degrees, orders and rings vary in cost, so they are shared out in snake order. Nothing
+// here communicates.
 #pragma once
 
 #include <stdbool.h>
@@ -67,10 +68,10 @@ void nacre_layout_place(NacreLayout *layout, int rank);
 // The most ranks that make sense for this resolution.
 int nacre_layout_most_ranks(const NacreLayout *layout);
 
-// Cards 0, 1, 2... are dealt to `hands` hands, forwards and then backwards.
-int nacre_deal_hand(int card, int hands);
-int nacre_deal_card(int position, int hand, int hands);
-int nacre_deal_count(int cards, int hand, int hands);
+// Snake order gives items 0, 1, 2... to owners 0, 1, ..., n - 1, then n - 1, ..., 1, 0, and so on.
+int nacre_snake_owner(int item, int owners);
+int nacre_snake_item(int position, int owner, int owners); // The owner's item at that position.
+int nacre_snake_count(int items, int owner, int owners);
 
 // A radial rank's degrees, from the highest down.
 int nacre_layout_degree_count(const NacreLayout *layout, int radial_rank);

@@ -21,8 +21,8 @@ typedef struct {
 
 struct NacreLegendre {
   const NacreLayout *layout;
-  const NacreModeTrade *modes;
-  const NacreRingTrade *entries;
+  const NacreModeTranspose *modes;
+  const NacreRingTranspose *entries;
   int order_count;
   Order *orders;
   Real *tables;
@@ -53,14 +53,14 @@ static void fill_order(Order *order, const NacreLayout *layout, const NacreRing 
 }
 
 static NacreLegendre *create(const NacreLayout *layout, const NacreRing *rings,
-                             const NacreModeTrade *modes, const NacreRingTrade *entries) {
+                             const NacreModeTranspose *modes, const NacreRingTranspose *entries) {
   NacreLegendre *self = nacre_alloc(1, sizeof *self);
   *self = (NacreLegendre){layout, modes, entries};
-  self->order_count = nacre_deal_count(layout->orders, layout->order_rank, layout->order_ranks);
+  self->order_count = nacre_snake_count(layout->orders, layout->order_rank, layout->order_ranks);
   self->orders = nacre_alloc(self->order_count, sizeof *self->orders);
   size_t size = 0;
   for (int k = 0; k < self->order_count; k++) {
-    int number = nacre_deal_card(k, layout->order_rank, layout->order_ranks);
+    int number = nacre_snake_item(k, layout->order_rank, layout->order_ranks);
     int m = number * layout->sphere.symmetry, count = layout->sphere.lmax + 2 - m;
     self->orders[k] = (Order){m, layout->reach[number], {(count + 1) / 2, count / 2}};
     size += (size_t)layout->reach[number] * count;
@@ -73,8 +73,9 @@ static NacreLegendre *create(const NacreLayout *layout, const NacreRing *rings,
     }
     fill_order(order, layout, rings);
   }
-  self->work = nacre_alloc((layout->sphere.lmax + 2) * (size_t)NACRE_MAX_FIELDS, sizeof(Cell));
-  self->nothing = nacre_alloc(NACRE_MAX_FIELDS, sizeof(Cell));
+  const size_t fields = nacre_most(layout->sphere.spectral_fields, layout->sphere.grid_fields);
+  self->work = nacre_alloc((layout->sphere.lmax + 2) * fields, sizeof(Cell));
+  self->nothing = nacre_alloc(fields, sizeof(Cell));
   self->ahead.spans = nacre_alloc(layout->sphere.lmax + 3, sizeof(NacreSpan));
   return self;
 }
@@ -94,11 +95,11 @@ static void destroy(NacreLegendre *self) {
 
 // The cells of degree l of the rank's order number `position`. Degrees past lmax read as zeros.
 static Cell *mode(const NacreLegendre *self, int batch, int position, int l) {
-  const NacreModeTrade *trade = self->modes;
+  const NacreModeTranspose *transpose = self->modes;
   if (l > self->layout->sphere.lmax)
     return self->nothing;
-  return (Cell *)(trade->degree_start[l] + batch * trade->degree_stride[l] +
-                  position * trade->mode_bytes);
+  return (Cell *)(transpose->degree_start[l] + batch * transpose->degree_stride[l] +
+                  position * transpose->mode_bytes);
 }
 
 static Cell *work_row(const NacreLegendre *self, const Order *order, int fields, int n) {
@@ -124,24 +125,24 @@ NACRE_INLINE void follow(const NacreRecipe *recipes, int count, const Stencil *s
   for (int f = 0; f < count; f++) {
     const int a = recipes[f].a, b = recipes[f].b;
     switch (recipes[f].operation) {
-    case NACRE_VALUE:
+    case RECIPE_VALUE:
       for (int v = 0; v < CELL_VECTORS; v++)
         out[f].vector[v] = s->at[a].vector[v];
       break;
-    case NACRE_MINUS_LAPLACIAN:
+    case RECIPE_MINUS_LAPLACIAN:
       for (int v = 0; v < CELL_VECTORS; v++)
         out[f].vector[v] = s->laplacian * s->at[a].vector[v];
       break;
-    case NACRE_THETA:
-    case NACRE_DIVERGENCE:
+    case RECIPE_THETA:
+    case RECIPE_DIVERGENCE:
       for (int v = 0; v < CELL_VECTORS; v++)
         out[f].vector[v] = along_theta(s, a, v) + along_phi(s, b, v);
       break;
-    case NACRE_PHI:
+    case RECIPE_PHI:
       for (int v = 0; v < CELL_VECTORS; v++)
         out[f].vector[v] = along_phi(s, a, v) - along_theta(s, b, v);
       break;
-    case NACRE_CURL:
+    case RECIPE_CURL:
       for (int v = 0; v < CELL_VECTORS; v++)
         out[f].vector[v] = along_theta(s, b, v) - along_phi(s, a, v);
       break;

@@ -30,3 +30,9 @@ void nacre_matrix_apply_ahead(NacreMatrix m, int width, const double *in, double
 void nacre_matrix_apply(NacreMatrix matrix, int width, const double *in, double *out) {
   nacre_matrix_apply_ahead(matrix, width, in, out, NULL);
 }
+
+void nacre_matrix_apply_to_ends(NacreMatrix m, int width, const double *in, double *out) {
+  const ptrdiff_t last = m.rows - 1;
+  nacre_product_double(
+      &(Product){2, width, m.columns, m.entry, last * m.stride, 1, in, width, out, last * width});
+}

@@ -26,6 +26,9 @@ void nacre_matrix_divide(NacreMatrix b, NacreMatrix a);
 // out = matrix × in. Their rows are `width` doubles: whole, aligned vectors, as in a panel.
 void nacre_matrix_apply(NacreMatrix matrix, int width, const double *in, double *out);
 
-// The same, while fetching what `ahead` lists.
+// Sets only the first and last row of that product.
+void nacre_matrix_apply_to_ends(NacreMatrix matrix, int width, const double *in, double *out);
+
+// The whole product, while fetching what `ahead` lists.
 void nacre_matrix_apply_ahead(NacreMatrix matrix, int width, const double *in, double *out,
                               NacreLookahead *ahead);

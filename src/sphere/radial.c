@@ -9,7 +9,8 @@
 const NacreWalls nacre_walls_value = {1, {{{1}}, {{1}}}};
 
 NacreRadial nacre_radial_create(int nr, double inner, double outer) {
-  NacreRadial radial = {nr, nacre_alloc(nr, sizeof(double)), nacre_alloc(nr, sizeof(double))};
+  NacreRadial radial = {nr, nacre_alloc(nr, sizeof(double)), nacre_alloc(nr, sizeof(double)),
+                        nacre_alloc(nr, sizeof(double))};
   int n = nr - 1;
   for (int i = 0; i <= n; i++) {
     double angle = M_PI * i / n, sum = 1;
@@ -17,6 +18,8 @@ NacreRadial nacre_radial_create(int nr, double inner, double outer) {
     for (int k = 2; k <= n; k += 2)
       sum -= (k == n ? 1 : 2) * cos(k * angle) / ((double)k * k - 1);
     radial.weight[i] = (outer - inner) * sum / (i == 0 || i == n ? 2 * n : n);
+    for (int k = 1; k < n && i % n; k += 2)
+      radial.interior_weight[i] += (outer - inner) * 2 * sin(angle) * sin(k * angle) / (k * n);
   }
   radial.r[n] = outer;
   return radial;
@@ -25,6 +28,7 @@ NacreRadial nacre_radial_create(int nr, double inner, double outer) {
 void nacre_radial_destroy(NacreRadial *radial) {
   free(radial->r);
   free(radial->weight);
+  free(radial->interior_weight);
 }
 
 // Adds weight × the derivative of `order` of each of the first `terms` Chebyshev polynomials.

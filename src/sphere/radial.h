@@ -10,8 +10,9 @@
 
 typedef struct {
   int nr;
-  double *r;      // From the inner wall to the outer one.
-  double *weight; // Clenshaw-Curtis: the integral of f dr is Σ weight f.
+  double *r;               // From the inner wall to the outer one.
+  double *weight;          // Clenshaw-Curtis: the integral of f dr is Σ weight f.
+  double *interior_weight; // Fejér's second rule: the same, for an f that is unknown on the walls.
 } NacreRadial;
 
 NacreRadial nacre_radial_create(int nr, double inner, double outer);

@@ -18,14 +18,14 @@ int nacre_layout_most_ranks(const NacreLayout *layout) {
   return busy > promised ? busy : promised;
 }
 
-// The radial operators, and the trade of modes for radii.
+// The radial operators, and the transpose between modes and orders.
 static void add_modes(const NacreLayout *layout, int radial_rank, int order_rank, NacreLoad *load) {
   const NacreSphere *sphere = &layout->sphere;
   double modes = 0, order_modes = 0;
   for (int l = 0; l <= sphere->lmax; l++) {
     int count = nacre_layout_modes_of_degree(layout, order_rank, l);
     order_modes += count;
-    if (nacre_deal_hand(sphere->lmax - l, layout->radial_ranks) == radial_rank) {
+    if (nacre_snake_owner(sphere->lmax - l, layout->radial_ranks) == radial_rank) {
       modes += count;
       load->field_bytes += 8.0 * sphere->nr * nacre_layout_width(count);
     }
@@ -44,33 +44,33 @@ static void add_modes(const NacreLayout *layout, int radial_rank, int order_rank
   load->bytes += mode_bytes * (all_batches - batches) * modes + received;
 }
 
-// The Legendre transforms and FFTs, and the trade of orders for rings.
+// The Legendre transforms and FFTs, and the transpose between orders and rings.
 static void add_transforms(const NacreLayout *layout, int radial_rank, int order_rank,
                            NacreLoad *load) {
   const NacreSphere *sphere = &layout->sphere;
-  int hands = layout->order_ranks, batches = nacre_layout_batches(layout, radial_rank);
+  int owners = layout->order_ranks, batches = nacre_layout_batches(layout, radial_rank);
   double table = 0, by_order = 0, by_ring = 0, kept = 0, fourier = 0;
   for (int order = 0; order < layout->orders; order++) {
-    int reach = layout->reach[order], own_rings = nacre_deal_count(reach, order_rank, hands);
+    int reach = layout->reach[order], own_rings = nacre_snake_count(reach, order_rank, owners);
     by_ring += own_rings;
-    if (nacre_deal_hand(order, hands) == order_rank) {
+    if (nacre_snake_owner(order, owners) == order_rank) {
       table += (double)reach * (sphere->lmax + 2 - order * sphere->symmetry);
       by_order += reach;
       kept += own_rings;
     }
   }
-  for (int k = 0; k < nacre_deal_count(layout->rings, order_rank, hands); k++)
+  for (int k = 0; k < nacre_snake_count(layout->rings, order_rank, owners); k++)
     fourier += nacre_layout_cut_work(
-        layout, nacre_layout_ring_cut(layout, nacre_deal_card(k, order_rank, hands)));
+        layout, nacre_layout_ring_cut(layout, nacre_snake_item(k, order_rank, owners)));
   double fields = 2 * sphere->grid_fields, entry_bytes = fields * NACRE_CELL_BYTES;
   load->work += fields * batches * (16 * table + fourier);
   load->memory += table * (sphere->single ? 4 : 8) + entry_bytes * by_order;
-  if (hands == 1)
+  if (owners == 1)
     return;
   load->memory += entry_bytes * by_ring;
   load->bytes += entry_bytes * batches * (by_order + by_ring - 2 * kept);
-  // A hand's first order reaches furthest, and its first ring has the most orders.
-  for (int peer = 0; peer < hands; peer++)
+  // An owner's first order reaches furthest, and its first ring has the most orders.
+  for (int peer = 0; peer < owners; peer++)
     if (peer != order_rank)
       load->messages +=
           batches * ((layout->reach[order_rank] > peer) + (layout->reach[peer] > order_rank));
@@ -84,7 +84,7 @@ NacreLoad nacre_layout_load(const NacreLayout *layout, int rank) {
   return load;
 }
 
-// Rank 0 has the most rows and the first card of each deal, so it sets the pace.
+// Rank 0 has the most rows and the dearest degree, order and ring, so it is the slowest.
 static double step_cost(const NacreLayout *layout) {
   NacreLoad load = nacre_layout_load(layout, 0);
   return load.work + BYTE * load.bytes + MESSAGE * load.messages;

@@ -3,28 +3,29 @@
 
 #include "sphere/transpose.h"
 
-// Between panels of doubles and the cells of a mode trade.
+// Between panels of doubles and the cells of a mode transpose.
 typedef struct {
-  void (*put)(NacreModeTrade *trade, const NacrePanel *panel, int rows, int count,
+  void (*put)(NacreModeTranspose *transpose, const NacrePanel *panel, int rows, int count,
               const double *const *fields);
-  void (*get)(NacreModeTrade *trade, const NacrePanel *panel, int count, double *const *fields);
+  void (*get)(NacreModeTranspose *transpose, const NacrePanel *panel, int count,
+              double *const *fields);
 } NacrePackStage;
 
-// Between one batch of the mode trade and the ring trade's by_order.
+// Between one batch of the mode transpose and the ring transpose's by_order.
 typedef struct NacreLegendre NacreLegendre;
 typedef struct {
   NacreLegendre *(*create)(const NacreLayout *layout, const NacreRing *rings,
-                           const NacreModeTrade *modes, const NacreRingTrade *entries);
+                           const NacreModeTranspose *modes, const NacreRingTranspose *entries);
   void (*destroy)(NacreLegendre *self);
   void (*synthesise)(NacreLegendre *self, const NacrePass *pass, int batch);
   void (*analyse)(NacreLegendre *self, const NacrePass *pass, int batch);
 } NacreLegendreStage;
 
-// From the ring trade's by_ring, through the pass's kernel, and back.
+// From the ring transpose's by_ring, through the pass's kernel, and back.
 typedef struct NacreFourier NacreFourier;
 typedef struct {
   NacreFourier *(*create)(const NacreLayout *layout, const NacreRing *rings,
-                          const NacreRingTrade *entries);
+                          const NacreRingTranspose *entries);
   void (*destroy)(NacreFourier *self);
   void (*run)(NacreFourier *self, const NacrePass *pass, int first_row, int rows);
 } NacreFourierStage;

@@ -8,8 +8,8 @@
 struct NacreTransform {
   const NacreLayout *layout;
   NacreRing *rings;
-  NacreModeTrade modes;
-  NacreRingTrade entries;
+  NacreModeTranspose modes;
+  NacreRingTranspose entries;
   NacreTraffic traffic;
   const NacrePackStage *pack;
   const NacreLegendreStage *legendre;
@@ -26,8 +26,8 @@ NacreTransform *nacre_transform_create(MPI_Comm comm, const NacreLayout *layout,
   bool single = layout->sphere.single;
   t->layout = layout;
   t->rings = nacre_rings_create(layout->rings);
-  t->modes = nacre_mode_trade_create(comm, layout);
-  t->entries = nacre_ring_trade_create(comm, layout);
+  t->modes = nacre_mode_transpose_create(comm, layout);
+  t->entries = nacre_ring_transpose_create(comm, layout);
   t->pack = single ? &nacre_pack_single : &nacre_pack_double;
   t->legendre = single ? &nacre_legendre_single : &nacre_legendre_double;
   t->fourier = single ? &nacre_fourier_single : &nacre_fourier_double;
@@ -44,8 +44,8 @@ NacreTransform *nacre_transform_create(MPI_Comm comm, const NacreLayout *layout,
 void nacre_transform_destroy(NacreTransform *t) {
   t->legendre->destroy(t->legendre_data);
   t->fourier->destroy(t->fourier_data);
-  nacre_mode_trade_destroy(&t->modes);
-  nacre_ring_trade_destroy(&t->entries);
+  nacre_mode_transpose_destroy(&t->modes);
+  nacre_ring_transpose_destroy(&t->entries);
   free(t->rings);
   free(t);
 }
@@ -63,7 +63,7 @@ void nacre_transform_get(NacreTransform *t, const NacrePanel *panel, int count,
 void nacre_transform_look_ahead(const NacreTransform *t, const NacrePanel *panel,
                                 NacreLookahead *ahead) {
   for (int batch = 0; batch < t->modes.batches; batch++)
-    nacre_lookahead_add(ahead, nacre_mode_trade_panel(&t->modes, panel, batch),
+    nacre_lookahead_add(ahead, nacre_mode_transpose_panel(&t->modes, panel, batch),
                         panel->modes * t->modes.mode_bytes);
 }
 
@@ -72,7 +72,7 @@ static void run_batch(NacreTransform *t, const NacrePass *pass, NacreTimers *tim
   nacre_timers_begin(timers, t->synthesis_time);
   t->legendre->synthesise(t->legendre_data, pass, batch);
   nacre_timers_end(timers, t->synthesis_time);
-  nacre_ring_trade_run(&t->entries, true, &t->traffic);
+  nacre_ring_transpose_run(&t->entries, true, &t->traffic);
 
   nacre_timers_begin(timers, t->fourier_time);
   t->fourier->run(t->fourier_data, pass, first, rows);
@@ -80,7 +80,7 @@ static void run_batch(NacreTransform *t, const NacrePass *pass, NacreTimers *tim
   if (!pass->product_count)
     return;
 
-  nacre_ring_trade_run(&t->entries, false, &t->traffic);
+  nacre_ring_transpose_run(&t->entries, false, &t->traffic);
   nacre_timers_begin(timers, t->analysis_time);
   t->legendre->analyse(t->legendre_data, pass, batch);
   nacre_timers_end(timers, t->analysis_time);
@@ -98,9 +98,9 @@ void nacre_transform_run(NacreTransform *t, const NacrePass *pass) {
 
   // A pass that only makes fields is output, and counts towards its caller's stage.
   NacreTimers *timers = pass->product_count ? t->timers : NULL;
-  // The other stages nest in this one, which so gets the trades and the waiting.
+  // The other stages nest in this one, which so gets the transposes and the waiting.
   nacre_timers_begin(timers, t->transpose_time);
-  nacre_mode_trade_run(&t->modes, true, &t->traffic);
+  nacre_mode_transpose_run(&t->modes, true, &t->traffic);
   for (int batch = 0; batch * layout->batch < most_rows; batch++, first += layout->batch) {
     int rows = end - first < layout->batch ? end - first : layout->batch;
     if (rows > 0)
@@ -109,7 +109,7 @@ void nacre_transform_run(NacreTransform *t, const NacrePass *pass) {
       pass->batch_done(pass->context, first, rows > 0 ? rows : 0);
   }
   if (pass->product_count)
-    nacre_mode_trade_run(&t->modes, false, &t->traffic);
+    nacre_mode_transpose_run(&t->modes, false, &t->traffic);
   nacre_timers_end(timers, t->transpose_time);
 }
 

@@ -15,17 +15,15 @@
 
 #include <mpi.h>
 
-enum { NACRE_MAX_FIELDS = 12 };
-
 typedef enum {
-  NACRE_VALUE, // Of field a, in either direction.
+  RECIPE_VALUE, // Of field a, in either direction.
   // To the grid, from the coefficients of a, or of S = a and T = b:
-  NACRE_MINUS_LAPLACIAN, // -∇₁² a
-  NACRE_THETA,           // v_θ sin θ
-  NACRE_PHI,             // v_φ sin θ
+  RECIPE_MINUS_LAPLACIAN, // -∇₁² a
+  RECIPE_THETA,           // v_θ sin θ
+  RECIPE_PHI,             // v_φ sin θ
   // From the grid fields a = v_θ / sin θ and b = v_φ / sin θ:
-  NACRE_DIVERGENCE, // ∇₁·v
-  NACRE_CURL,       // r̂·∇₁ × v
+  RECIPE_DIVERGENCE, // ∇₁·v
+  RECIPE_CURL,       // r̂·∇₁ × v
 } NacreOperation;
 
 typedef struct {
@@ -40,8 +38,9 @@ typedef struct {
 typedef struct {
   int first_row, rows, ring, points, stride;
   bool single;
-  double cosine, sine; // In the north.
-  double turn;         // The first point's longitude, in spacings.
+  double cosine, sine;       // In the north.
+  double longitude, spacing; // Of the first point, and from one to the next.
+  double weight;             // The share of the sphere's area that each point stands for.
   void *cells;
 } NacreCircle;
 
@@ -54,15 +53,22 @@ static inline double nacre_circle_number(const NacreCircle *c, ptrdiff_t index) 
   return c->single ? ((const float *)c->cells)[index] : ((const double *)c->cells)[index];
 }
 
+static inline void nacre_circle_set(const NacreCircle *c, ptrdiff_t index, double value) {
+  if (c->single)
+    ((float *)c->cells)[index] = (float)value;
+  else
+    ((double *)c->cells)[index] = value;
+}
+
 typedef struct {
   int rows; // Only the first rows are transformed.
   int to_grid_count;
-  NacreRecipe to_grid[NACRE_MAX_FIELDS];
+  const NacreRecipe *to_grid;
   // The kernel leaves its products in the first fields. With none, nothing comes back.
   void (*kernel)(void *context, const NacreCircle *circle);
   void *context;
   int product_count, from_grid_count;
-  NacreRecipe from_grid[NACRE_MAX_FIELDS];
+  const NacreRecipe *from_grid;
   bool stored_longitudes; // Every ring has layout.longitudes points, even near the poles.
   // Optional. Called equally often on all ranks, after the kernel has seen the rank's rings at
   // `count` rows, which may be 0.

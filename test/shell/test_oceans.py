@@ -82,7 +82,6 @@ def test_a_map_gives_what_its_harmonics_give(nacre, shell, latitude, longitude):
     ({"longitude": np.arange(0, 180, 5)}, {}, "whole circle"),
     ({"latitude": np.linspace(-1.5, 1.5, 30)}, {}, "each pole"),
     ({"latitude": np.linspace(0, 180, 30)}, {}, "between -90 and 90"),
-    ({"change": np.transpose}, {}, "pattern[latitude][longitude]"),
     ({"change": lambda values: np.where(values > 0.5, np.nan, values)}, {}, "missing values"),
     ({}, {"grid.symmetry": 2}, "grid.symmetry"),
     ({}, {"inner.heat_flux": 1, "outer.heat_flux": 0.25}, "must be 0.275"),

@@ -1,7 +1,7 @@
 #include "check.h"
+#include "sphere/derivative.h"
 #include "sphere/layout.h"
 #include "sphere/radial.h"
-#include "sphere/slope.h"
 
 enum { NR = 21 };
 
@@ -66,18 +66,18 @@ TEST(the_folded_slope_matches_the_whole_matrix) {
     NacreRadial radial = nacre_radial_create(nr, 2, 3);
     NacreMatrix whole =
         nacre_radial_derivative(&radial, &nacre_walls_value, 1, nr - 2, radial.r + 1);
-    NacreSlope slope = nacre_slope_create(whole);
+    NacreDerivative slope = nacre_derivative_create(whole);
     double *in = nacre_alloc(nr, WIDTH * sizeof *in), *out = nacre_alloc(nr, WIDTH * sizeof *out);
     for (int k = 0; k < nr * WIDTH; k++)
       in[k] = nacre_random_normal(1, 0, k, 0);
     nacre_matrix_apply(whole, WIDTH, in, out);
-    nacre_slope_apply(&slope, WIDTH, in, in, NULL);
+    nacre_derivative_apply(&slope, WIDTH, in, in, NULL);
     for (int k = 0; k < (nr - 2) * WIDTH; k++)
       expect_near(in[k], out[k], 1e-11);
     free(in);
     free(out);
     free(whole.entry);
-    nacre_slope_destroy(&slope);
+    nacre_derivative_destroy(&slope);
     nacre_radial_destroy(&radial);
   }
 }

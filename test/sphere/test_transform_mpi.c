@@ -62,23 +62,15 @@ static double get_point(const NacreCircle *circle, int field, int row, int k) {
 }
 
 static void set_point(const NacreCircle *circle, int field, int row, int k, double value) {
-  const ptrdiff_t index = nacre_circle_index(circle, field, row, k / 2) + k % 2;
-  if (circle->single)
-    ((float *)circle->cells)[index] = (float)value;
-  else
-    ((double *)circle->cells)[index] = value;
+  nacre_circle_set(circle, nacre_circle_index(circle, field, row, k / 2) + k % 2, value);
 }
 
 static NacrePass there_and_back(Fixture *x, void (*kernel)(void *, const NacreCircle *)) {
-  return (NacrePass){
-      x->layout.rows,
-      4,
-      {{NACRE_VALUE, Q}, {NACRE_THETA, S, T}, {NACRE_PHI, S, T}, {NACRE_MINUS_LAPLACIAN, S}},
-      kernel,
-      x,
-      3,
-      3,
-      {{NACRE_VALUE, 0}, {NACRE_DIVERGENCE, 1, 2}, {NACRE_CURL, 1, 2}}};
+  static const NacreRecipe to_grid[] = {
+      {RECIPE_VALUE, Q}, {RECIPE_THETA, S, T}, {RECIPE_PHI, S, T}, {RECIPE_MINUS_LAPLACIAN, S}};
+  static const NacreRecipe from_grid[] = {
+      {RECIPE_VALUE, 0}, {RECIPE_DIVERGENCE, 1, 2}, {RECIPE_CURL, 1, 2}};
+  return (NacrePass){x->layout.rows, 4, to_grid, kernel, x, 3, 3, from_grid};
 }
 
 static void divide_by_sine(void *x, const NacreCircle *circle) {
@@ -124,14 +116,13 @@ static void compare_row(const Fixture *x, const NacreCircle *circle, int row) {
     for (int j = 0; j < 3; j++)
       at[j] = (NacreRing){cosl(theta + (j - 1) * h), sinl(theta + (j - 1) * h)};
     const int whole_points = k / 2, radius = circle->first_row + row;
-    const double point = whole_points + circle->turn;
+    const double phi = circle->longitude + whole_points * circle->spacing;
     double complex sums[4] = {0};
     for (int m = 0; m <= sphere->lmax; m += sphere->symmetry) {
       double p[3 * 16];
       int count = sphere->lmax - m + 1;
       nacre_harmonic_table(m, sphere->lmax, 3, at, p);
-      double complex wave =
-          (m ? 2 : 1) * cexp(2 * M_PI * I * m * point / circle->points / sphere->symmetry);
+      double complex wave = (m ? 2 : 1) * cexp(I * m * phi);
       for (int l = m; l <= sphere->lmax; l++) {
         double complex y = wave * p[count + l - m], along_phi = I * m * y;
         double complex along_theta =
@@ -182,7 +173,8 @@ static void products(Fixture *x) {
       *entry(x, p, Q, 0, k) = p->m[k] == lmax;
     nacre_transform_put(x->transform, p, 1, 1, (const double *const *)x->panels);
   }
-  NacrePass pass = {1, 1, {{NACRE_VALUE}}, square, x, 1, 1, {{NACRE_VALUE}}};
+  const NacreRecipe value = {RECIPE_VALUE};
+  NacrePass pass = {1, 1, &value, square, x, 1, 1, &value};
   nacre_transform_run(x->transform, &pass);
   for (const NacrePanel *p = x->layout.panels; p < end; p++) {
     nacre_transform_get(x->transform, p, 1, x->panels);

@@ -1,14 +1,19 @@
 #include "models/shell/plan.h"
 
-#include "models/shell/linear/coriolis.h"
-#include "models/shell/linear/start.h"
+#include "models/shell/case/ocean.h"
+#include "models/shell/diagnostics/means.h"
+#include "models/shell/diagnostics/measure.h"
+#include "models/shell/diagnostics/series.h"
+#include "models/shell/diagnostics/verdict.h"
 #include "models/shell/linear/tasks.h"
-#include "models/shell/means.h"
-#include "models/shell/measure.h"
-#include "models/shell/ocean.h"
-#include "models/shell/resolution.h"
-#include "models/shell/series.h"
-#include "models/shell/stepper.h"
+#include "models/shell/physics/critical.h"
+#include "models/shell/start/eigenmode.h"
+#include "models/shell/step/implicit.h"
+#include "models/shell/step/implicit_coriolis.h"
+#include "models/shell/step/recipes.h"
+#include "models/shell/step/sources.h"
+#include "models/shell/step/stepper.h"
+#include "models/shell/terms/terms.h"
 
 #include <math.h>
 
@@ -16,7 +21,7 @@
 // also collects the others' parts of a write, up to Open MPI's io_ompio_bytes_per_agg.
 static double output_memory(const NacreLayout *layout, int fields, int ranks) {
   double batch = 8.0 * layout->batch * layout->longitudes * 2 *
-                 nacre_deal_count(layout->rings, 0, layout->order_ranks);
+                 nacre_snake_count(layout->rings, 0, layout->order_ranks);
   double field = nacre_layout_load(layout, 0).field_bytes;
   double collected = ranks > 1 ? fmin(32 << 20, ranks * fmax(batch, field)) : 0;
   return fmax((1 + fields) * batch, field) + collected;
@@ -24,14 +29,16 @@ static double output_memory(const NacreLayout *layout, int fields, int ranks) {
 
 static void plan_ranks(const NacreCase *c, const NacreLayout *layout, const Physics *physics,
                        NacrePlan *plan) {
-  const Scheme *scheme = &shell_schemes[nacre_case_choice(c, "time.scheme")];
+  const Scheme *scheme = shell_scheme(c);
   double most_factors = 0;
-  const int ranks = layout->radial_ranks * layout->order_ranks, scalars = physics->scalars,
-            fields = SCALARS + scalars;
+  const int ranks = layout->radial_ranks * layout->order_ranks, fields = physics->variable_count;
   NacreLoad most = {0}, sum = {0};
   for (int rank = 0; rank < ranks; rank++) {
     NacreLoad load = nacre_layout_load(layout, rank);
-    double stepper = shell_stepper_memory(layout, scheme, fields, rank, load.field_bytes);
+    double stepper = shell_stepper_memory(c, physics, load.field_bytes) +
+                     shell_implicit_memory(layout, fields, rank / layout->order_ranks) +
+                     load.field_bytes * (shell_source_fields(physics) +
+                                         (double)physics->imposed_rows / layout->sphere.nr);
     double factors = shell_coriolis_is_implicit(c) ? shell_coriolis_memory(layout, rank) : 0;
     most_factors = fmax(most_factors, factors);
     most.memory = fmax(most.memory, load.memory + stepper + factors);
@@ -46,7 +53,7 @@ static void plan_ranks(const NacreCase *c, const NacreLayout *layout, const Phys
   nacre_plan_memory(
       plan, most.memory + operators +
                 fmax(output_memory(layout, fields, ranks), shell_linear_start_memory(c, physics)) +
-                8.0 * NACRE_AVERAGE_COPIES * shell_meter_size(layout, scalars));
+                8.0 * NACRE_AVERAGE_COPIES * shell_details_size(layout, physics));
   nacre_plan_use_ranks(plan, ranks);
   if (most_factors > 0)
     nacre_plan_note(plan, "implicit Coriolis: %.1f MB of that memory", most_factors / 1e6);
@@ -61,8 +68,8 @@ static void plan_ranks(const NacreCase *c, const NacreLayout *layout, const Phys
 }
 
 static void plan_evolution(NacreCase *c, int ranks, NacrePlan *plan) {
-  Physics physics = shell_physics(c);
-  NacreLayout layout = nacre_layout_create(shell_sphere(c));
+  SCOPED_PHYSICS *physics = shell_physics_create(c);
+  NacreLayout layout = nacre_layout_create(shell_sphere(c, physics));
   int most = nacre_layout_most_ranks(&layout);
   if (ranks > most) {
     nacre_case_refuse(
@@ -73,14 +80,14 @@ static void plan_evolution(NacreCase *c, int ranks, NacrePlan *plan) {
       layout.order_ranks = (int)fmin(ranks, fmin(layout.orders, layout.rings));
     else
       nacre_layout_choose_ranks(&layout, ranks);
-    nacre_plan_note(plan, "ekman: %.6g (ekman_2omega: %.6g)", 1 / physics.rotation,
-                    0.5 / physics.rotation);
+    nacre_plan_note(plan, "ekman: %.6g (ekman_2omega: %.6g)", 1 / physics->rotation,
+                    0.5 / physics->rotation);
     nacre_plan_note(plan, "grid: %d x %d x %d, to degree %d", layout.sphere.nr, 2 * layout.rings,
                     layout.longitudes, layout.sphere.lmax);
-    plan_ranks(c, &layout, &physics, plan);
+    plan_ranks(c, &layout, physics, plan);
   }
   nacre_layout_destroy(&layout);
-  shell_plan_series(&physics, plan);
+  shell_plan_series(physics, plan);
   shell_plan_means(c, plan);
   shell_plan_verdict(plan);
   nacre_plan_result(plan, "ekman");

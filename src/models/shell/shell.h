@@ -1,52 +1,95 @@
-// The shell solver's state, which all its files share.
+// A simulation of the shell: its physics, its grid and its state.
+//
+// The state is kept in panels (see sphere/layout.h), so that all radial work on a few harmonics of
+// one degree is done while they are in cache. Each part of the solver keeps its own work space.
 #pragma once
 
-#include "models/shell/operators.h"
-#include "models/shell/scheme.h"
-#include "nacre/model.h"
+#include "models/shell/step/operators.h"
 #include "sphere/transform.h"
-
-enum { SCRATCH_PANELS = 2 + 2 * MAX_FIELDS };
 
 typedef struct {
   NacreRun *run;
-  Physics physics;
+  Physics *physics;
   NacreLayout layout;
   Operators operators;
-  NacreTransform *transform;
-  const Scheme *scheme;
 
-  // In panels. A state's first and last rows are its wall data.
-  double *state[MAX_FIELDS], *stored[MAX_STORED][MAX_FIELDS];
-  double last_dt;  // Of the step whose tendency is stored, or 0.
-  double spin[3];  // Between stress-free walls: the angular momentum at time 0.
-  bool state_sent; // The transform holds the present state, ready for the grid.
+  double **state;   // For each variable, nr rows: the inner datum, the interior, the outer datum.
+  double *imposed;  // The wall data, without waves or offsets: physics->imposed_rows rows.
+  double *on_walls; // The boundaries' unknowns: physics->wall_unknowns rows.
+  double spin[3];   // Where it is conserved, the angular momentum at time 0.
 
-  // For each of the rank's degrees: from Y to W, then each field's implicit solve.
-  double *matrices;
-  double matrix_dt;
-  struct Coriolis *coriolis;       // Solves for the flow if that force is implicit. Otherwise NULL.
-  double *scratch[SCRATCH_PANELS]; // Each fits any panel.
-  NacreLookahead *ahead;           // The next panel, during a stage.
-
-  double *wavenumber; // The largest in radius, at each interior radius.
-  double courant;     // The share of the scheme's limit that a step may take.
-  struct Pace *pace;
-  NacreTraffic step_traffic;
-  int64_t steps_taken;
-  int radial_time, factor_time;
-  struct Meter *meter;
+  struct Implicit *implicit;
+  struct WallSolver *wall_solver;
+  struct Nonlinear *nonlinear;
+  struct Couplings *couplings;
+  struct Sources *sources;
+  struct Cfl *cfl;
+  struct Stepper *stepper;
+  struct Diagnostics *diagnostics;
 } Shell;
 
-// The rank's matrix number `which` for a panel's degree: 0 gives W, and 1 + field solves.
-static inline NacreMatrix shell_matrix(const Shell *s, const NacrePanel *panel, int which) {
-  int n = s->layout.rows;
-  size_t number = (size_t)panel->degree * (1 + s->operators.fields) + which;
-  return (NacreMatrix){n, which ? n + 2 : n, n + 2, s->matrices + number * n * (n + 2)};
-}
+// Collective. A new shell's state is all zeros.
+Shell *shell_create(NacreRun *run);
+void shell_destroy(Shell *s);
+
+// Collective. Readies it for stepping, once it has its state and its Rayleigh numbers.
+void shell_prepare(Shell *s);
+
+// One list of series serves to declare them, given a plan, and to set them, given values.
+typedef struct {
+  NacrePlan *plan;
+  NacreValues *values;
+} Series;
+
+void shell_put_series(Series series, const char *name, const char *long_name, const char *units,
+                      double value);
+
+// What a term does beside its equations. Each is optional and, given a Shell, collective.
+struct Hooks {
+  const void *data;
+  // Adds to the state at time 0, once the fields have theirs.
+  void (*start)(const void *data, Shell *s);
+  // Puts its own series. While they are being declared, `s` is NULL.
+  void (*series)(const void *data, const Shell *s, Series series);
+};
 
 // NOLINTBEGIN(bugprone-macro-parentheses): `panel` is a name to declare.
 #define FOR_PANELS(panel, s)                                                                       \
   for (const NacrePanel *panel = (s)->layout.panels;                                               \
        panel < (s)->layout.panels + (s)->layout.panel_count; panel++)
 // NOLINTEND(bugprone-macro-parentheses)
+
+static inline bool shell_starts_degree(const Shell *s, const NacrePanel *panel) {
+  return panel == s->layout.panels || panel[-1].l != panel->l;
+}
+
+// Zeros for `rows` rows of every panel, released with free().
+static inline double *shell_alloc_rows(const Shell *s, int rows) {
+  return nacre_alloc(s->layout.field_size / s->layout.sphere.nr * rows, sizeof(double));
+}
+
+// A panel's part of such an array.
+static inline double *shell_rows(const Shell *s, double *array, int rows, const NacrePanel *panel) {
+  return array + panel->offset / s->layout.sphere.nr * rows;
+}
+
+// Zeros for `rows` rows of any one panel, released with free().
+static inline double *shell_alloc_panel(int rows) {
+  return nacre_alloc((size_t)rows * NACRE_PANEL_WIDTH, sizeof(double));
+}
+
+static inline double *shell_column(const Shell *s, int variable, const NacrePanel *panel) {
+  return s->state[variable] + panel->offset;
+}
+
+static inline double *shell_interior(const Shell *s, int variable, const NacrePanel *panel) {
+  return shell_column(s, variable, panel) + panel->width;
+}
+
+// Where the harmonic's real part is in each row of a panel, or -1 if the panel lacks it.
+static inline int shell_find_mode(const NacrePanel *panel, int l, int m) {
+  for (int k = 0; panel->l == l && k < panel->modes; k++)
+    if (panel->m[k] == m)
+      return 2 * k;
+  return -1;
+}

@@ -2,8 +2,8 @@
 // they settle. That grid may have lacked a faster mode, so a second survey must then agree.
 #include "models/shell/linear/growth.h"
 
+#include "models/shell/linear/leading.h"
 #include "models/shell/linear/progress.h"
-#include "models/shell/linear/survey.h"
 #include "nacre/team.h"
 
 #include <math.h>
@@ -16,7 +16,7 @@ static const double RIVAL_MARGIN = 0.1;
 
 void shell_growth_destroy(Growth *growth) {
   for (int k = 0; k < growth->count; k++)
-    free(growth->modes[k].profiles);
+    free(growth->modes[k].numbers);
   growth->count = 0;
 }
 
@@ -38,7 +38,8 @@ static Growth survey(const Physics *physics, GrowthQuestion question, int level,
     double complex values[MOST_MODES];
     Mode both[2 * MOST_MODES];
     const double lowest = growth.count ? creal(growth.modes[growth.count - 1].value) : -INFINITY;
-    const int found = shell_survey(spectrum, lowest, highest_frequency, question.count, values);
+    const int found =
+        shell_leading_eigenvalues(spectrum, lowest, highest_frequency, question.count, values);
     for (int k = 0; k < growth.count + found; k++)
       both[k] = k < found ? (Mode){sector, values[k]} : growth.modes[k - found];
     qsort(both, growth.count + found, sizeof *both, by_growth);
@@ -65,8 +66,8 @@ static double rival_band(const Physics *physics, GrowthQuestion question, int le
     sector.symmetric = symmetric;
     Spectrum *spectrum = shell_spectrum_create(physics, sector);
     double complex rivals[2 * MOST_MODES];
-    const int found = shell_survey(spectrum, last - RIVAL_MARGIN * (small - last), INFINITY,
-                                   question.count + MOST_MODES, rivals);
+    const int found = shell_leading_eigenvalues(spectrum, last - RIVAL_MARGIN * (small - last),
+                                                INFINITY, question.count + MOST_MODES, rivals);
     for (int k = 0; k < found; k++)
       band = fmax(band, 1.1 * fabs(cimag(rivals[k])));
     shell_spectrum_destroy(spectrum);
@@ -122,7 +123,7 @@ static void keep_settled(const Physics *physics, double tolerance, const Growth 
     after->error = fmax(after->error, error);
   }
   while (after->count > kept)
-    free(after->modes[--after->count].profiles);
+    free(after->modes[--after->count].numbers);
 }
 
 // Whether the modes of one list grow as fast as those of the other, place by place.
@@ -220,7 +221,7 @@ Growth shell_find_growth(NacreRun *run, const Physics *physics, GrowthQuestion q
       start_anew(&state, survey(physics, question, 0, INFINITY), 0);
     MPI_Bcast(&state, sizeof state, MPI_BYTE, 0, run->comm);
     for (int k = 0; k < state.growth.count && rank > 0; k++)
-      state.growth.modes[k].profiles = NULL;
+      state.growth.modes[k].numbers = NULL;
     if (state.done)
       return state.growth;
     if (note_progress(&progress, &state)) {

@@ -1,10 +1,10 @@
 #include "models/shell/linear/mode_file.h"
 
+#include "sphere/harmonics.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-
-enum { U_RADIAL, U_SOUTHWARD, U_EASTWARD, PLANE_SCALARS, PLANES = PLANE_SCALARS + MAX_SCALARS };
 
 typedef struct {
   NacreRadial radial;
@@ -38,8 +38,9 @@ static void plane_destroy(Plane *plane) {
   free(plane->legendre);
 }
 
-// Adds one degree at one colatitude to fields[plane][r][colatitude].
-static void add_degree(const Plane *plane, const Mode *mode, int l, int j, double complex *fields) {
+// Adds one degree at one colatitude of a field to its components, as [component][r][colatitude].
+static void add_degree(const Plane *plane, const Mode *mode, const Field *field, int l, int j,
+                       double complex *components) {
   const ptrdiff_t m = mode->sector.m, size = (ptrdiff_t)plane->radial.nr * plane->count;
   const double *p = plane->legendre + j * (mode->sector.lmax + 2 - m) + (l - m);
   const double sine = (double)plane->circles[j].sine;
@@ -47,51 +48,45 @@ static void add_degree(const Plane *plane, const Mode *mode, int l, int j, doubl
                            (l > m ? (l + 1) * nacre_harmonic_coupling(l, (int)m) * p[-1] : 0)) /
                           sine;
   const double complex by_phi = I * (double)m * *p / sine;
-  const double complex *w = shell_mode_profile(mode, POLOIDAL, l);
-  const double complex *w_slope = shell_mode_profile(mode, POLOIDAL_SLOPE, l);
-  const double complex *z = shell_mode_profile(mode, TOROIDAL, l);
+  const double complex *value = shell_mode_profile(mode, field->variable, 0, l);
+  const double complex *derivative = shell_mode_profile(mode, field->variable, 1, l);
   for (ptrdiff_t i = 0; i < plane->radial.nr; i++) {
     const double r = plane->radial.r[i];
-    double complex *at = fields + i * plane->count + j;
-    at[U_RADIAL * size] += l * (l + 1.0) / (r * r) * *p * w[i];
-    at[U_SOUTHWARD * size] += (by_theta * w_slope[i] + by_phi * z[i]) / r;
-    at[U_EASTWARD * size] += (by_phi * w_slope[i] - by_theta * z[i]) / r;
-    for (int k = 0; k < MAX_SCALARS; k++)
-      at[(PLANE_SCALARS + k) * size] += *p * shell_mode_profile(mode, SCALARS + k, l)[i];
+    double complex *at = components + i * plane->count + j;
+    at[0] += (field->kind == SCALAR ? 1 : l * (l + 1.0) / (r * r)) * *p * value[i];
+    if (field->kind == SCALAR)
+      continue;
+    const double complex toroidal = shell_mode_profile(mode, field->variable + TOROIDAL, 0, l)[i];
+    at[size] += (by_theta * derivative[i] + by_phi * toroidal) / r;
+    at[2 * size] += (by_phi * derivative[i] - by_theta * toroidal) / r;
   }
 }
 
-static void write_fields(NacreFile *file, const Physics *physics, Sector sector, NacreAxis axis,
-                         const Mode *modes) {
-  static const char *const names[PLANES][3] = {{"u_r", "radial velocity", "nu/D"},
-                                               {"u_theta", "southward velocity", "nu/D"},
-                                               {"u_phi", "eastward velocity", "nu/D"},
-                                               {"temperature", "temperature", "Delta T"},
-                                               {"composition", "composition", "Delta C"}};
-  Plane plane = plane_create(physics, sector);
-  const size_t size = (size_t)sector.nr * plane.count;
-  double complex *fields = nacre_alloc(PLANES * size, sizeof *fields);
+static void write_field(NacreFile *file, const Plane *plane, const Field *field, NacreAxis axis,
+                        const Mode *modes) {
+  const int nr = plane->radial.nr;
+  const size_t size = (size_t)nr * plane->count;
+  double complex *components = nacre_alloc(3 * size, sizeof *components);
   for (int k = 0; k < axis.size; k++) {
-    memset(fields, 0, PLANES * size * sizeof *fields);
-    for (int j = 0; modes && j < plane.count; j++)
-      for (int l = sector.m; l <= sector.lmax; l++)
-        add_degree(&plane, &modes[k], l, j, fields);
-    for (int f = 0; f < PLANE_SCALARS + physics->scalars; f++) {
-      NacreArray array = {names[f][0],
-                          names[f][1],
-                          names[f][2],
+    memset(components, 0, 3 * size * sizeof *components);
+    for (int j = 0; modes && j < plane->count; j++)
+      for (int l = modes[k].sector.m; l <= modes[k].sector.lmax; l++)
+        add_degree(plane, &modes[k], field, l, j, components);
+    for (int c = 0; c < shell_components(field); c++) {
+      NacreArray array = {field->components[c].name,
+                          field->components[c].long_name,
+                          field->units,
                           4,
                           {axis,
-                           {"r", sector.nr, plane.radial.r, "radius", "D"},
-                           {"theta", plane.count, plane.theta, "colatitude", "rad"},
+                           {"r", nr, plane->radial.r, "radius", "D"},
+                           {"theta", plane->count, plane->theta, "colatitude", "rad"},
                            {"part", 2, NULL, "real and imaginary part", "1"}},
                           modes != NULL,
-                          &(NacreBox){{k}, {1, sector.nr, plane.count, 2}}};
-      nacre_file_write(file, &array, (double *)(fields + f * size));
+                          &(NacreBox){{k}, {1, nr, plane->count, 2}}};
+      nacre_file_write(file, &array, (double *)(components + c * size));
     }
   }
-  free(fields);
-  plane_destroy(&plane);
+  free(components);
 }
 
 void shell_write_modes(NacreRun *run, const Physics *physics, Sector sector, int count,
@@ -113,6 +108,10 @@ void shell_write_modes(NacreRun *run, const Physics *physics, Sector sector, int
                            column);
   }
   free(column);
-  write_fields(file, physics, sector, axis, modes);
+  Plane plane = plane_create(physics, sector);
+  for (int f = 0; f < physics->field_count; f++)
+    if (!physics->fields[f].passive)
+      write_field(file, &plane, &physics->fields[f], axis, modes);
+  plane_destroy(&plane);
   nacre_run_publish_file(run, file);
 }

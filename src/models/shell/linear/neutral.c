@@ -1,20 +1,15 @@
 #include "models/shell/linear/neutral.h"
 
-#include "models/shell/linear/survey.h"
+#include "models/shell/linear/leading.h"
 
 #include <math.h>
 
 enum { MOST_STEPS = 60, MOST_RIVALS = 12, MOST_DOUBLINGS = 40 };
 
 double shell_rayleigh_scale(const OnsetQuestion *question, double rayleigh) {
-  const Scalar *other = &question->physics.scalar[!question->scalar];
-  return fabs(rayleigh) + (question->physics.scalars > 1 && other->buoyancy != 0
+  return fabs(rayleigh) + (question->physics.rayleigh[!question->scalar] != 0
                                ? 0.1 * shell_guess_rayleigh(&question->physics, question->scalar)
                                : 0);
-}
-
-static void set_rayleigh(Physics *physics, int scalar, double rayleigh) {
-  physics->scalar[scalar].buoyancy = rayleigh * physics->scalar[scalar].diffusivity;
 }
 
 // Without rotation the degrees do not mix, and each stands alone as the order m = l.
@@ -30,10 +25,10 @@ Spectrum *shell_neutral_spectrum(const OnsetQuestion *question, const Neutral *p
   Physics physics = question->physics;
   Sector sector = shell_onset_sector(question, (int)point->m, (int)point->level);
   sector.symmetric = point->symmetric != 0;
-  set_rayleigh(&physics, question->scalar,
-               isfinite(point->rayleigh)  ? point->rayleigh
-               : isfinite(point->ceiling) ? point->ceiling
-                                          : shell_guess_rayleigh(&physics, question->scalar));
+  physics.rayleigh[question->scalar] = isfinite(point->rayleigh) ? point->rayleigh
+                                       : isfinite(point->ceiling)
+                                           ? point->ceiling
+                                           : shell_guess_rayleigh(&physics, question->scalar);
   return shell_spectrum_create(&physics, sector);
 }
 
@@ -60,7 +55,7 @@ static void follow(const OnsetQuestion *question, Spectrum *spectrum, double com
     step = copysign(fmin(fabs(step), reach * scale), step);
     if (point->rayleigh + step <= stable || point->rayleigh + step >= unstable)
       step = (stable + unstable) / 2 - point->rayleigh;
-    set_rayleigh(&spectrum->physics, question->scalar, point->rayleigh + step);
+    spectrum->physics.rayleigh[question->scalar] = point->rayleigh + step;
     const double complex predicted = value + step * slope;
     const double complex next = shell_spectrum_nearest(spectrum, predicted, NULL);
     if (slope != 0 && !(cabs(next - predicted) < 0.3 * cabs(step * slope) + 1e-3 * small) &&
@@ -78,8 +73,8 @@ static void follow(const OnsetQuestion *question, Spectrum *spectrum, double com
 
 static int count_unstable(const OnsetQuestion *question, Spectrum *spectrum, double rayleigh,
                           double complex values[2]) {
-  set_rayleigh(&spectrum->physics, question->scalar, rayleigh);
-  return shell_survey(spectrum, 0, INFINITY, 2, values);
+  spectrum->physics.rayleigh[question->scalar] = rayleigh;
+  return shell_leading_eigenvalues(spectrum, 0, INFINITY, 2, values);
 }
 
 // The fastest mode at one Rayleigh number need not be the last to survive below it. So where it had

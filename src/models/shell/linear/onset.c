@@ -3,9 +3,10 @@
 // are then followed to finer grids, until the least Rayleigh number stops changing.
 #include "models/shell/linear/onset.h"
 
-#include "models/shell/check.h"
 #include "models/shell/linear/progress.h"
+#include "models/shell/terms/terms.h"
 #include "nacre/team.h"
+#include "sphere/layout.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -88,10 +89,10 @@ static void share_jobs(Search *search) {
   for (int k = 0; k < onset->count; k++)
     *next++ = onset->points[k];
   for (int k = 0; k < count; k++)
-    if (nacre_deal_hand(k, ranks) == rank)
+    if (nacre_snake_owner(k, ranks) == rank)
       next[k] = shell_find_neutral(search->question, jobs[k]);
   for (int k = 0; k < count; k++)
-    MPI_Bcast(&next[k], sizeof *next, MPI_BYTE, nacre_deal_hand(k, ranks), search->run->comm);
+    MPI_Bcast(&next[k], sizeof *next, MPI_BYTE, nacre_snake_owner(k, ranks), search->run->comm);
   free(onset->points);
   onset->points = points;
   onset->count += count;

@@ -5,27 +5,18 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { SHARED_NUMBERS = 12, SCALAR_NUMBERS = 7, MOST_SECONDS_UNSAVED = 5 };
+enum { MOST_SECONDS_UNSAVED = 5 };
 
 typedef struct {
-  double numbers[SHARED_NUMBERS + MAX_SCALARS * SCALAR_NUMBERS];
+  double numbers[10];
 } Question;
 
 static Question question_of(const Progress *progress) {
   const Physics *p = progress->physics;
   const double *settings = progress->settings;
-  Question question = {{settings[0], settings[1], settings[2], progress->least.m,
-                        progress->least.nr, progress->least.lmax, p->radius[INNER], p->rotation,
-                        p->gravity_power, p->no_slip[INNER], p->no_slip[OUTER], p->scalars}};
-  double *next = question.numbers + SHARED_NUMBERS;
-  for (const Scalar *s = p->scalar; s < p->scalar + p->scalars; s++) {
-    const double numbers[SCALAR_NUMBERS] = {
-        s->diffusivity,       s->buoyancy,    s->source,     s->fixed_flux[INNER],
-        s->fixed_flux[OUTER], s->mean[INNER], s->mean[OUTER]};
-    for (int k = 0; k < SCALAR_NUMBERS; k++)
-      *next++ = numbers[k];
-  }
-  return question;
+  return (Question){{settings[0], settings[1], settings[2], progress->least.m, progress->least.nr,
+                     progress->least.lmax, p->radius[INNER], p->rotation, p->rayleigh[THERMAL],
+                     p->fields[TEMPERATURE].diffusivity}};
 }
 
 static void save(const Progress *progress, int rows, const double *table) {

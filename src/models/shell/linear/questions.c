@@ -1,9 +1,15 @@
 #include "models/shell/linear/questions.h"
 
-#include "models/shell/check.h"
+#include "models/shell/terms/scalars.h"
 
 #include <math.h>
 #include <stdlib.h>
+
+bool shell_starts_from_mode(const NacreCase *c) {
+  return nacre_case_has(c, "initial.eigenmode.m") ||
+         nacre_case_has(c, "initial.eigenmode.amplitude") ||
+         nacre_case_has(c, "initial.eigenmode.equator");
+}
 
 static Sector least_sector(const NacreCase *c, int m) {
   return (Sector){m, true, (int)nacre_case_number_or(c, "grid.nr", 0),
@@ -34,7 +40,7 @@ OnsetQuestion shell_onset_question(const NacreCase *c, const Physics *physics) {
 double shell_growth_memory(const Physics *physics, GrowthQuestion question) {
   const Sector sector = shell_sector(physics, question.least, USUAL_LEVEL);
   return shell_sector_bytes(physics, sector) +
-         32.0 * PROFILES * question.count * sector.nr * (sector.lmax - sector.m + 1);
+         64.0 * physics->variable_count * question.count * sector.nr * (sector.lmax - sector.m + 1);
 }
 
 double shell_onset_memory(const OnsetQuestion *question) {
@@ -45,7 +51,7 @@ double shell_onset_memory(const OnsetQuestion *question) {
 }
 
 static void check_drive(NacreCase *c, const OnsetQuestion *question) {
-  const ScalarNames *names = question->physics.scalar[question->scalar].names;
+  const ScalarNames *names = &shell_scalar_names[question->scalar];
   if (isinf(shell_guess_rayleigh(&question->physics, question->scalar)))
     nacre_case_refuse(c, NULL,
                       "no positive physics.%s is critical, because the conducted %s nowhere falls "
@@ -111,6 +117,15 @@ static void check_eigenmode(NacreCase *c, const Physics *physics) {
 }
 
 void shell_check_linear(NacreCase *c, const Physics *physics) {
+  const bool evolves = shell_task_is(c, "evolve");
+  const char *term = shell_nonlinear_term(physics, evolves);
+  if (term && (!evolves || shell_starts_from_mode(c) ||
+               nacre_case_has(c, "physics.rayleigh_over_critical")))
+    nacre_case_refuse(
+        c, NULL, "the linear problem cannot take the term %s, which %s", term,
+        shell_nonlinear_term(physics, true)
+            ? "has no linearisation"
+            : "varies with latitude, longitude or time, so that rest is no steady state");
   if (shell_task_is(c, "onset") || nacre_case_has(c, "physics.rayleigh_over_critical"))
     check_onset(c, physics);
   if (shell_task_is(c, "growth"))

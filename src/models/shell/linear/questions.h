@@ -5,6 +5,8 @@
 
 #define SHELL_TOLERANCE 1e-5
 
+bool shell_starts_from_mode(const NacreCase *c);
+
 // For any task, once the physics is known to be sound.
 void shell_check_linear(NacreCase *c, const Physics *physics);
 

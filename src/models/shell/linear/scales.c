@@ -1,7 +1,8 @@
 #include "models/shell/linear/scales.h"
 
-#include "models/shell/check.h"
-#include "models/shell/linear/chain.h"
+#include "models/shell/linear/operator.h"
+#include "models/shell/physics/conduction.h"
+#include "models/shell/terms/terms.h"
 
 #include <math.h>
 
@@ -41,7 +42,7 @@ Sector shell_sector(const Physics *physics, Sector least, int level) {
 
 // The matrix and its factors, and a quarter as much for the mass and the Krylov vectors.
 double shell_sector_bytes(const Physics *physics, Sector sector) {
-  return 2.25 * shell_chain_bytes(sector.nr, sector.m, sector.lmax, physics->scalars);
+  return 2.25 * shell_linear_bytes(sector.nr, sector.m, sector.lmax, shell_linear_extras(physics));
 }
 
 bool shell_level_fits(const Physics *physics, Sector least, int level) {
@@ -50,17 +51,19 @@ bool shell_level_fits(const Physics *physics, Sector least, int level) {
                                fmin(fmax(1e9, usual), SHELL_MOST_BYTES);
 }
 
-// Gravity times the conducted flux, across the gap.
+// The squared buoyancy frequency of a scalar's conduction across the gap, with the sign that is
+// positive where it drives a flow.
 typedef struct {
   double lowest, highest, positive_mean;
 } Drive;
 
-static Drive drive_of(const Physics *physics, const Scalar *scalar) {
+static Drive drive_of(const Physics *physics, int field) {
   enum { SAMPLES = 65 };
   Drive drive = {0};
-  for (int i = 0; i < SAMPLES; i++) {
+  for (int i = 0; i < SAMPLES && physics->fields[field].kind == SCALAR; i++) {
     const double r = physics->radius[INNER] + i / (SAMPLES - 1.0);
-    const double value = -shell_gravity(physics, r) * shell_conduction_slope(physics, scalar, r);
+    const double value =
+        -shell_buoyancy(physics, field, r) * shell_conduction_derivative(physics, field, r);
     drive.lowest = fmin(drive.lowest, value);
     drive.highest = fmax(drive.highest, value);
     drive.positive_mean += fmax(value, 0) / SAMPLES;
@@ -69,24 +72,20 @@ static Drive drive_of(const Physics *physics, const Scalar *scalar) {
 }
 
 double shell_guess_rayleigh(const Physics *physics, int scalar) {
-  const Drive drive = drive_of(physics, &physics->scalar[scalar]);
-  if (drive.highest <= -1e-12 * drive.lowest) // An insulating wall leaves round-off.
+  const double diffusivity = physics->fields[TEMPERATURE + scalar].diffusivity;
+  Physics unit = *physics;
+  unit.rayleigh[scalar] = 1 / diffusivity;
+  const Drive drive = drive_of(&unit, TEMPERATURE + scalar);
+  if (drive.highest <= -1e-9 * drive.lowest) // An insulating wall leaves round-off.
     return INFINITY;
-  const double waves = fmin(1, 2 / (1 + physics->scalar[scalar].diffusivity));
+  const double waves = fmin(1, 2 / (1 + diffusivity));
   return (1700 + 2 * pow(waves * physics->rotation, 4.0 / 3)) / drive.positive_mean;
-}
-
-// The largest squared buoyancy frequency of one scalar, where it drives (sign 1) or restores (-1).
-static double squared_frequency(const Physics *physics, int scalar, int sign) {
-  const Drive drive = drive_of(physics, &physics->scalar[scalar]);
-  const double buoyancy = sign * physics->scalar[scalar].buoyancy;
-  return fmax(buoyancy * drive.lowest, buoyancy * drive.highest);
 }
 
 double shell_growth_bound(const Physics *physics) {
   double squared = 0;
-  for (int k = 0; k < physics->scalars; k++)
-    squared += squared_frequency(physics, k, 1);
+  for (int f = 0; f < physics->field_count; f++)
+    squared += drive_of(physics, f).highest;
   return sqrt(squared);
 }
 
@@ -94,9 +93,10 @@ double shell_growth_bound(const Physics *physics) {
 // buoyancy than it dissipates, and a scalar's response to it falls as the frequency squared.
 double shell_frequency_bound(const Physics *physics, double rate) {
   double driven = 0, restored = 0;
-  for (int k = 0; k < physics->scalars; k++) {
-    driven += squared_frequency(physics, k, 1) * fmax(1, physics->scalar[k].diffusivity);
-    restored += squared_frequency(physics, k, -1);
+  for (int f = 0; f < physics->field_count; f++) {
+    const Drive drive = drive_of(physics, f);
+    driven += drive.highest * fmax(1, physics->fields[f].diffusivity);
+    restored -= drive.lowest;
   }
   const double any = hypot(2 * physics->rotation, sqrt(restored));
   return rate < 0 ? any : fmin(any, sqrt(fmax(driven + restored - rate * rate, 0)));

@@ -1,7 +1,7 @@
 // Estimates that start a search, and bounds that end one.
 #pragma once
 
-#include "models/shell/physics.h"
+#include "models/shell/physics/physics.h"
 
 // One order and symmetry, on one grid.
 typedef struct {

@@ -42,11 +42,11 @@ static EPS create_solver(Spectrum *spectrum) {
 Spectrum *shell_spectrum_create(const Physics *physics, Sector sector) {
   Spectrum *spectrum = nacre_alloc(1, sizeof *spectrum);
   *spectrum = (Spectrum){*physics, sector, shell_operators_create(physics, sector.nr)};
-  spectrum->chain = shell_chain_create(&spectrum->physics, &spectrum->operators, sector.m,
-                                       sector.symmetric, sector.lmax, true);
-  spectrum->shifted = shell_chain_matrix(&spectrum->chain, false);
-  spectrum->mass = shell_chain_matrix(&spectrum->chain, true);
-  shell_chain_fill(&spectrum->chain, 1, 0, spectrum->mass);
+  spectrum->linear = shell_linear_create(&spectrum->physics, &spectrum->operators, sector.m,
+                                         sector.symmetric, sector.lmax, true);
+  spectrum->shifted = shell_linear_matrix(&spectrum->linear, false);
+  spectrum->mass = shell_linear_matrix(&spectrum->linear, true);
+  shell_linear_fill(&spectrum->linear, 1, 0, spectrum->mass);
   spectrum->solver = create_solver(spectrum);
   return spectrum;
 }
@@ -55,7 +55,7 @@ void shell_spectrum_destroy(Spectrum *spectrum) {
   EPSDestroy(&spectrum->solver);
   MatDestroy(&spectrum->shifted);
   MatDestroy(&spectrum->mass);
-  shell_chain_destroy(&spectrum->chain);
+  shell_linear_destroy(&spectrum->linear);
   shell_operators_destroy(&spectrum->operators);
   free(spectrum);
 }
@@ -63,7 +63,7 @@ void shell_spectrum_destroy(Spectrum *spectrum) {
 // Returns how many eigenvalues of the real form have converged.
 static int solve(Spectrum *spectrum, double complex shift, int wanted, int basis, int cycles,
                  double tolerance) {
-  shell_chain_fill(&spectrum->chain, -shift, 1, spectrum->shifted);
+  shell_linear_fill(&spectrum->linear, -shift, 1, spectrum->shifted);
   EPSSetOperators(spectrum->solver, spectrum->shifted, spectrum->mass);
   EPSSetDimensions(spectrum->solver, wanted, basis, basis);
   EPSSetTolerances(spectrum->solver, tolerance, cycles);
@@ -86,7 +86,7 @@ static double complex eigenvalue(const Spectrum *spectrum, int k, double complex
   VecGetArrayRead(parts[0], &a);
   VecGetArrayRead(parts[1], &b);
   double squares = 0;
-  for (ptrdiff_t i = 0; i < shell_chain_size(&spectrum->chain) / 2; i++) {
+  for (ptrdiff_t i = 0; i < shell_linear_size(&spectrum->linear) / 2; i++) {
     const double x = a[2 * i] - b[2 * i + 1], y = a[2 * i + 1] + b[2 * i];
     squares += x * x + y * y;
     if (vector)

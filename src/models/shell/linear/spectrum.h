@@ -2,16 +2,16 @@
 // Nothing here communicates.
 #pragma once
 
-#include "models/shell/linear/chain.h"
+#include "models/shell/linear/operator.h"
 #include "models/shell/linear/scales.h"
 
 #include <slepceps.h>
 
 typedef struct {
-  Physics physics; // Buoyancy may be changed at any time.
+  Physics physics; // Its Rayleigh numbers may be changed at any time.
   Sector sector;
   Operators operators;
-  Chain chain;
+  Linear linear;
   Mat shifted, mass;
   EPS solver;
   double unconverged; // The distance from the shift to the nearest estimate that has not converged.
@@ -20,7 +20,8 @@ typedef struct {
 Spectrum *shell_spectrum_create(const Physics *physics, Sector sector);
 void shell_spectrum_destroy(Spectrum *spectrum);
 
-// The eigenvalue nearest to `guess`, or NAN. `vector`, unless NULL, gets the chain's eigenvector.
+// The eigenvalue nearest to `guess`, or NAN. `vector`, unless NULL, gets the operator's
+// eigenvector.
 double complex shell_spectrum_nearest(Spectrum *spectrum, double complex guess,
                                       double complex *vector);
 

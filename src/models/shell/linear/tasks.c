@@ -3,6 +3,7 @@
 #include "models/shell/linear/mode_file.h"
 #include "models/shell/linear/neutral_file.h"
 #include "models/shell/linear/questions.h"
+#include "models/shell/physics/critical.h"
 #include "nacre/team.h"
 
 #include <math.h>
@@ -65,40 +66,40 @@ static void plan_results(NacrePlan *plan, const Physics *physics, Sector first,
 }
 
 void shell_plan_growth(const NacreCase *c, NacrePlan *plan) {
-  const Physics physics = shell_physics(c);
+  SCOPED_PHYSICS *physics = shell_physics_create(c);
   const GrowthQuestion question = shell_growth_question(c);
   NacreValues results = {0};
-  set_growth(&results, &physics, &(Growth){question.count});
-  plan_results(plan, &physics, shell_sector(&physics, question.least, 0), &results);
-  nacre_plan_memory(plan, shell_growth_memory(&physics, question));
+  set_growth(&results, physics, &(Growth){question.count});
+  plan_results(plan, physics, shell_sector(physics, question.least, 0), &results);
+  nacre_plan_memory(plan, shell_growth_memory(physics, question));
   nacre_plan_use_ranks(plan, 1);
 }
 
 void shell_plan_onset(const NacreCase *c, NacrePlan *plan) {
-  const Physics physics = shell_physics(c);
-  const OnsetQuestion question = shell_onset_question(c, &physics);
+  SCOPED_PHYSICS *physics = shell_physics_create(c);
+  const OnsetQuestion question = shell_onset_question(c, physics);
   NacreValues results = {0};
   set_onset(&results, &question, &(Onset){0}, &(Mode){0});
-  plan_results(plan, &physics, shell_onset_sector(&question, shell_guess_order(&physics), 0),
+  plan_results(plan, physics, shell_onset_sector(&question, shell_guess_order(physics), 0),
                &results);
   nacre_plan_memory(plan, shell_onset_memory(&question));
   nacre_plan_use_ranks(plan, shell_onset_width(&question));
 }
 
 void shell_report_growth(NacreRun *run) {
-  Physics physics = shell_physics(run->input);
+  SCOPED_PHYSICS *physics = shell_physics_create(run->input);
   const GrowthQuestion question = shell_growth_question(run->input);
   if (nacre_case_has(run->input, "physics.rayleigh_over_critical")) {
-    const double critical = shell_find_critical(run, &physics).rayleigh;
+    const double critical = shell_find_critical(run, physics).rayleigh;
     if (isnan(critical))
       return;
-    shell_use_critical(run, &physics, critical);
-    shell_report_critical(run, &physics);
+    shell_use_critical(run, physics, critical);
+    shell_report_critical(run, physics);
   }
-  Growth growth = shell_find_growth(run, &physics, question);
+  Growth growth = shell_find_growth(run, physics, question);
   if (growth.count) {
-    set_growth(&run->results, &physics, &growth);
-    shell_write_modes(run, &physics, growth.modes[0].sector, growth.count, growth.modes);
+    set_growth(&run->results, physics, &growth);
+    shell_write_modes(run, physics, growth.modes[0].sector, growth.count, growth.modes);
     if (growth.count < question.count)
       nacre_run_log(run,
                     "Only %d of the %d modes are given. The next still changes on the finest grid: "
@@ -123,12 +124,12 @@ static void report_critical(NacreRun *run, const OnsetQuestion *question, const 
   set_onset(&run->results, question, onset, &mode);
   shell_write_modes(run, &question->physics, mode.sector, 1, rank == 0 ? &mode : NULL);
   shell_write_curves(run, question, onset);
-  free(mode.profiles);
+  free(mode.numbers);
 }
 
 void shell_report_onset(NacreRun *run) {
-  const Physics physics = shell_physics(run->input);
-  const OnsetQuestion question = shell_onset_question(run->input, &physics);
+  SCOPED_PHYSICS *physics = shell_physics_create(run->input);
+  const OnsetQuestion question = shell_onset_question(run->input, physics);
   const Onset onset = shell_find_onset(run, &question);
   if (onset.found)
     report_critical(run, &question, &onset);

@@ -1,0 +1,163 @@
+#include "models/shell/case/check.h"
+
+#include "models/shell/case/first_grid.h"
+#include "models/shell/case/formulas.h"
+#include "models/shell/case/ocean.h"
+#include "models/shell/files/wall_map.h"
+#include "models/shell/linear/questions.h"
+#include "models/shell/physics/conduction.h"
+#include "models/shell/step/stepper.h"
+#include "models/shell/terms/scalars.h"
+#include "nacre/text.h"
+
+#include <math.h>
+
+// Two fixed fluxes, with nothing that takes up the difference. A passive scalar may pile up.
+static void check_balance(NacreCase *c, const Physics *physics, int f) {
+  const Field *field = &physics->fields[f];
+  const ScalarWall *wall = field->wall;
+  if (field->kind != SCALAR || field->passive || wall[INNER].value != 0 || wall[OUTER].value != 0)
+    return;
+  const double needed = shell_conducted_flux(physics, f, OUTER), excess = wall[OUTER].mean - needed;
+  const double area = pow(physics->radius[OUTER], 2);
+  // Five typed digits are enough.
+  if (fabs(excess) <=
+      1e-5 * (fabs(wall[INNER].mean) + fabs(wall[OUTER].mean) + fabs(needed)) + 1e-12)
+    return;
+  NACRE_SCOPED char *key = NULL, *otherwise = nacre_copy("");
+  if (field->nusselt_name) {
+    NACRE_SCOPED char *source =
+        nacre_format("physics.%s", shell_scalar_names[f - TEMPERATURE].source);
+    const double more = excess * area / shell_volume(physics);
+    key = nacre_format("outer.%s", field->flux_name);
+    if (nacre_case_is_formula(c, "%s", source))
+      nacre_append(&otherwise, ". Or keep it, and add %.8g to %s", more, source);
+    else
+      nacre_append(&otherwise, ". Or keep it, and set %s to %.8g", source,
+                   nacre_case_number_or(c, source, 0) + more);
+  }
+  nacre_case_refuse(c, key,
+                    "the fluxes do not balance, so the mean %s would drift for ever: the outer "
+                    "wall's mean flux is %.8g, and must be %.8g%s",
+                    field->name, wall[OUTER].mean, fabs(needed) < 1e-12 ? 0 : needed, otherwise);
+}
+
+static bool has_map(const Physics *physics, int field) {
+  bool found = false;
+  for (int k = 0; k < physics->pattern_count; k++)
+    found |= physics->patterns[k].field == field && physics->patterns[k].map_key;
+  return found;
+}
+
+bool shell_use_map_means(NacreCase *c, Physics *physics) {
+  const int symmetry = (int)nacre_case_number_or(c, "grid.symmetry", 1);
+  for (const Pattern *p = physics->patterns; p < physics->patterns + physics->pattern_count; p++) {
+    NACRE_SCOPED double complex *mean =
+        p->map_key ? shell_wall_map(c, p->map_key, 0, symmetry) : NULL;
+    if (mean && p->field >= 0)
+      physics->fields[p->field].wall[p->wall].mean += creal(*mean);
+  }
+  for (int f = 0; f < physics->field_count && !nacre_case_refused(c); f++)
+    if (has_map(physics, f)) {
+      shell_find_conduction(physics, f);
+      check_balance(c, physics, f);
+    }
+  return !nacre_case_refused(c);
+}
+
+void shell_check_inputs(MPI_Comm comm, NacreCase *c, NacreFile *from, const NacreCase *from_case) {
+  (void)comm, (void)from, (void)from_case;
+  if (!shell_task_is(c, "evolve"))
+    return;
+  SCOPED_PHYSICS *physics = shell_physics_create(c);
+  shell_use_map_means(c, physics);
+}
+
+// Returns the sum of the list's amplitudes, and raises *degree to its highest.
+static double check_harmonics(NacreCase *c, const char *list, int *degree) {
+  const int symmetry = (int)nacre_case_integer(c, "grid.symmetry");
+  double sum = 0;
+  for (int k = 0; list && k < nacre_case_length(c, "%s", list); k++) {
+    NACRE_SCOPED char *entry = nacre_format("%s[%d]", list, k);
+    const int l = (int)nacre_case_integer(c, "%s.l", entry);
+    const int m = (int)nacre_case_integer(c, "%s.m", entry);
+    if (m > l)
+      nacre_case_refuse(c, entry, "the order m cannot exceed the degree l");
+    else if (m % symmetry)
+      nacre_case_refuse(c, entry, "m must be a multiple of grid.symmetry, which is %d", symmetry);
+    else if (l > nacre_case_number_or(c, "grid.lmax", INFINITY))
+      nacre_case_refuse(c, entry, "the grid cannot hold this degree: raise grid.lmax to %d or more",
+                        l);
+    *degree = l > *degree ? l : *degree;
+    sum += fabs(nacre_case_real(c, "%s.amplitude", entry));
+  }
+  return sum;
+}
+
+// Whether the start of a field that acts on the flow is other than spherical.
+static bool is_seeded(const NacreCase *c, const Physics *physics) {
+  bool seeded = nacre_case_has(c, "initial.from") || shell_starts_from_mode(c);
+  for (const Field *f = physics->fields; f < physics->fields + physics->field_count; f++)
+    if (!f->passive)
+      seeded |= f->initial_vector || (f->base && !shell_formula_is_spherical(f->base)) ||
+                (f->initial && !shell_formula_is_spherical(f->initial)) ||
+                (f->kind == SCALAR && f->initial_key && nacre_case_length(c, "%s", f->initial_key));
+  return seeded;
+}
+
+static void check_step(NacreCase *c, const Physics *physics) {
+  // A stored case lists the default too.
+  if (nacre_case_has(c, "time.dt") && nacre_case_real(c, "time.courant") != 1)
+    nacre_case_refuse(c, "time.courant",
+                      "has no effect beside time.dt, which fixes the step: remove one of them");
+  for (int k = 0; k < physics->boundary_count && shell_coriolis_is_implicit(c); k++)
+    for (int p = 0; p < physics->boundaries[k].probe_count; p++)
+      if (physics->boundaries[k].probes[p].variable <= TOROIDAL)
+        nacre_case_refuse(c, "time.coriolis", "cannot be implicit with the %s: remove it",
+                          physics->boundaries[k].name);
+}
+
+static void check_evolution(NacreCase *c, Physics *physics) {
+  check_step(c, physics);
+  nacre_case_derive(c, "initial.noise", "%s", is_seeded(c, physics) ? "0" : "0.001");
+
+  NACRE_SCOPED double *stirring = nacre_alloc(physics->field_count, sizeof *stirring);
+  int degree = (int)fmax(shell_check_formula_degrees(c, physics),
+                         nacre_case_number_or(c, "initial.eigenmode.m", 0));
+  for (int f = 0; f < physics->field_count; f++) {
+    const Field *field = &physics->fields[f];
+    if (field->kind == SCALAR)
+      stirring[f] = check_harmonics(c, field->initial_key, &degree) +
+                    shell_formula_range(field->initial) + shell_formula_range(field->base);
+  }
+  for (const Pattern *p = physics->patterns; p < physics->patterns + physics->pattern_count; p++) {
+    const double size = check_harmonics(c, p->key, &degree) + shell_formula_range(p->formula) / 2;
+    if (p->field >= 0)
+      stirring[p->field] += size;
+  }
+  if (nacre_case_has(c, "physics.rayleigh_over_critical")) { // An estimate serves to size the grid.
+    const double critical = shell_guess_rayleigh(physics, THERMAL);
+    physics->rayleigh[THERMAL] =
+        nacre_case_real(c, "physics.rayleigh_over_critical") * (isinf(critical) ? 0 : critical);
+  }
+  shell_derive_grid(c, physics, stirring, degree);
+}
+
+void shell_check(NacreCase *c) {
+  for (const NacreTerm *const *term = shell_terms(); *term && !shell_task_is(c, "regime"); term++)
+    if ((*term)->check)
+      (*term)->check(c);
+  shell_check_ocean(c);
+  if (nacre_case_refused(c) || shell_task_is(c, "regime"))
+    return;
+  SCOPED_PHYSICS *physics = shell_physics_create(c);
+  shell_check_formulas(c, physics);
+  if (nacre_case_refused(c))
+    return;
+  for (int f = 0; f < physics->field_count; f++)
+    if (!has_map(physics, f))
+      check_balance(c, physics, f);
+  shell_check_linear(c, physics);
+  if (shell_task_is(c, "evolve"))
+    check_evolution(c, physics);
+}

@@ -1,0 +1,71 @@
+#include "models/shell/case/keys.h"
+
+#include "models/shell/linear/questions.h"
+#include "models/shell/step/scheme.h"
+#include "models/shell/terms/terms.h"
+
+const NacreKey shell_harmonic_fields[] = {
+    {"l", NACRE_INTEGER, "Degree", .range = BETWEEN(0, MOST_LMAX), .required = true},
+    {"m", NACRE_INTEGER, "Order", .range = BETWEEN(0, MOST_LMAX), .required = true},
+    {"amplitude", NACRE_REAL, "Factor of the Schmidt semi-normalised P_l^m(cos theta) cos(m phi)",
+     .required = true},
+    {0}};
+
+#define GROWTH .tasks = "growth"
+#define ONSET .tasks = "onset"
+#define OCEANS .tasks = "evolve regime"
+#define TOLERANCE .range = "[1e-8, 0.01]", .fallback = VALUE_OF(SHELL_TOLERANCE)
+
+// clang-format off
+const NacreKey shell_geometry_keys[] = {
+  {"physics.radius_ratio", NACRE_REAL, "Inner radius over outer radius", .range = "(0, 1)",
+   .required = true, FLOWS},
+  {0}};
+
+const NacreKey shell_task_keys[] = {
+  {"initial.eigenmode.m", NACRE_INTEGER, "Order whose leading linear mode is added at the start",
+   .range = BETWEEN(0, MOST_LMAX), .derived = "the critical one, if there is an amplitude", EVOLVE},
+  {"initial.eigenmode.amplitude", NACRE_REAL, "That mode's rms temperature and composition",
+   .derived = "0.001, if there is an m", EVOLVE},
+  {"initial.eigenmode.equator", NACRE_CHOICE, "Symmetries about the equator that it may have",
+   .choices = SHELL_EQUATORS, .derived = "both", EVOLVE},
+  {"initial.noise", NACRE_REAL, "Rms at mid-depth of random temperature and composition",
+   .range = "[0, inf)", .derived = "0.001, or 0 with anything else under initial", EVOLVE},
+  {"grid.nr", NACRE_INTEGER, "Radial points, walls included; for growth and onset, the fewest",
+   .range = BETWEEN(5, MOST_NR), .derived = "from the physics", FLOWS},
+  {"grid.lmax", NACRE_INTEGER, "Highest degree; for growth and onset, its least value",
+   .range = BETWEEN(1, MOST_LMAX), .derived = "from the physics", FLOWS},
+  {"grid.symmetry", NACRE_INTEGER, "Times that the solution repeats in longitude",
+   .range = BETWEEN(1, MOST_LMAX), .fallback = "1", EVOLVE},
+  {"precision", NACRE_CHOICE, "Of the transforms: mixed has them in single precision",
+   .choices = "double mixed", .fallback = "double", EVOLVE},
+  {"time.scheme", NACRE_CHOICE, "Third-order Runge-Kutta, or second-order multistep",
+   .choices = SHELL_SCHEMES, .fallback = "ars343", EVOLVE},
+  {"time.courant", NACRE_REAL, "Factor on the adaptive step: below 1 is more careful",
+   .range = "(0, 4]", .fallback = "1", EVOLVE},
+  {"growth.m", NACRE_INTEGER, "Order", .range = BETWEEN(0, MOST_LMAX), .required = true, GROWTH},
+  {"growth.modes", NACRE_INTEGER, "How many to find, from the fastest growing",
+   .range = BETWEEN(1, MOST_MODES), .fallback = "3", GROWTH},
+  {"growth.equator", NACRE_CHOICE, "Symmetries about the equator to consider",
+   .choices = SHELL_EQUATORS, .fallback = "both", GROWTH},
+  {"growth.tolerance", NACRE_REAL, "Largest relative change of an eigenvalue on refining the grid",
+   TOLERANCE, GROWTH},
+  {"onset.parameter", NACRE_CHOICE, "The Rayleigh number to find, while the other is fixed",
+   .choices = "rayleigh rayleigh_composition", .fallback = "rayleigh", ONSET},
+  {"onset.equator", NACRE_CHOICE, "Symmetries about the equator to consider",
+   .choices = SHELL_EQUATORS, .fallback = "both", ONSET},
+  {"onset.tolerance", NACRE_REAL, "Largest relative change of that number on refining the grid",
+   TOLERANCE, ONSET},
+  {"ocean.rotation_rate", NACRE_REAL, "Rotation rate", "1/s", POSITIVE, OCEANS},
+  {"ocean.depth", NACRE_REAL, "Thickness of the ocean", "m", POSITIVE, OCEANS},
+  {"ocean.heat_flux", NACRE_REAL, "Mean heat flux into the ice", "W/m^2", POSITIVE, OCEANS},
+  {"ocean.gravity", NACRE_REAL, "Gravity", "m/s^2", POSITIVE, OCEANS},
+  {"ocean.viscosity", NACRE_REAL, "Kinematic viscosity", "m^2/s", POSITIVE, OCEANS},
+  {"ocean.diffusivity", NACRE_REAL, "Thermal diffusivity", "m^2/s", POSITIVE, OCEANS},
+  {"ocean.expansivity", NACRE_REAL, "Thermal expansivity, which must be positive", "1/K", OCEANS},
+  {"ocean.density", NACRE_REAL, "Density", "kg/m^3", POSITIVE, OCEANS},
+  {"ocean.heat_capacity", NACRE_REAL, "Specific heat capacity", "J/kg/K", POSITIVE, OCEANS},
+  {"ocean.radius", NACRE_REAL, "Radius of the ocean's top, to give its radius ratio", "m", POSITIVE,
+   OCEANS},
+  {0}};
+// clang-format on

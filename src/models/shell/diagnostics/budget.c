@@ -1,0 +1,97 @@
+#include "models/shell/diagnostics/budget.h"
+
+#include "models/shell/step/couplings.h"
+#include "models/shell/step/nonlinear.h"
+#include "models/shell/step/sources.h"
+#include "models/shell/step/stepper.h"
+#include "nacre/text.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+// A panel's part of the volume mean of u·F, given the rates of change that F gives to Y and Z.
+static double power_of(const Shell *s, const NacrePanel *panel, const Profiles *p,
+                       double *const *tendency) {
+  double sum = 0;
+  for (int v = POLOIDAL; v <= TOROIDAL; v++)
+    for (int i = 0; i < s->layout.rows; i++)
+      sum += s->operators.radial.interior_weight[i + 1] *
+             shell_dot(panel, p->value[v] + panel->width, tendency[v], i);
+  return panel->l * (panel->l + 1.0) * sum / shell_volume(s->physics);
+}
+
+static double coupling_power(const Shell *s, const NacrePanel *panel, const Profiles *p, int k) {
+  const NacreRadial *radial = &s->operators.radial;
+  const int from = s->physics->couplings[k].shown.from;
+  const double L = panel->l * (panel->l + 1.0), *coefficient = shell_coefficients(s, panel, k);
+  const double *w = p->value[POLOIDAL], *w_derivative = p->derivative[POLOIDAL],
+               *z = p->value[TOROIDAL];
+  double sum = 0;
+  for (int i = 0; i < radial->nr; i++)
+    sum += radial->weight[i] * coefficient[i] *
+           (from == VELOCITY
+                ? L / pow(radial->r[i], 2) * shell_dot(panel, w, w, i) +
+                      shell_dot(panel, w_derivative, w_derivative, i) + shell_dot(panel, z, z, i)
+                : shell_dot(panel, w, p->value[s->physics->fields[from].variable], i));
+  return L * sum / shell_volume(s->physics);
+}
+
+void shell_add_powers(const Shell *s, const NacrePanel *panel, const Profiles *profiles,
+                      double *series) {
+  const Physics *physics = s->physics;
+  for (int k = 0; k < physics->coupling_count; k++)
+    if (physics->couplings[k].power >= 0)
+      series[physics->couplings[k].power] += coupling_power(s, panel, profiles, k);
+  for (int k = 0; k < physics->source_count; k++)
+    if (physics->sources[k].power >= 0) {
+      NACRE_SCOPED double *y = shell_alloc_panel(s->layout.rows),
+                          *z = shell_alloc_panel(s->layout.rows);
+      shell_add_source(s, panel, k, s->run->time, (double *[]){y, z});
+      series[physics->sources[k].power] += power_of(s, panel, profiles, (double *[]){y, z});
+    }
+}
+
+// Collective. The rate of change of the kinetic energy, by the discrete equations.
+static double energy_change(const Shell *s) {
+  const int count = s->physics->variable_count, rows = s->layout.rows;
+  Profiles profiles = shell_profiles_create(s), rates = shell_profiles_create(s);
+  Equation equations[] = {shell_equation_create(&s->operators),
+                          shell_equation_create(&s->operators)};
+  double change = 0, **tendency = rates.value, *implicit = rates.derivative[count - 1];
+  shell_evaluate(s, false);
+  FOR_PANELS(panel, s) {
+    shell_find_profiles(s, panel, &profiles);
+    shell_tendency(s, panel, s->run->time, tendency, NULL);
+    for (int v = POLOIDAL; v <= TOROIDAL; v++) {
+      if (shell_starts_degree(s, panel))
+        shell_fill_equation(s->physics, &s->operators, v, panel->l, false, equations[v]);
+      nacre_matrix_apply(equations[v].terms, panel->width,
+                         v == POLOIDAL ? profiles.value[v] : shell_column(s, v, panel), implicit);
+      for (int at = 0; at < rows * panel->width; at++)
+        tendency[v][at] += implicit[at];
+    }
+    change += power_of(s, panel, &profiles, tendency);
+  }
+  shell_profiles_destroy(&profiles);
+  shell_profiles_destroy(&rates);
+  for (int v = POLOIDAL; v <= TOROIDAL; v++)
+    shell_equation_destroy(&equations[v]);
+  MPI_Allreduce(MPI_IN_PLACE, &change, 1, MPI_DOUBLE, MPI_SUM, s->run->comm);
+  return change;
+}
+
+double shell_power_imbalance(const Shell *s, const Totals *totals) {
+  const FieldTotals *flow = &totals->fields[VELOCITY];
+  if (flow->poloidal_energy + flow->toroidal_energy < 1e-20)
+    return 0;
+  double net = flow->wall_power - flow->dissipation, sizes = fabs(flow->wall_power);
+  for (int k = 0; k < s->physics->series_count; k++)
+    if (s->physics->series[k].is_power) {
+      net += totals->series[k];
+      sizes += fabs(totals->series[k]);
+    }
+  // A rigid rotation has no budget to speak of, so a little of its energy sets a floor.
+  const double floor =
+      1e-6 * (flow->poloidal_energy + flow->toroidal_energy) * (1 + s->physics->rotation);
+  return fabs(energy_change(s) - net) / fmax(fmax(flow->dissipation, sizes), floor);
+}

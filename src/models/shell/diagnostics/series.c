@@ -1,0 +1,102 @@
+#include "models/shell/diagnostics/series.h"
+
+#include "models/shell/diagnostics/measure.h"
+#include "models/shell/physics/conduction.h"
+#include "nacre/text.h"
+
+#include <math.h>
+
+void shell_put_series(Series series, const char *name, const char *long_name, const char *units,
+                      double value) {
+  if (series.plan)
+    nacre_plan_series(series.plan, name, long_name, units);
+  else
+    nacre_values_set(series.values, name, value);
+}
+
+static void put_on_wall(Series series, const char *quantity, int wall, const char *meaning,
+                        double value) {
+  NACRE_SCOPED char *name = nacre_format("%s_%s", quantity, shell_wall_names[wall]);
+  NACRE_SCOPED char *long_name = nacre_format("%s at the %s wall", meaning, shell_wall_names[wall]);
+  shell_put_series(series, name, long_name, "1", value);
+}
+
+static void put_nusselt(Series series, const Physics *physics, int f, const FieldTotals *t,
+                        int wall) {
+  const double *value = t->wall_value, flux = t->wall_flux[wall];
+  const double conducted = (value[INNER] - value[OUTER]) /
+                           (pow(physics->radius[wall], 2) * shell_resistance(physics, f));
+  // With no contrast beyond round-off, the ratio is undefined.
+  if (series.plan ||
+      fabs(conducted) > 1e-10 * (fabs(flux) + fabs(value[INNER]) + fabs(value[OUTER])))
+    put_on_wall(series, physics->fields[f].nusselt_name, wall, "flux over conducted flux",
+                flux / conducted);
+}
+
+static void put_scalar(Series series, const Physics *physics, int f, const FieldTotals *t) {
+  const Field *field = &physics->fields[f];
+  for (int w = OUTER; w >= INNER; w--) {
+    if (field->nusselt_name)
+      put_nusselt(series, physics, f, t, w);
+    put_on_wall(series, field->name, w, "mean value", t->wall_value[w]);
+    put_on_wall(series, field->flux_name, w, "mean outward flux", t->wall_flux[w]);
+  }
+  NACRE_SCOPED char *name = nacre_format("%s_volume", field->name);
+  shell_put_series(series, name, "volume mean", "1", t->volume_mean);
+}
+
+static void list_series(Series series, const Physics *physics, const Shell *s,
+                        const Totals *totals) {
+  const char *speed = "nu/D", *energy = "nu^2/D^2", *power = "nu^3/D^4";
+  const FieldTotals *flow = &totals->fields[VELOCITY];
+  const ShellTotals *t = &totals->shell;
+  const double kinetic = flow->poloidal_energy + flow->toroidal_energy;
+  shell_put_series(series, "kinetic_energy", "volume mean of u^2/2", energy, kinetic);
+  shell_put_series(series, "reynolds", "Reynolds number", "1", sqrt(2 * kinetic));
+  for (int f = 0; f < physics->field_count; f++)
+    if (physics->fields[f].kind == SCALAR)
+      put_scalar(series, physics, f, &totals->fields[f]);
+  if (physics->rotation > 0)
+    shell_put_series(series, "rossby", "Rossby number", "1", sqrt(2 * kinetic) / physics->rotation);
+  shell_put_series(series, "poloidal_energy", "poloidal kinetic energy", energy,
+                   flow->poloidal_energy);
+  shell_put_series(series, "toroidal_energy", "toroidal kinetic energy", energy,
+                   flow->toroidal_energy);
+  shell_put_series(series, "zonal_energy", "kinetic energy of the zonal flow", energy,
+                   flow->zonal_energy);
+  for (int k = 0; k < physics->series_count; k++)
+    shell_put_series(series, physics->series[k].name, physics->series[k].long_name,
+                     physics->series[k].units, totals->series[k]);
+  shell_put_series(series, "dissipation", "volume mean of viscous dissipation", power,
+                   flow->dissipation);
+  if (physics->wall_power)
+    shell_put_series(series, physics->wall_power, "power of the walls, per volume", power,
+                     flow->wall_power);
+  shell_put_series(series, "angular_momentum_x", "volume mean of r x u, towards longitude 0", "nu",
+                   t->momentum[0]);
+  shell_put_series(series, "angular_momentum_y", "volume mean of r x u, towards 90 east", "nu",
+                   t->momentum[1]);
+  shell_put_series(series, "angular_momentum_z", "volume mean of r x u, along the axis", "nu",
+                   t->momentum[2]);
+  shell_put_series(series, "equatorial_velocity", "zonal flow on the outer wall's equator", speed,
+                   t->equatorial_velocity);
+  shell_put_series(series, "heat_flux_polar", "outer heat flux poleward of 60 degrees",
+                   "k Delta T/D", t->polar_flux);
+  shell_put_series(series, "heat_flux_equatorial",
+                   "outer heat flux within 10 degrees of the equator", "k Delta T/D",
+                   t->equatorial_flux);
+  for (int k = 0; k < physics->hook_count; k++)
+    if (physics->hooks[k]->series)
+      physics->hooks[k]->series(physics->hooks[k]->data, s, series);
+}
+
+void shell_plan_series(const Physics *physics, NacrePlan *plan) {
+  Totals blank = shell_totals_create(physics);
+  list_series((Series){.plan = plan}, physics, NULL, &blank);
+  shell_totals_destroy(&blank);
+}
+
+void shell_diagnose(void *self, NacreValues *values, double *const *fields) {
+  const Shell *s = self;
+  list_series((Series){.values = values}, s->physics, s, shell_measure(s, fields));
+}

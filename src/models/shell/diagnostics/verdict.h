@@ -1,0 +1,11 @@
+// Judging whether a run is resolved.
+#pragma once
+
+#include "models/shell/shell.h"
+
+enum { FEWEST_LAYER_POINTS = 4 };
+
+void shell_plan_verdict(NacrePlan *plan);
+
+// Collective. Sets `resolved` and logs the advice, from the averages or else the present state.
+void shell_judge_resolution(const Shell *s, const double *const *means);

@@ -1,0 +1,116 @@
+#include "models/shell/start/initial.h"
+
+#include "models/shell/case/check.h"
+#include "models/shell/start/eigenmode.h"
+#include "models/shell/start/regrid.h"
+#include "models/shell/start/shapes.h"
+#include "models/shell/step/momentum.h"
+#include "models/shell/step/walls.h"
+#include "nacre/random.h"
+#include "nacre/text.h"
+
+#include <math.h>
+#include <string.h>
+
+static double *imposed_row(const Shell *s, const NacrePanel *panel, ptrdiff_t row) {
+  return shell_rows(s, s->imposed, s->physics->imposed_rows, panel) + row * panel->width;
+}
+
+static void impose_walls(Shell *s) {
+  const Physics *physics = s->physics;
+  for (const Pattern *p = physics->patterns; p < physics->patterns + physics->pattern_count; p++)
+    shell_add_pattern_to(s, p, (Rows){s->imposed, physics->imposed_rows, p->row});
+  FOR_PANELS(panel, s)
+    for (int f = 0; f < physics->field_count && panel->l == 0; f++)
+      for (int w = INNER; w <= OUTER && physics->fields[f].kind == SCALAR; w++)
+        *imposed_row(s, panel, shell_datum(physics, f, 0, w)) = physics->fields[f].wall[w].mean;
+}
+
+static void conduct(Shell *s, int f) {
+  FOR_PANELS(panel, s)
+    for (ptrdiff_t i = 0; i < s->layout.rows && panel->l == 0; i++)
+      shell_interior(s, s->physics->fields[f].variable, panel)[i * panel->width] =
+          nacre_physics_conduction(s->physics, f, s->operators.radial.r[i + 1]);
+}
+
+// Each degree has a variance in proportion to 1/(l+1), so that every octave of scales gets as much.
+// The expected root mean square at mid-depth is the case's `noise`.
+static void add_noise(Shell *s, int f, const double *shape) {
+  const NacreSphere *sphere = &s->layout.sphere;
+  double amplitude = nacre_case_real(s->run->input, "initial.noise"), variance = 0;
+  uint64_t seed = nacre_case_integer(s->run->input, "seed");
+  for (int l = 1, orders; l <= sphere->lmax; l++) {
+    orders = l / sphere->symmetry;
+    variance += (1 + 4.0 * orders) / ((l + 1.0) * (l + 1));
+  }
+  FOR_PANELS(panel, s)
+    for (int k = 0; k < 2 * panel->modes && panel->l > 0 && amplitude > 0; k++) {
+      int m = panel->m[k / 2];
+      if (m == 0 && k % 2)
+        continue;
+      uint64_t site = 2 * nacre_mode_index(1, panel->l, m) + k % 2;
+      double coefficient = amplitude / sqrt(variance) / (panel->l + 1) *
+                           nacre_random_normal(seed, f - TEMPERATURE, site, 0);
+      double *column = shell_column(s, s->physics->fields[f].variable, panel);
+      for (int i = 0; i < sphere->nr; i++)
+        column[i * panel->width + k] += coefficient * shape[i];
+    }
+}
+
+static void perturb(Shell *s, int f) {
+  const Field *field = &s->physics->fields[f];
+  const NacreRadial *radial = &s->operators.radial;
+  if (field->initial_vector)
+    shell_add_vector(s, field, field->initial_vector);
+  if (field->kind != SCALAR)
+    return;
+  if (field->base) {
+    memset(s->state[field->variable], 0, s->layout.field_size * sizeof(double));
+    shell_add_scalar(s, field, field->base);
+  }
+  if (field->initial)
+    shell_add_scalar(s, field, field->initial);
+  NACRE_SCOPED double *shape = nacre_alloc(radial->nr, sizeof *shape);
+  for (int i = 1; i < radial->nr - 1; i++)
+    shape[i] = pow(1 - pow(2 * radial->r[i] - radial->r[0] - radial->r[radial->nr - 1], 2), 3);
+  for (int i = 1; i < radial->nr - 1 && field->initial_key; i++)
+    shell_add_harmonics(s, field->initial_key, shape[i],
+                        (Rows){s->state[field->variable], radial->nr, i});
+  if (field->takes_noise)
+    add_noise(s, f, shape);
+}
+
+static void warn_of_symmetry(Shell *s, const NacreCase *from_case) {
+  const int64_t its = nacre_case_integer(from_case, "grid.symmetry"),
+                ours = s->layout.sphere.symmetry;
+  if (its > ours && its % ours == 0 && nacre_case_real(s->run->input, "initial.noise") == 0)
+    nacre_run_log(s->run, "The start keeps its higher symmetry: set initial.noise to break it.");
+}
+
+void shell_start(void *self, NacreFile *from, const NacreCase *from_case) {
+  Shell *s = self;
+  Physics *physics = s->physics;
+  if (!shell_use_map_means(s->run->input, physics))
+    return;
+  impose_walls(s);
+  for (int f = 0; f < physics->field_count; f++)
+    if (physics->fields[f].kind == SCALAR && !physics->fields[f].starts_at_zero)
+      conduct(s, f);
+  if (from) {
+    shell_regrid(s, from, from_case);
+    warn_of_symmetry(s, from_case);
+  }
+  for (int f = 0; f < physics->field_count; f++)
+    perturb(s, f);
+  for (int k = 0; k < physics->hook_count; k++)
+    if (physics->hooks[k]->start)
+      physics->hooks[k]->start(physics->hooks[k]->data, s);
+  if (!nacre_case_refused(s->run->input))
+    shell_start_linear(s);
+  FOR_PANELS(panel, s) {
+    shell_close_walls(s, panel, 0);
+    shell_add_momentum(s, panel, s->spin);
+  }
+  MPI_Allreduce(MPI_IN_PLACE, s->spin, 3, MPI_DOUBLE, MPI_SUM, s->run->comm);
+  shell_prepare(s);
+}

@@ -1,0 +1,123 @@
+#include "models/shell/step/implicit.h"
+
+#include "nacre/text.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+// For each degree: the matrix from Y to W, and then each variable's solve.
+struct Implicit {
+  double *matrices;
+};
+
+static NacreMatrix matrix_at(const Shell *s, const NacrePanel *panel, int position) {
+  const int n = s->layout.rows;
+  const size_t number = (size_t)panel->degree * (1 + s->physics->variable_count) + position;
+  return (NacreMatrix){n, position ? n + 2 : n, n + 2,
+                       s->implicit->matrices + number * n * (n + 2)};
+}
+
+NacreMatrix shell_solve_matrix(const Shell *s, const NacrePanel *panel, int variable) {
+  return matrix_at(s, panel, 1 + variable);
+}
+
+NacreSpan shell_implicit_span(const Shell *s, const NacrePanel *panel) {
+  return (NacreSpan){(char *)matrix_at(s, panel, 0).entry,
+                     (char *)matrix_at(s, panel, 1 + s->physics->variable_count).entry};
+}
+
+double shell_implicit_memory(const NacreLayout *layout, int variables, int radial_rank) {
+  return 8.0 * nacre_layout_degree_count(layout, radial_rank) * (1 + variables) * layout->rows *
+         layout->sphere.nr;
+}
+
+static void invert_mass(NacreMatrix mass, NacreMatrix out) {
+  for (int i = 0; i < out.rows; i++)
+    nacre_matrix_row(out, i)[i] = 1;
+  nacre_matrix_divide(out, nacre_matrix_inner_columns(mass));
+}
+
+Implicit *shell_implicit_create(const Shell *s) {
+  Shell with = *s;
+  Implicit *implicit = with.implicit = nacre_alloc(1, sizeof *implicit);
+  implicit->matrices = nacre_alloc(
+      (size_t)shell_implicit_memory(&s->layout, s->physics->variable_count, s->layout.radial_rank),
+      1);
+  Equation equation = shell_equation_create(&s->operators);
+  FOR_PANELS(panel, s)
+    if (shell_starts_degree(s, panel)) {
+      shell_fill_equation(s->physics, &s->operators, POLOIDAL, panel->l, false, equation);
+      invert_mass(equation.mass, matrix_at(&with, panel, 0));
+    }
+  shell_equation_destroy(&equation);
+  return implicit;
+}
+
+void shell_implicit_destroy(Implicit *implicit) {
+  free(implicit->matrices);
+  free(implicit);
+}
+
+// With mass M and weighted terms A, this is 1 + A (M - A)⁻¹. Written so, its round-off shrinks
+// with the step, instead of piling up over many small ones. The equation is used up.
+static void invert(Equation equation, double weight, NacreMatrix out) {
+  const int n = out.rows;
+  for (int i = 0; i < n; i++) {
+    double *a = nacre_matrix_row(equation.terms, i), *m = nacre_matrix_row(equation.mass, i);
+    for (int j = 0; j < n + 2; j++) {
+      nacre_matrix_row(out, i)[j] = a[j] *= weight;
+      m[j] -= a[j];
+    }
+  }
+  nacre_matrix_divide(nacre_matrix_inner_columns(out), nacre_matrix_inner_columns(equation.mass));
+  for (int i = 0; i < n; i++) {
+    double *row = nacre_matrix_row(out, i);
+    row[i + 1] += 1;
+    row[0] = row[n + 1] = 0;
+    for (int j = 0; j < n; j++) {
+      row[0] += row[j + 1] * nacre_matrix_row(equation.terms, j)[0];
+      row[n + 1] += row[j + 1] * nacre_matrix_row(equation.terms, j)[n + 1];
+    }
+  }
+}
+
+void shell_implicit_factor(const Shell *s, int first, double weight) {
+  Equation equation = shell_equation_create(&s->operators);
+  FOR_PANELS(panel, s)
+    for (int v = first; v < s->physics->variable_count && shell_starts_degree(s, panel); v++) {
+      shell_fill_equation(s->physics, &s->operators, v, panel->l, false, equation);
+      invert(equation, weight, shell_solve_matrix(s, panel, v));
+    }
+  shell_equation_destroy(&equation);
+}
+
+void shell_profile(const Shell *s, const NacrePanel *panel, int variable, double *profile,
+                   NacreLookahead *ahead) {
+  const double *column = shell_column(s, variable, panel);
+  const size_t width = panel->width, last = (s->layout.rows + 1) * width;
+  if (s->physics->variables[variable].is_vorticity) {
+    memcpy(profile, column, width * sizeof *profile);
+    memcpy(profile + last, column + last, width * sizeof *profile);
+    nacre_matrix_apply_ahead(matrix_at(s, panel, 0), panel->width, column + width, profile + width,
+                             ahead);
+  } else {
+    memcpy(profile + width, column + width, (last - width) * sizeof *profile);
+    nacre_matrix_apply_to_ends(s->operators.of[variable].order[0], panel->width, column, profile);
+  }
+}
+
+void shell_add_profile(const Shell *s, const NacrePanel *panel, int variable,
+                       const double *column) {
+  const int width = panel->width;
+  const bool is_vorticity = s->physics->variables[variable].is_vorticity;
+  NACRE_SCOPED double *second = shell_alloc_panel(s->layout.rows);
+  if (is_vorticity)
+    nacre_matrix_apply(s->operators.whole_second, width, column, second);
+  double *state = shell_interior(s, variable, panel);
+  for (int i = 0; i < s->layout.rows; i++) {
+    const double r = s->operators.radial.r[i + 1];
+    const double factor = is_vorticity ? panel->l * (panel->l + 1.0) / (r * r) : 1;
+    for (int at = i * width; at < (i + 1) * width; at++)
+      state[at] += factor * column[width + at] - second[at];
+  }
+}

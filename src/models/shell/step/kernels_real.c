@@ -1,0 +1,252 @@
+#include "models/shell/step/kernels.h"
+
+#include "models/shell/step/cfl.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { ROOM = KERNEL_POINTS * CELL_REALS };
+
+// One number for each lane of a cell.
+typedef struct {
+  double lane[CELL_REALS];
+} Lanes;
+
+// An input that one or more kernels take.
+typedef struct {
+  NacreInput input;
+  double component[3][ROOM];
+} Gathered;
+
+typedef struct {
+  const Kernel *kernel;
+  const double *in[3 * NACRE_MOST_INPUTS];
+} Call;
+
+struct Kernels {
+  double outputs[3 * NACRE_MOST_OUTPUTS][ROOM];
+  const GridWork *work;
+  int gathered_count, call_count;
+  Gathered *gathered;
+  const Gathered *velocity; // For the powers, or NULL.
+  Call *calls;
+  // On the present circle. A point's weight is its share of the volume.
+  Lanes one, r_squared, over_r_squared, over_r_sine, r_over_sine, weight;
+};
+
+static int components_of(const Physics *physics, NacreInput input) {
+  return input.kind == NACRE_VALUE        ? shell_components(&physics->fields[input.field])
+         : input.kind == NACRE_RADIUS     ? 1
+         : input.kind == NACRE_WAVENUMBER ? 2
+                                          : 3;
+}
+
+static const Gathered *find_input(Kernels *self, NacreInput input) {
+  Gathered *gathered = self->gathered, *end = gathered + self->gathered_count;
+  while (gathered < end && memcmp(&gathered->input, &input, sizeof input) != 0)
+    gathered++;
+  self->gathered_count += gathered == end;
+  gathered->input = input;
+  return gathered;
+}
+
+static bool has_work(const NacreKernel *kernel, bool with_means) {
+  bool works = with_means;
+  for (int k = 0; k < NACRE_MOST_OUTPUTS; k++)
+    works |= kernel->outputs[k].kind && kernel->outputs[k].kind != NACRE_MEAN;
+  return works;
+}
+
+Kernels *REAL(shell_kernels_create)(const GridWork *work) {
+  const Physics *physics = work->shell->physics;
+  int calls = 0;
+  for (int k = 0; k < physics->kernel_count; k++)
+    calls += has_work(&physics->kernels[k].shown, work->with_means);
+  if (!calls)
+    return NULL;
+  Kernels *self = nacre_alloc(1, sizeof *self);
+  self->work = work;
+  self->gathered = nacre_alloc(calls * NACRE_MOST_INPUTS + 1, sizeof *self->gathered);
+  self->calls = nacre_alloc(calls, sizeof *self->calls);
+  for (const Kernel *k = physics->kernels; k < physics->kernels + physics->kernel_count; k++) {
+    if (!has_work(&k->shown, work->with_means))
+      continue;
+    Call *call = &self->calls[self->call_count++];
+    call->kernel = k;
+    for (int j = 0, next = 0; j < NACRE_MOST_INPUTS && k->shown.inputs[j].kind; j++) {
+      const Gathered *gathered = find_input(self, k->shown.inputs[j]);
+      for (int c = 0; c < components_of(physics, gathered->input); c++)
+        call->in[next++] = gathered->component[c];
+    }
+  }
+  if (work->with_means) {
+    self->velocity = find_input(self, (NacreInput){NACRE_VALUE, VELOCITY});
+    memset(work->findings->means, 0, physics->series_count * sizeof(double));
+  }
+  return self;
+}
+
+void REAL(shell_kernels_destroy)(Kernels *self) {
+  free(self->gathered);
+  free(self->calls);
+  free(self);
+}
+
+// ---- Inputs.
+
+// Those that are the same all round a circle.
+static void place(Gathered *gathered, const Shell *s, const NacreCircle *circle) {
+  const NacreInputKind kind = gathered->input.kind;
+  if (kind != NACRE_RADIUS && kind != NACRE_COLATITUDE && kind != NACRE_WAVENUMBER)
+    return;
+  const double lmax = s->layout.sphere.lmax;
+  const double theta = kind == NACRE_COLATITUDE ? atan2(circle->sine, circle->cosine) : 0;
+  for (int k = 0; k < CELL_REALS; k++) {
+    const int row = shell_row_of_lane(circle, k), south = k % 2;
+    const double r = s->operators.radial.r[row + 1];
+    double values[] = {south ? M_PI - theta : theta, south ? -circle->cosine : circle->cosine,
+                       circle->sine};
+    if (kind != NACRE_COLATITUDE) {
+      values[0] = kind == NACRE_RADIUS ? r : shell_radial_wavenumbers(s)[row];
+      values[1] = sqrt(lmax * (lmax + 1)) / r;
+    }
+    for (int c = 0; c < 3; c++)
+      for (int at = k; at < ROOM; at += CELL_REALS)
+        gathered->component[c][at] = values[c];
+  }
+}
+
+void REAL(shell_kernels_move)(Kernels *self, const NacreCircle *circle) {
+  const Shell *s = self->work->shell;
+  const NacreRadial *radial = &s->operators.radial;
+  const double share = self->work->with_means ? circle->weight / shell_volume(s->physics) : 0;
+  for (int k = 0; k < CELL_REALS; k++) {
+    const int i = shell_row_of_lane(circle, k) + 1;
+    const double r = radial->r[i];
+    self->one.lane[k] = 1;
+    self->r_squared.lane[k] = r * r;
+    self->over_r_squared.lane[k] = 1 / (r * r);
+    self->over_r_sine.lane[k] = 1 / (r * circle->sine);
+    self->r_over_sine.lane[k] = r / circle->sine;
+    self->weight.lane[k] = k / 2 < circle->rows ? share * radial->interior_weight[i] * r * r : 0;
+  }
+  for (int k = 0; k < self->gathered_count; k++)
+    place(&self->gathered[k], s, circle);
+}
+
+static void gather_field(const NacreCircle *arc, int slot, Lanes scale, double *restrict out) {
+  const Cell *cell = (const Cell *)arc->cells + slot;
+  for (int j = 0, points = arc->points, stride = arc->stride; j < points; j++, cell += stride)
+    for (int k = 0; k < CELL_REALS; k++)
+      *out++ = scale.lane[k] * cell->real[k];
+}
+
+static void gather_longitude(const NacreCircle *arc, Gathered *gathered) {
+  const double complex turn = cexp(I * arc->spacing);
+  double complex direction = cexp(I * arc->longitude);
+  for (int j = 0; j < arc->points; j++, direction *= turn) {
+    const double phi = arc->longitude + j * arc->spacing;
+    for (int at = j * CELL_REALS; at < (j + 1) * CELL_REALS; at++) {
+      gathered->component[0][at] = phi < 0 ? phi + 2 * M_PI : phi;
+      gathered->component[1][at] = creal(direction);
+      gathered->component[2][at] = cimag(direction);
+    }
+  }
+}
+
+void REAL(shell_kernels_gather)(Kernels *self, const NacreCircle *arc) {
+  const Physics *physics = self->work->shell->physics;
+  for (Gathered *g = self->gathered; g < self->gathered + self->gathered_count; g++) {
+    const NacreInput input = g->input;
+    if (input.kind == NACRE_LONGITUDE)
+      gather_longitude(arc, g);
+    if (input.kind != NACRE_VALUE && input.kind != NACRE_CURL && input.kind != NACRE_GRADIENT)
+      continue;
+    const Slots *slots = &self->work->recipes->slots[input.field];
+    const int slot = input.kind == NACRE_VALUE ? slots->value : slots->derivative;
+    const bool scalar = physics->fields[input.field].kind == SCALAR;
+    gather_field(arc, slot, scalar ? self->one : self->over_r_squared, g->component[0]);
+    for (int c = 1; c < components_of(physics, input); c++)
+      gather_field(arc, slot + c, self->over_r_sine, g->component[c]);
+  }
+}
+
+// ---- Outputs.
+
+static void add_product(const NacreCircle *arc, int slot, Lanes scale, const double *restrict in) {
+  Cell *cell = (Cell *)arc->cells + slot;
+  for (int j = 0, points = arc->points, stride = arc->stride; j < points; j++, cell += stride)
+    for (int k = 0; k < CELL_REALS; k++)
+      cell->real[k] += (Real)(scale.lane[k] * *in++);
+}
+
+// The arc's part of the volume mean of a, times b unless that is NULL.
+static double integrate(const Kernels *self, const NacreCircle *arc, const double *a,
+                        const double *b) {
+  Lanes sums = {0};
+  for (int at = 0; at < arc->points * CELL_REALS; at += CELL_REALS)
+    for (int k = 0; k < CELL_REALS; k++)
+      sums.lane[k] += b ? a[at + k] * b[at + k] : a[at + k];
+  double sum = 0;
+  for (int k = 0; k < CELL_REALS; k++)
+    sum += self->weight.lane[k] * sums.lane[k];
+  return sum;
+}
+
+static double largest_size(const NacreCircle *arc, const double *values, double so_far) {
+  Lanes most = {0};
+  for (int at = 0; at < arc->points * CELL_REALS; at += CELL_REALS)
+    for (int k = 0; k < CELL_REALS; k++)
+      most.lane[k] = most.lane[k] > fabs(values[at + k]) ? most.lane[k] : fabs(values[at + k]);
+  for (int k = 0; k < CELL_REALS; k++)
+    so_far = so_far > most.lane[k] ? so_far : most.lane[k];
+  return so_far;
+}
+
+// Returns how many components the output has.
+static int use_output(const Kernels *self, const NacreCircle *arc, NacreOutput output, int series,
+                      double *const *out) {
+  const GridWork *work = self->work;
+  const Slots *slots = &work->recipes->slots[output.field];
+  double *rate = &work->findings->extremes[KERNEL_RATE];
+  switch (output.kind) {
+  case NACRE_SOURCE:
+    add_product(arc, slots->source, self->one, out[0]);
+    return 1;
+  case NACRE_RATE:
+    *rate = largest_size(arc, out[0], *rate);
+    return 1;
+  case NACRE_MEAN:
+    if (work->with_means)
+      work->findings->means[series] += integrate(self, arc, out[0], NULL);
+    return 1;
+  default:
+    add_product(arc, slots->vector, output.kind == NACRE_FLUX ? self->r_squared : self->one,
+                out[0]);
+    add_product(arc, slots->vector + 1, self->r_over_sine, out[1]);
+    add_product(arc, slots->vector + 2, self->r_over_sine, out[2]);
+    for (int c = 0; c < 3 && output.kind == NACRE_FORCE && work->with_means; c++)
+      work->findings->means[series] += integrate(self, arc, out[c], self->velocity->component[c]);
+    return 3;
+  }
+}
+
+void REAL(shell_kernels_add)(Kernels *self, const NacreCircle *arc) {
+  const GridWork *work = self->work;
+  const int products = work->recipes->pass.product_count;
+  for (ptrdiff_t j = 0; j < arc->points; j++)
+    for (int slot = FLUXES + 3 * work->recipes->advected; slot < products; slot++)
+      ((Cell *)arc->cells)[j * arc->stride + slot] = (Cell){0};
+  double *out[NACRE_COUNT(self->outputs)];
+  for (size_t k = 0; k < NACRE_COUNT(out); k++)
+    out[k] = self->outputs[k];
+  for (const Call *call = self->calls; call < self->calls + self->call_count; call++) {
+    const NacreKernel *kernel = &call->kernel->shown;
+    kernel->compute(
+        &(NacrePoints){arc->points * CELL_REALS, work->time, work->shell->physics, kernel->data},
+        call->in, out);
+    for (int k = 0, next = 0; k < NACRE_MOST_OUTPUTS && kernel->outputs[k].kind; k++)
+      next += use_output(self, arc, kernel->outputs[k], call->kernel->series[k], out + next);
+  }
+}

@@ -1,0 +1,100 @@
+#include "models/shell/step/operators.h"
+
+#include <stdlib.h>
+
+NacreWalls shell_variable_walls(const Physics *physics, int variable) {
+  const Field *field = shell_field_of(physics, variable);
+  return field->walls(physics, field, physics->variables[variable].part);
+}
+
+Operators shell_operators_create(const Physics *physics, int nr) {
+  Operators o = {nacre_radial_create(nr, physics->radius[INNER], physics->radius[OUTER]),
+                 physics->variable_count, nacre_alloc(physics->variable_count, sizeof *o.of)};
+  const double *r = o.radial.r;
+  for (int v = 0; v < o.variable_count; v++) {
+    const NacreWalls walls = shell_variable_walls(physics, v);
+    for (int k = 0; k <= 2 * walls.per_wall; k++)
+      o.of[v].order[k] = nacre_radial_derivative(&o.radial, &walls, k, nr, r);
+  }
+  NacreMatrix open = nacre_radial_derivative(&o.radial, &(NacreWalls){0}, 1, nr - 2, r + 1);
+  o.whole_first = nacre_radial_derivative(&o.radial, &nacre_walls_value, 1, nr - 2, r + 1);
+  o.whole_second = nacre_radial_derivative(&o.radial, &nacre_walls_value, 2, nr - 2, r + 1);
+  o.open = nacre_derivative_create(nacre_matrix_inner_columns(open));
+  o.closed = nacre_derivative_create(nacre_matrix_inner_columns(o.whole_first));
+  o.whole = nacre_derivative_create(o.whole_first);
+  free(open.entry);
+  return o;
+}
+
+void shell_operators_destroy(Operators *o) {
+  for (int v = 0; v < o->variable_count; v++)
+    for (size_t k = 0; k < NACRE_COUNT(o->of->order); k++)
+      free(o->of[v].order[k].entry);
+  free(o->of);
+  nacre_derivative_destroy(&o->open);
+  nacre_derivative_destroy(&o->closed);
+  nacre_derivative_destroy(&o->whole);
+  free(o->whole_first.entry);
+  free(o->whole_second.entry);
+  nacre_radial_destroy(&o->radial);
+}
+
+Equation shell_equation_create(const Operators *operators) {
+  const int nr = operators->radial.nr;
+  return (Equation){nacre_matrix_create(nr - 2, nr), nacre_matrix_create(nr - 2, nr)};
+}
+
+void shell_equation_destroy(Equation *equation) {
+  free(equation->mass.entry);
+  free(equation->terms.entry);
+}
+
+static void add_row(int size, double weight, const double *restrict row, double *restrict sum) {
+  for (int j = 0; j < size; j++)
+    sum[j] += weight * row[j];
+}
+
+static double self_coupling(const Physics *physics, int field, bool linearised, int l, double r) {
+  double sum = 0;
+  for (int k = 0; k < physics->coupling_count; k++) {
+    const NacreCoupling *coupling = &physics->couplings[k].shown;
+    if (coupling->to == field && coupling->from == field && coupling->linearisation <= linearised)
+      sum += coupling->coefficient(coupling->data, physics, l, r);
+  }
+  return sum;
+}
+
+// W has two conditions on each wall, but only its diffusion sees the second. Were Y and ∂W/∂r to
+// see it too, the discrete Coriolis force would have false frequencies of up to 5 times 2Ω.
+void shell_fill_equation(const Physics *physics, const Operators *o, int variable, int l,
+                         bool linearised, Equation equation) {
+  const Variable *x = &physics->variables[variable];
+  const Field *field = &physics->fields[x->field];
+  const int nr = o->radial.nr;
+  const double hyper = shell_hyper_factor(field, l);
+  for (int i = 1; i < nr - 1; i++) {
+    const double r = o->radial.r[i];
+    double *mass = nacre_matrix_row(equation.mass, i - 1);
+    double *terms = nacre_matrix_row(equation.terms, i - 1), weights[5] = {0};
+    for (int j = 0; j < nr; j++) {
+      mass[j] = x->is_vorticity ? -nacre_matrix_row(o->whole_second, i - 1)[j] : 0;
+      terms[j] = 0;
+    }
+    mass[i] += x->is_vorticity ? l * (l + 1.0) / (r * r) : 1;
+
+    field->diffusion(field, x->part, l, r, weights);
+    terms[i] = hyper * weights[0];
+    for (int k = 1; k < 5; k++)
+      if (weights[k] != 0)
+        add_row(nr, hyper * weights[k], nacre_matrix_row(o->of[variable].order[k], i), terms);
+
+    const double rate = self_coupling(physics, x->field, linearised, l, r);
+    add_row(nr, rate, mass, terms);
+    if (x->is_vorticity) { // The force c(r) u gives c Y - c' W'.
+      const double step = shell_radial_step(physics->radius, r);
+      const double rise = self_coupling(physics, x->field, linearised, l, r + step) -
+                          self_coupling(physics, x->field, linearised, l, r - step);
+      add_row(nr, -rise / (2 * step), nacre_matrix_row(o->whole_first, i - 1), terms);
+    }
+  }
+}

@@ -1,0 +1,92 @@
+#include "models/shell/step/scheme.h"
+
+#include "nacre/base.h"
+#include "simd/vector.h"
+
+// Crank-Nicolson, as a backward half step and a reflection, with second-order Adams-Bashforth.
+static Stage cnab2(int number, double dt, double last_dt) {
+  (void)number;
+  double lead = last_dt > 0 ? dt / (2 * last_dt) : 0;
+  return (Stage){
+      .right = {[STATE] = 1, [TENDENCY] = dt / 2 * (1 + lead), [STORED] = -dt / 2 * lead},
+      .stored = {{[TENDENCY] = 1}},
+      .state = {[SOLVED] = 2, [STATE] = -1},
+      .solves = true,
+      .solved_time = 0.5,
+      .state_time = 1};
+}
+
+// The root of 6γ³ - 18γ² + 9γ - 1 that makes the implicit part L-stable.
+#define GAMMA 0.43586652150845900
+
+// The third-order scheme (3,4,3) of Ascher, Ruuth and Spiteri (1997). Its explicit part has the
+// stability region of classical Runge-Kutta. STORED + k gathers the sum for row k + 1 below.
+static Stage ars343(int number, double dt, double last_dt) {
+  (void)last_dt;
+  const double g = GAMMA, time[] = {g, (1 + g) / 2, 1, 1}, a4 = 0.5529291479;
+  const double b1 = -1.5 * g * g + 4 * g - 0.25, b2 = 1 - g - b1;
+  const double a32 = (1 / (6 * g) - a4 * (g + time[1])) / b2;
+  const double tendencies[4][4] = {{g}, {time[1] - a32, a32}, {1 - 2 * a4, a4, a4}, {0, b1, b2, g}};
+  const double diffusions[4][3] = {{g}, {time[1] - g, g}, {b1, b2, g}, {b1, b2, g}};
+
+  Stage stage = {.solves = number < 3, .solved_time = time[number], .state_time = time[number]};
+  for (int row = number; row < 4; row++) {
+    double *sum = row > number ? stage.stored[row - 1] : stage.solves ? stage.right : stage.state;
+    sum[number ? STORED + row - 1 : STATE] = 1;
+    sum[TENDENCY] = dt * tendencies[row][number];
+    if (row > number) { // dt × diffusion = (SOLVED - RIGHT) / γ
+      sum[SOLVED] = diffusions[row][number] / g;
+      sum[RIGHT] = -sum[SOLVED];
+    }
+  }
+  stage.state[SOLVED] = stage.solves;
+  return stage;
+}
+
+const Scheme shell_schemes[] = {
+    {.stages = 4,
+     .stored = 3,
+     .implicit = GAMMA,
+     .advection_limit = 2.5,
+     .wave_limit = 2,
+     .stage = ars343},
+    {.stages = 1,
+     .stored = 1,
+     .keeps_tendency = true,
+     .implicit = 0.5,
+     .advection_limit = 0.5,
+     .wave_limit = 0.3,
+     .stage = cnab2},
+};
+
+NACRE_INLINE void add_terms(const int terms, const double *weight, const Vector **term, int size,
+                            Vector *out) {
+  for (int at = 0; at < size; at++) {
+    Vector sum = weight[0] * term[0][at];
+    for (int k = 1; k < terms; k++)
+      sum += weight[k] * term[k][at];
+    out[at] = sum;
+  }
+}
+
+void shell_combine(const double weights[OPERANDS], double *const operands[OPERANDS], int size,
+                   double *out) {
+  double weight[OPERANDS];
+  const Vector *term[OPERANDS];
+  int terms = 0;
+  for (int k = 0; k < OPERANDS; k++)
+    if (weights[k] != 0) {
+      weight[terms] = weights[k];
+      term[terms++] = (const Vector *)operands[k];
+    }
+  // clang-format off
+  switch (terms) {
+  case 0: break;
+  case 1: add_terms(1, weight, term, size / LANES, (Vector *)out); break;
+  case 2: add_terms(2, weight, term, size / LANES, (Vector *)out); break;
+  case 3: add_terms(3, weight, term, size / LANES, (Vector *)out); break;
+  case 4: add_terms(4, weight, term, size / LANES, (Vector *)out); break;
+  default: nacre_abort("a time scheme has a sum of %d terms", terms);
+  }
+  // clang-format on
+}

@@ -1,0 +1,39 @@
+// Implicit-explicit time schemes, for dy/dt = tendency(y) + diffusion(y).
+//
+// A stage has one tendency and at most one solve, and is otherwise a set of weighted sums:
+//
+//   RIGHT  = Σ right × operand
+//   SOLVED = RIGHT + implicit × dt × diffusion(SOLVED)
+//   STORED + k = Σ stored[k] × operand, and last STATE = Σ state × operand
+#pragma once
+
+#include <stdbool.h>
+
+enum { MAX_STORED = 3 };
+enum { STATE, TENDENCY, RIGHT, SOLVED, STORED, OPERANDS = STORED + MAX_STORED };
+
+typedef struct {
+  double right[OPERANDS]; // All 0 in a stage with no solve.
+  double stored[MAX_STORED][OPERANDS], state[OPERANDS];
+  bool solves;
+  double solved_time, state_time; // What these stand for, as fractions of the step.
+} Stage;
+
+typedef struct {
+  int stages, stored;
+  bool keeps_tendency; // STORED carries the last step's tendency into the next.
+  double implicit;
+  // The largest ω dt, for advection and for waves.
+  double advection_limit, wave_limit;
+  // last_dt is 0 if there is no last tendency.
+  Stage (*stage)(int number, double dt, double last_dt);
+} Scheme;
+
+// out = Σ weights × operands, over `size` doubles in whole vectors. It may be one of the operands.
+// With no weights, it is left as it is.
+void shell_combine(const double weights[OPERANDS], double *const operands[OPERANDS], int size,
+                   double *out);
+
+// In the order of time.scheme's choices.
+extern const Scheme shell_schemes[];
+#define SHELL_SCHEMES "ars343 cnab2"
