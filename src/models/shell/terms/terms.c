@@ -16,6 +16,7 @@
   TERM(biot)                                                                                       \
   TERM(hyperdiffusion)                                                                             \
   TERM(libration)                                                                                  \
+  TERM(drag)                                                                                       \
   TERM(body_force)
 
 #define DECLARE(name) extern const NacreTerm shell_##name##_term;
