@@ -113,7 +113,8 @@ def test_a_sweep_has_one_stored_case(heat, first):
 def test_a_member_that_has_only_just_begun_binds_the_sweep_too(heat):
     (heat.folder / "rates.yaml").write_text(
         "{model: heat, task: rates, rates.wavenumbers: [1], sweep.zip.seed: [1, 2]}")
-    first = heat.start("run", "rates.yaml", "physics.diffusivity=1", "output.pause=9m", "--member=0")
+    first = heat.start("run", "rates.yaml", "physics.diffusivity=1", "output.pause=9m",
+                       "--member=0")
     first.wait_until((heat.folder / "rates/0000_seed=1/log.txt").exists)
     assert "physics.diffusivity" in heat.error("run", "rates.yaml", "physics.diffusivity=2",
                                                "--member=1")
