@@ -10,8 +10,8 @@
 #include <sys/mman.h>
 #include <time.h>
 
-// Ranks that fail together cannot talk about it, so they speak in turn: the first one's abort ends
-// the others while they wait. Turns repeat after 16 ranks, which bounds the wait.
+// Ranks that fail together cannot agree on who reports it, so each waits longer than the one before
+// and the first abort ends the rest. The delays repeat after 16 ranks, which bounds them.
 static void wait_for_turn(int rank) {
   struct timespec delay = {.tv_sec = rank ? 2 * (1 + (rank - 1) % 16) : 0};
   while (nanosleep(&delay, &delay))

@@ -7,7 +7,8 @@
 #include <math.h>
 #include <unistd.h>
 
-// With a second link, checkpoint.h5 is never absent. Without links, the previous one stands in.
+// A hard link keeps checkpoint.h5 present throughout. Where there are none it is renamed, and a job
+// that is killed just then resumes from that name.
 static void keep_previous(const char *folder, const char *newest, char **error) {
   NACRE_SCOPED char *previous = nacre_format("%s/" NACRE_PREVIOUS_CHECKPOINT, folder);
   if (!nacre_disk_exists(newest))

@@ -22,7 +22,8 @@ void nacre_catch_signals(void) {
   const int stops[] = {SIGTERM, SIGINT, SIGUSR1, SIGUSR2, SIGHUP};
   struct sigaction hangup;
   sigaction(SIGHUP, NULL, &hangup);
-  size_t count = NACRE_COUNT(stops) - (hangup.sa_handler == SIG_IGN); // As nohup asks.
+  size_t count =
+      NACRE_COUNT(stops) - (hangup.sa_handler == SIG_IGN); // Under nohup, SIGHUP stays ignored.
   for (size_t i = 0; i < count; i++)
     sigaction(stops[i], &(struct sigaction){.sa_handler = note_signal, .sa_flags = SA_RESTART},
               NULL);
@@ -102,7 +103,7 @@ int nacre_job_stop_reasons(NacreJob *job, MPI_Comm comm, double wall_limit, doub
   double now = nacre_clock();
   int reasons = (nacre_job_signalled(job, comm) ? NACRE_SIGNAL : 0) |
                 (now + needed >= job->started + wall_limit ? NACRE_WALL_LIMIT : 0);
-  // Only one rank of a run troubles the scheduler.
+  // Only one rank of a run asks the scheduler.
   return !reasons && !nacre_rank(comm) && slurm_limit_near(job, now, needed) ? NACRE_SLURM_LIMIT
                                                                              : reasons;
 }

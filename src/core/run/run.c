@@ -35,7 +35,7 @@ bool nacre_work_commit(NacreWork *work) {
     nacre_disk_write(path, work->case_yaml, &work->error);
   work->committed = nacre_work_healthy(work);
   if (work->committed)
-    nacre_work_summarise(work, "stopped"); // Which is the truth, should the job be killed.
+    nacre_work_summarise(work, "stopped"); // A killed job cannot write that later.
   return nacre_work_healthy(work);
 }
 

@@ -142,7 +142,7 @@ static void announce(const Pool *pool, MPI_Comm group, int member, const char *n
 
 // The tally is kept on the group's first rank.
 static void work_through_queue(const Pool *pool, MPI_Comm group, int index, Tally *tally) {
-  // A group's first member is its own, and runs whatever the time, so that every job gets on.
+  // Group N takes place N unclaimed and without looking at the clock, so every job does some work.
   for (int place = index; place < pool->left; place = (int)fmax(place + 1, pool->groups)) {
     int member = pool->queue[place].member;
     if (place != index && must_stop(pool, group, pool->queue[place].wall_limit))
