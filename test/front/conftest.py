@@ -1,7 +1,5 @@
 """A small front, which tests change as they need."""
 
-from pathlib import Path
-
 import h5py
 import numpy as np
 import pytest
@@ -23,14 +21,6 @@ def front(nacre, tmp_path):
         return nacre_plot.load(tmp_path / out)
 
     return run
-
-
-@pytest.fixture
-def shipped(front):
-    """The same for a case in input/front."""
-    cases = Path(__file__).resolve().parents[2] / "input" / "front"
-    return lambda name, *settings, **options: front(*settings, case=cases / f"{name}.yaml",
-                                                    **{"out": name, **options})
 
 
 @pytest.fixture

@@ -5,8 +5,6 @@ import numpy as np
 import pytest
 from pytest import approx
 from scipy.special import erfc
-from vtkmodules.util.numpy_support import vtk_to_numpy
-from vtkmodules.vtkIOXdmf2 import vtkXdmfReader
 
 TURN = 2 * np.pi
 CELLS = {"flow": "cellular", "compressibility": 0.5}
@@ -107,7 +105,11 @@ def test_a_run_starts_from_another_on_a_finer_grid(front):
         assert late.results[name] == approx(whole.results[name], rel=1e-5)
 
 
+@pytest.mark.verify
 def test_paraview_shows_the_window_where_it_is(front):
+    from vtkmodules.util.numpy_support import vtk_to_numpy
+    from vtkmodules.vtkIOXdmf2 import vtkXdmfReader
+
     run = front("time.end=1", **CELLS)
     reader = vtkXdmfReader()
     reader.SetFileName(str(run.snapshot_paths[-1].with_suffix(".xdmf")))
@@ -135,8 +137,9 @@ def test_too_long_a_step_is_a_blow_up(nacre, front):
     ("initial.width=1 time.end=1000", "tail sets the speed")])
 def test_refusals(nacre, front, settings, words):
     given = dict(setting.split("=") for setting in f"time.end=1 {settings}".split())
-    assert words in nacre.error("run", "front.yaml", *(
-        f"{key if '.' in key else 'physics.' + key}={value}" for key, value in given.items()))
+    for command in "check", "run":
+        assert words in nacre.error(command, "front.yaml", *(
+            f"{key if '.' in key else 'physics.' + key}={value}" for key, value in given.items()))
 
 
 def shear_density(x, y):

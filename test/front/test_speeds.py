@@ -117,7 +117,7 @@ def test_still_fluid_has_fishers_speed(front, flow_file):
     {"flow": "cellular", "compressibility": 0.5, "dense": "rim"}])
 def test_runs_agree_with_the_eigenvalue(front, physics):
     direct = front("task=speed", out="direct", **physics).results["speed"]
-    for end in 4, 8, 20:
+    for end in 6, 10, 20:
         run = front(f"time.end={end}", **physics)
         assert abs(run.results["speed"] - direct) < run.results["speed_error"]
     assert run.results["speed_error"] < 1e-3 * direct
@@ -131,8 +131,21 @@ def test_a_wide_start_sets_its_own_speed(front, flow_file):
     assert results["burning_rate"] == approx(decay / 20 + 8 / decay, rel=1e-6)
 
 
-def test_a_young_front_gives_no_speed(front):
-    assert "speed" not in front("time.end=2").results
+@pytest.mark.parametrize("end, physics", [
+    (2, {}), (3, {"peclet": 300, "damkohler": 5}), (12, {"peclet": 1000, "damkohler": 1})])
+def test_a_front_that_is_still_forming_gives_no_speed(front, end, physics):
+    assert "speed" not in front(f"time.end={end}", **physics).results
+
+
+def test_a_tail_from_a_slower_reaction_does_not_pass_for_the_speed(front):
+    """It pulls the front faster than its own would, until it is used up."""
+    direct = front("task=speed", out="direct").results["speed"]
+    front("time.end=40", "grid.points_per_unit=16", damkohler=0.5, out="slow")
+    start = "initial.from=slow", "grid.points_per_unit=16"
+    early = front(*start, "time.end=6").results
+    assert "speed" not in early and early["burning_rate"] > 1.1 * direct
+    late = front(*start, "time.end=100").results
+    assert abs(late["speed"] - direct) < late["speed_error"]
 
 
 def test_strong_compression_over_a_long_wave(front):
@@ -156,7 +169,20 @@ def test_a_signal_stops_the_search(nacre, front, tmp_path):
     process.wait_until((tmp_path / "out/log.txt").exists)
     process.send_signal(signal.SIGTERM)
     process.finish(75)
-    assert nacre.summary()["results"] == {}
+    assert nacre.summary()["results"] == {} and (tmp_path / "out/progress.h5").exists()
+
+
+@pytest.mark.parametrize("ranks", [(1,), (1, 2)])
+def test_short_jobs_find_the_same_speed(nacre, front, ranks):
+    case = ["task=speed", "speed.gain=true", "grid.points_per_unit=160", "physics.flow=cellular",
+            "physics.compressibility=0.5", "physics.peclet=300"]
+    whole = nacre.run("front.yaml", *case, out="whole")
+    assert nacre.run_in_short_jobs("front.yaml", *case, ranks=ranks) > 1
+    exact = len(ranks) == 1  # Sums over other ranks round differently.
+    for name in "speed", "incompressible_speed":
+        assert nacre.summary()["results"][name] == approx(whole[name], rel=0 if exact else 1e-8)
+    assert nacre.arrays("out/mode.h5")["mode"] == approx(nacre.arrays("whole/mode.h5")["mode"],
+                                                         abs=0 if exact else 1e-5)
 
 
 @pytest.mark.verify
@@ -169,6 +195,22 @@ def test_the_papers_fronts_reach_the_eigenvalue_by_default(front, end, physics):
     direct = front("task=speed", out="direct", **physics).results["speed"]
     results = front(f"time.end={end}", **physics).results
     assert abs(results["speed"] - direct) < results["speed_error"] < 1e-3 * direct
+
+
+@pytest.mark.verify
+def test_a_speed_lies_within_its_error_wherever_a_run_ends(front):
+    random, misses = np.random.default_rng(5), []
+    for k in range(30):
+        physics = {"peclet": 10**random.uniform(0.7, 2), "damkohler": 10**random.uniform(0, 1),
+                   "compressibility": random.choice([0, 0.3, 0.6]),
+                   "flow": random.choice(["shear", "cellular"])}
+        direct = front("task=speed", out=f"direct{k}", **physics).results["speed"]
+        for age in 12, 20, 30, 45, 70, 100:
+            results = front(f"time.end={age / physics['damkohler']}", out=f"{k}", **physics).results
+            if "speed" in results:
+                misses.append(abs(results["speed"] - direct) / results["speed_error"])
+    print(len(misses), np.percentile(misses, [50, 95, 100]))
+    assert len(misses) >= 100 and np.percentile(misses, 95) < 1 and np.median(misses) > 0.03
 
 
 @pytest.mark.verify

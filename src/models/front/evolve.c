@@ -11,7 +11,8 @@
 
 // A stable step carries the front under two rows, so it cannot cross the margin between surveys.
 enum { SURVEY_EVERY = 10, MARGIN = 24, SLACK = 24, ROWS_PER_RANK = 8 };
-static const double SLACK_SHARE = 0.02; // Of the window, so that a long one seldom moves.
+static const double SLACK_SHARE = 0.02;      // Of the window, so that a long one seldom moves.
+static const double DIFFUSION_NUMBER = 0.25; // About that of the stable step on a square grid.
 static const double MOST_OVERSHOOT = 0.2;
 // What the default grid and step, and the deepest tail, may add to a speed's relative error.
 static const double SCHEME_ERROR = 3e-5;
@@ -25,6 +26,7 @@ typedef struct {
   Window window;
   Passages passages;
   double start_depth, start_mass;
+  double own_tail_from; // Until this time, a tail from other physics may be what pulls the front.
   Survey survey;
   int64_t surveyed_step;
   bool blown_up;
@@ -44,14 +46,34 @@ static double end_time(const NacreCase *c, double dt) {
   return end;
 }
 
+// A start with a shallower tail than the front's own outruns it. Its front at time t has then grown
+// from the depth (μ − k μ′) t of that tail, and doubles must hold that.
+static void require_deep_enough(NacreCase *c, const Flow *flow, const Scales *scales, double end) {
+  double decay = 2 / front_start(c).width, usable = 0.75 * DEEPEST;
+  if (decay >= scales->decay || scales->rate * end < usable)
+    return;
+  Mode *mode = front_mode_create(MPI_COMM_SELF, NULL, flow,
+                                 (int64_t)front_mode_rows(flow, scales, 2 * scales->coarse),
+                                 (int64_t)(2 * scales->coarse), NULL);
+  double growth = front_mode_growth(mode, decay);
+  double sinking = growth - 100 * (front_mode_growth(mode, 1.01 * decay) - growth);
+  front_mode_destroy(mode);
+  if (!(sinking * end < usable))
+    nacre_case_refuse(c, "initial.width",
+                      "is so wide that the start's own tail sets the speed, and doubles hold that "
+                      "tail only until time %.3g: end by then, or give a width under %.3g",
+                      usable / (isnan(sinking) ? scales->rate : sinking), 2 / scales->decay);
+}
+
 void front_evolve_plan(NacreCase *c, const Flow *flow, const Scales *scales, int ranks,
                        NacrePlan *plan) {
   int64_t columns = nacre_case_integer(c, "grid.points_per_unit");
   double period_rows = (double)nacre_case_integer(c, "grid.points_per_period");
   double dx = flow->period / period_rows;
   Start start = front_start(c);
-  double end = end_time(
-      c, fmin(front_accurate_step(scales), flow->peclet * scales->least_density * dx * dx));
+  double diffusive_step = DIFFUSION_NUMBER * flow->peclet * scales->least_density * dx * dx;
+  double end = end_time(c, fmin(front_accurate_step(scales), diffusive_step));
+  require_deep_enough(c, flow, scales, end);
   double depth = front_depth(scales, front_start_depth(scales, start.width), end);
   double length = front_window_length(flow, scales, depth, end) + front_start_reach(start, depth);
   if (start.length > 0)
@@ -74,28 +96,6 @@ void front_evolve_plan(NacreCase *c, const Flow *flow, const Scales *scales, int
   nacre_plan_result(plan, "speed speed_error");
 }
 
-// A start with a shallower tail than the front's own outruns it. Its front at time t has then grown
-// from the depth (μ − k μ′) t of that tail, and doubles must hold that.
-static void require_deep_enough(Front *front) {
-  NacreCase *c = front->run->input;
-  const Scales *scales = &front->scales;
-  double decay = 2 / front_start(c).width, usable = 0.75 * DEEPEST;
-  double end = end_time(c, fmin(front_accurate_step(scales), front_stencil_limit(front->stencil)));
-  if (decay >= scales->decay || scales->rate * end < usable)
-    return;
-  Mode *mode = front_mode_create(MPI_COMM_SELF, NULL, &front->flow,
-                                 (int64_t)front_mode_rows(&front->flow, scales, 2 * scales->coarse),
-                                 (int64_t)(2 * scales->coarse), NULL);
-  double growth = front_mode_growth(mode, decay);
-  double sinking = growth - 100 * (front_mode_growth(mode, 1.01 * decay) - growth);
-  front_mode_destroy(mode);
-  if (!(sinking * end < usable))
-    nacre_case_refuse(c, "initial.width",
-                      "is so wide that the start's own tail sets the speed, and doubles hold that "
-                      "tail only until time %.3g: end by then, or give a width under %.3g",
-                      usable / (isnan(sinking) ? scales->rate : sinking), 2 / scales->decay);
-}
-
 void *front_create(NacreRun *run) {
   Front *front = nacre_alloc(1, sizeof *front);
   *front = (Front){run, front_flow(run->input), .surveyed_step = -1};
@@ -106,7 +106,6 @@ void *front_create(NacreRun *run) {
   front->stencil = front_stencil_create(&front->flow, &front->medium);
   front->stencil_stage = nacre_timers_stage(run->timers, "stencil");
   front->window_stage = nacre_timers_stage(run->timers, "window");
-  require_deep_enough(front);
   return front;
 }
 
@@ -155,22 +154,28 @@ static void begin_afresh(Front *front) {
   front_start_fill(start, false, &front->medium, &front->window);
 }
 
-static void begin_from(Front *front, NacreFile *from) {
+static double mean_rate(const Front *front) {
+  return front->flow.damkohler * front->medium.mean_density;
+}
+
+static void begin_from(Front *front, NacreFile *from, const NacreCase *from_case) {
   int64_t shape[NACRE_MAX_DIMENSIONS] = {0};
   nacre_file_shape(from, "theta", shape);
   double dx = nacre_file_number(from, "dx"), first = nacre_file_number(from, "first_row");
   front->start_depth = front_depth(&front->scales, nacre_file_number(from, "start_depth"),
                                    nacre_file_number(from, "time"));
+  if (nacre_case_real(from_case, "physics.damkohler") < front->flow.damkohler ||
+      nacre_case_real(from_case, "physics.peclet") < front->flow.peclet)
+    front->own_tail_from = front->start_depth / mean_rate(front);
   open_window(front, first * dx, (first + (double)shape[0]) * dx,
               nacre_file_number(from, "theta_behind"));
   front_start_fill_from(from, &front->medium, &front->window);
 }
 
 void front_begin(void *self, NacreFile *from, const NacreCase *from_case) {
-  (void)from_case;
   Front *front = self;
   if (from)
-    begin_from(front, from);
+    begin_from(front, from, from_case);
   else
     begin_afresh(front);
   const Survey *now = survey(front, 0, 0);
@@ -191,6 +196,7 @@ void front_save(void *self, NacreFile *checkpoint) {
   nacre_file_set_number(checkpoint, "theta_behind", front->window.behind);
   nacre_file_set_number(checkpoint, "start_depth", front->start_depth);
   nacre_file_set_number(checkpoint, "start_mass", front->start_mass);
+  nacre_file_set_number(checkpoint, "own_tail_from", front->own_tail_from);
   nacre_file_set_number(checkpoint, "flow_checksum", front_flow_checksum(&front->flow));
   front_passages_save(&front->passages, checkpoint);
 }
@@ -209,6 +215,7 @@ void front_load(void *self, NacreFile *checkpoint) {
   nacre_lattice_read(front->window.lattice, checkpoint, &array, front->window.theta);
   front->start_depth = nacre_file_number(checkpoint, "start_depth");
   front->start_mass = nacre_file_number(checkpoint, "start_mass");
+  front->own_tail_from = fmax(0, nacre_file_number(checkpoint, "own_tail_from"));
   front->passages = front_passages_load(checkpoint);
 }
 
@@ -282,16 +289,28 @@ void front_snapshot(void *self, NacreFile *file) {
   front_write_flow(file, &((Front *)self)->medium);
 }
 
+// A grid or a step that is coarser than the default raises the error by the scheme's orders.
+static double scheme_error(const Front *front) {
+  const Scales *scales = &front->scales;
+  double rows = front_rows(&front->flow, scales, scales->usual);
+  double spacing =
+      fmax(scales->usual * front->medium.dy, rows * front->medium.dx / front->flow.period);
+  double dt = nacre_case_number_or(front->run->input, "time.dt_max", INFINITY);
+  dt = nacre_case_number_or(front->run->input, "time.dt",
+                            fmin(dt, front_stencil_limit(front->stencil)));
+  return SCHEME_ERROR * fmax(1, fmax(pow(spacing, 8), pow(dt / front_accurate_step(scales), 4)));
+}
+
 void front_finish(void *self, const double *const *means, NacreFile *file) {
   (void)means, (void)file;
   Front *front = self;
-  Asymptote asymptote =
-      front_asymptote(&front->passages, front->flow.damkohler * front->medium.mean_density);
+  Asymptote asymptote = front_asymptote(&front->passages, mean_rate(front), front->own_tail_from);
   nacre_values_set(&front->run->results, "speed", asymptote.speed);
   nacre_values_set(&front->run->results, "speed_error",
-                   asymptote.error + SCHEME_ERROR * asymptote.speed);
+                   asymptote.error + scheme_error(front) * asymptote.speed);
   if (isnan(asymptote.speed))
-    nacre_run_log(front->run, "the run is too short to give an asymptotic speed");
+    nacre_run_log(front->run, "the run is too short to give an asymptotic speed to 2%%: raise "
+                              "time.end, or use task speed");
 }
 
 const char *front_blow_up_cause(void *self) {

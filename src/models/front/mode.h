@@ -3,13 +3,13 @@
 #pragma once
 
 #include "models/front/flow.h"
-#include "nacre/model.h"
+#include "nacre/journal.h"
 
 typedef struct Mode Mode;
 
-// Collective. `run` is asked whether to stop, and `coarser` is a solved mode of the same flow to
-// start from. Either may be NULL.
-Mode *front_mode_create(MPI_Comm comm, NacreRun *run, const Flow *flow, int64_t rows,
+// Collective. `journal` keeps the work, and `coarser` is a solved mode of the same flow to start
+// from. Either may be NULL. A mode whose solves all come from the journal holds no eigenvector.
+Mode *front_mode_create(MPI_Comm comm, NacreJournal *journal, const Flow *flow, int64_t rows,
                         int64_t columns, const Mode *coarser);
 void front_mode_destroy(Mode *mode);
 double front_mode_bytes(double rows, double columns, int ranks);

@@ -41,10 +41,11 @@ static const NacreKey keys[] = {
      .fallback = "false", .tasks = "speed"},
     {0}};
 
-static const NacreTask tasks[] = {
-    {"evolve", "Step a front in time, in a window that follows it"},
-    {"speed", "Find the asymptotic speed directly, from an eigenproblem", front_speed_compute},
-    {0}};
+static const NacreTask tasks[] = {{"evolve", "Step a front in time, in a window that follows it"},
+                                  {"speed",
+                                   "Find the asymptotic speed directly, from an eigenproblem",
+                                   front_speed_compute, .saves_progress = true},
+                                  {0}};
 
 static bool evolves(const NacreCase *c) {
   return nacre_case_has(c, "initial.width");

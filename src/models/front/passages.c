@@ -8,6 +8,9 @@
 
 static const double LEAST_SPACING = 0.125;
 static const double LEAST_AGE = 10; // In reaction times. A younger front follows no such law.
+// A fit counts only if its error, and its distance from the front's mean speed over the same marks,
+// are within these shares of it. Otherwise the front is still forming, and both may be far off.
+static const double MOST_ERROR = 0.02, MOST_EXTRAPOLATION = 0.15;
 enum { MOST_TERMS = 5, FEWEST_TERMS = 3, HALVINGS = 50 };
 
 Passages front_passages(const Flow *flow, Sighting first) {
@@ -97,13 +100,20 @@ static double fit_speed(const Passages *passages, int64_t first, int64_t end, in
 }
 
 // The error is how far the speed moves with a term fewer, or with earlier marks.
-Asymptote front_asymptote(const Passages *passages, double rate) {
-  int64_t end = passages->count, first = end > FEWEST_TERMS ? end / 3 : 0, earlier = end / 4;
-  if (end < FEWEST_TERMS || passages->times[end - 1] * rate < LEAST_AGE)
+Asymptote front_asymptote(const Passages *all, double rate, double after) {
+  Passages late = *all;
+  for (; late.count && *late.times < after; late.count--)
+    late.times++;
+  const double *times = late.times;
+  int64_t end = late.count, first = end > FEWEST_TERMS ? end / 3 : 0, earlier = end / 4;
+  if (end < FEWEST_TERMS || times[end - 1] * rate < LEAST_AGE)
     return (Asymptote){NAN, NAN};
   int terms = (int)fmax(FEWEST_TERMS, fmin(MOST_TERMS, (double)(end - first - 1)));
-  double speed = fit_speed(passages, first, end, terms);
-  double simpler = fit_speed(passages, first, end, terms - 1);
-  double younger = fit_speed(passages, earlier * 3 / 4, end - earlier, terms);
-  return (Asymptote){speed, fmax(fabs(speed - simpler), 2 * fabs(speed - younger))};
+  double speed = fit_speed(&late, first, end, terms);
+  double simpler = fit_speed(&late, first, end, terms - 1);
+  double younger = fit_speed(&late, earlier * 3 / 4, end - earlier, terms);
+  double error = fmax(fabs(speed - simpler), 2 * fabs(speed - younger));
+  double mean = (double)(end - 1 - first) * late.spacing / (times[end - 1] - times[first]);
+  bool supported = error < MOST_ERROR * speed && fabs(mean - speed) < MOST_EXTRAPOLATION * speed;
+  return supported ? (Asymptote){speed, error} : (Asymptote){NAN, NAN};
 }

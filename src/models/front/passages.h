@@ -27,9 +27,10 @@ void front_passages_follow(Passages *passages, Sighting now);
 void front_passages_save(const Passages *passages, NacreFile *checkpoint);
 Passages front_passages_load(NacreFile *checkpoint);
 
-// Both are NAN until the front has passed enough marks, and is old beside the reaction's `rate`.
 typedef struct {
   double speed, error;
 } Asymptote;
 
-Asymptote front_asymptote(const Passages *passages, double rate);
+// From the passages since the time `after`. Both are NAN until the front is old beside the
+// reaction's `rate`, and has slowed its approach enough for a fit to hold.
+Asymptote front_asymptote(const Passages *passages, double rate, double after);

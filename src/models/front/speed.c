@@ -5,8 +5,8 @@
 #include <math.h>
 
 static const double PROBE = 0.02; // In ln k.
-static const double DRIFTED =
-    300; // A grid that moves the speed by so many tolerances may move k too.
+// A grid that moves the speed by so many tolerances may move k too.
+static const double DRIFTED = 300;
 static const double REFINEMENT = 1.5;
 enum { MOST_MOVES = 40, ROWS_PER_RANK = 48, FEWEST_ROWS = 12 };
 
@@ -75,7 +75,9 @@ static double minimise(Mode *mode, double *decay) {
 }
 
 // Refines the grid until two in turn agree. Returns the last mode.
-static Mode *find_speed(NacreRun *run, const Flow *flow, const Scales *scales, Answer *answer) {
+static Mode *find_speed(NacreJournal *journal, const Flow *flow, const Scales *scales,
+                        Answer *answer) {
+  NacreRun *run = journal->run;
   const NacreCase *c = run->input;
   double last = last_columns(c, flow, scales);
   double tolerance = grid_is_given(c) ? 0 : nacre_case_real(c, "speed.tolerance");
@@ -91,7 +93,7 @@ static Mode *find_speed(NacreRun *run, const Flow *flow, const Scales *scales, A
     Mode *coarser = mode;
     double before = answer->speed;
     MPI_Comm comm = front_flow_is_parallel(flow) ? MPI_COMM_SELF : run->comm; // It has one row.
-    mode = front_mode_create(comm, run, flow, (int64_t)front_mode_rows(flow, scales, columns),
+    mode = front_mode_create(comm, journal, flow, (int64_t)front_mode_rows(flow, scales, columns),
                              (int64_t)columns, coarser);
     front_mode_destroy(coarser);
     answer->speed = isnan(before) ? NAN : front_mode_growth(mode, answer->decay) / answer->decay;
@@ -101,7 +103,7 @@ static Mode *find_speed(NacreRun *run, const Flow *flow, const Scales *scales, A
     // At third order, the slowest that a kink allows, 0.42 of the change is still to come.
     answer->error = fabs(answer->speed - before) / 2;
     answer->columns = columns;
-    if (nacre_run_stopping(run))
+    if (journal->stopped)
       return mode;
     if (isnan(answer->speed))
       nacre_run_log(run, "%.0f points per unit: too coarse", columns);
@@ -134,28 +136,29 @@ static void report(NacreRun *run, Mode *mode, Answer answer) {
   nacre_run_publish_with_view(run, file);
 }
 
-// The same mass flux at the mean density. It keeps the compressible flow's grids.
-static void report_gain(NacreRun *run, Flow flow, const Scales *scales, Answer answer) {
-  Answer plain = answer;
-  if (flow.compressibility != 0) {
-    flow.compressibility = 0;
-    front_mode_destroy(find_speed(run, &flow, scales, &plain));
-  }
+static void report_gain(NacreRun *run, Answer answer, Answer plain) {
   nacre_values_set(&run->results, "incompressible_speed", plain.speed);
   nacre_values_set(&run->results, "gain", 100 * (answer.speed / plain.speed - 1));
   nacre_values_set(&run->results, "gain_error", 100 * (answer.error + plain.error) / plain.speed);
 }
 
+// The mode that is written comes last, so that no job finds it complete in the journal.
 void front_speed_compute(NacreRun *run) {
-  Flow flow = front_flow(run->input);
+  Flow flow = front_flow(run->input), uniform = flow;
   Scales scales = front_scales(&flow);
-  Answer answer;
-  Mode *mode = find_speed(run, &flow, &scales, &answer);
-  bool found = !nacre_run_stopping(run) && !isnan(answer.speed);
-  if (found)
+  NacreJournal journal = nacre_journal_open(run);
+  bool gain = nacre_case_boolean(run->input, "speed.gain");
+  Answer answer, plain = {NAN};
+  uniform.compressibility = 0; // The same mass flux at the mean density, on the same grids.
+  if (gain && flow.compressibility != 0)
+    front_mode_destroy(find_speed(&journal, &uniform, &scales, &plain));
+  Mode *mode = find_speed(&journal, &flow, &scales, &answer);
+  if (!journal.stopped && !isnan(answer.speed)) {
     report(run, mode, answer);
+    if (gain)
+      report_gain(run, answer, flow.compressibility != 0 ? plain : answer);
+  }
   front_mode_destroy(mode);
-  if (found && nacre_case_boolean(run->input, "speed.gain"))
-    report_gain(run, flow, &scales, answer);
+  nacre_journal_close(&journal);
   front_flow_clear(&flow);
 }
