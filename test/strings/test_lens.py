@@ -227,7 +227,8 @@ def test_the_ranks_do_not_matter(nacre, wiggly):
     (["source.points=[{x: 99, y: 0}]", "grid.width=20"], "outside the field")])
 def test_bad_input_is_refused(strings, nacre, network, settings, words):
     settings = [setting.replace("RUN", str(network)) for setting in settings]
-    assert words in nacre.error("run", "case.yaml", "task=lens", *settings, "-o", "out")
+    for command in "check", "run":
+        assert words in nacre.error(command, "case.yaml", "task=lens", *settings, "-o", "out")
 
 
 def test_a_long_search_for_images_heeds_the_wall_limit(strings, network, tmp_path):
@@ -235,3 +236,20 @@ def test_a_long_search_for_images_heeds_the_wall_limit(strings, network, tmp_pat
     strings("lens", f"string.from={network}", "string.extent=384", "output.faintest=1e-9",
             f"source.points=[{points}]", "time.wall_limit=0.5s", ranks=2, status=75)
     assert not (tmp_path / "out/lens.h5").exists()
+
+
+@pytest.mark.parametrize("sources", [
+    ["string.extent=96", "output.faintest=1e-4",
+     "source.points=[" + ", ".join(f"{{x: {k / 1000}, y: 0}}" for k in range(1100)) + "]"],
+    ["source.random_discs=600", "source.radius=3"]], ids=["images", "discs"])
+def test_short_jobs_make_the_same_picture(nacre, strings, network, sources):
+    case = f"string.from={network}", *sources
+    whole = strings("lens", *case, out="whole")
+    assert nacre.run_in_short_jobs("case.yaml", "task=lens", *case, ranks=(2, 1)) > 1
+    assert nacre.summary()["results"] == whole
+    np.testing.assert_equal(nacre.arrays("out/lens.h5"), nacre.arrays("whole/lens.h5"))
+
+
+def test_quick_tasks_finish_in_spite_of_a_stop(strings):
+    for task in "lens", "depth":
+        assert strings(task, "time.wall_limit=1ms", out=task)

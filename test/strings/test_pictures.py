@@ -4,27 +4,30 @@ import numpy as np
 import pytest
 import xarray
 from matplotlib.figure import Figure
-from vtkmodules.util.numpy_support import vtk_to_numpy
-from vtkmodules.vtkCommonDataModel import VTK_LINE, VTK_POLY_LINE
-from vtkmodules.vtkIOXdmf2 import vtkXdmfReader
-from vtkmodules.vtkIOXdmf3 import vtkXdmf3Reader
 
 from nacre_plot import command, load, page
 from nacre_plot.models import strings as figures
 
 LAST = "snapshots/0000000040"
-both_readers = pytest.mark.parametrize("reader", [vtkXdmfReader, vtkXdmf3Reader])
+both_readers = pytest.mark.parametrize("reader", [2, 3])
 
 
 def opened(reader, path):
-    reader = reader()
+    from vtkmodules.vtkIOXdmf2 import vtkXdmfReader
+    from vtkmodules.vtkIOXdmf3 import vtkXdmf3Reader
+
+    reader = {2: vtkXdmfReader, 3: vtkXdmf3Reader}[reader]()
     reader.SetFileName(str(path))
     reader.Update()
     return reader
 
 
 @both_readers
+@pytest.mark.verify
 def test_strings_open_as_lines(network, arrays, links_of, reader):
+    from vtkmodules.util.numpy_support import vtk_to_numpy
+    from vtkmodules.vtkCommonDataModel import VTK_LINE, VTK_POLY_LINE
+
     source, snapshot = opened(reader, network / f"{LAST}.xdmf"), arrays(network / f"{LAST}.h5")
     grid = source.GetOutputDataObject(0)
     assert set(map(grid.GetCellType, range(grid.GetNumberOfCells()))) <= {VTK_LINE, VTK_POLY_LINE}
@@ -39,7 +42,10 @@ def test_strings_open_as_lines(network, arrays, links_of, reader):
 
 
 @both_readers
+@pytest.mark.verify
 def test_the_deflection_opens_as_a_sheet(strings, tmp_path, reader):
+    from vtkmodules.util.numpy_support import vtk_to_numpy
+
     strings("lens", "grid.points=20")
     source = opened(reader, tmp_path / "out/lens.xdmf")
     grid = source.GetOutputDataObject(0)

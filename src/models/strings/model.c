@@ -9,7 +9,8 @@ enum { EVOLVE, LENS, DEPTH };
 
 static const NacreTask tasks[] = {
     [EVOLVE] = {"evolve", "Evolve a network of strings in a periodic box"},
-    [LENS] = {"lens", "Map a string's deflection of light, and find the images", strings_lens},
+    [LENS] = {"lens", "Map a string's deflection of light, and find the images", strings_lens,
+              .saves_progress = true},
     [DEPTH] = {"depth", "Optical depth of long strings, and the lenses in a survey", strings_depth},
     {0}};
 
@@ -23,6 +24,13 @@ static void plan(NacreCase *c, int ranks, NacrePlan *plan) {
   void (*const plans[])(NacreCase *, int, NacrePlan *) = {
       [EVOLVE] = strings_evolve_plan, [LENS] = strings_lens_plan, [DEPTH] = strings_depth_plan};
   plans[nacre_case_choice(c, "task")](c, ranks, plan);
+}
+
+static void check_inputs(MPI_Comm comm, NacreCase *c, NacreFile *from, const NacreCase *from_case) {
+  if (from)
+    strings_evolve_check_start(c, from_case);
+  if (nacre_case_choice(c, "task") == LENS)
+    strings_lens_check_inputs(comm, c);
 }
 
 static void view(NacreFile *file, NacreView *view) {
@@ -44,6 +52,7 @@ const NacreModel nacre_strings = {
     .tasks = tasks,
     .check = check,
     .plan = plan,
+    .check_inputs = check_inputs,
     .create = strings_create,
     .destroy = strings_destroy,
     .start = strings_start,

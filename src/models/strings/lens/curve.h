@@ -31,4 +31,4 @@ Curve strings_straight_curve(const NacreCase *c, double width);
 
 // Collective. The part of a run's string that the case asks for, in arcseconds, with its middle at
 // 0. If it is not there, refuses the case and has no pieces.
-Curve strings_stored_curve(NacreRun *run);
+Curve strings_stored_curve(MPI_Comm comm, NacreCase *c);

@@ -1,7 +1,7 @@
 // Lensing keeps the surface brightness, so a pixel shows whatever its ray lands on.
 #include "models/strings/lens/discs.h"
 
-enum { BLOCK = 32, SAMPLES = 4 };
+enum { BLOCK = 32, SAMPLES = 4, NOT_DRAWN = -1 };
 
 typedef struct {
   size_t pixel;
@@ -44,20 +44,46 @@ static Ray bundle(const Ray *rays, size_t count) {
   return (Ray){.source = rays[count / 2].source, .blur = sqrt(spread) + blur};
 }
 
-double *strings_draw_discs(const Map *map, const Source *discs, size_t count) {
-  double *brightness = nacre_alloc((size_t)map->rows * map->points, sizeof *brightness);
-  for (int top = 0; count && top < map->rows; top += BLOCK)
-    for (int left = 0; left < map->points; left += BLOCK) {
-      Ray rays[BLOCK * BLOCK];
-      size_t size = 0;
-      for (int row = top; row < top + BLOCK && row < map->rows; row++)
-        for (int column = left; column < left + BLOCK && column < map->points; column++)
-          rays[size++] = ray_of(map, row, column);
-      Ray all = bundle(rays, size);
-      for (const Source *disc = discs; disc < discs + count; disc++)
-        for (size_t k = may_hit(&all, disc) ? size : 0; k--;)
-          if (may_hit(&rays[k], disc))
-            brightness[rays[k].pixel] += covered_share(&rays[k], disc, map->spacing);
+// False if it was all drawn before.
+static bool draw_block(const Map *map, const Source *discs, size_t count, int top, int left,
+                       double *brightness) {
+  Ray rays[BLOCK * BLOCK];
+  size_t size = 0;
+  for (int row = top; row < top + BLOCK && row < map->rows; row++)
+    for (int column = left; column < left + BLOCK && column < map->points; column++) {
+      double *pixel = &brightness[(size_t)row * map->points + column];
+      if (*pixel == NOT_DRAWN) {
+        *pixel = 0;
+        rays[size++] = ray_of(map, row, column);
+      }
     }
-  return brightness;
+  if (!size)
+    return false;
+  Ray all = bundle(rays, size);
+  for (const Source *disc = discs; disc < discs + count; disc++)
+    for (size_t k = may_hit(&all, disc) ? size : 0; k--;)
+      if (may_hit(&rays[k], disc))
+        brightness[rays[k].pixel] += covered_share(&rays[k], disc, map->spacing);
+  return true;
+}
+
+Drawing strings_drawing(const Map *map, size_t disc_count) {
+  size_t pixels = (size_t)map->rows * map->points;
+  Drawing drawing = {nacre_alloc(pixels, sizeof(double))};
+  for (size_t i = 0; disc_count && i < pixels; i++)
+    drawing.brightness[i] = NOT_DRAWN;
+  return drawing;
+}
+
+bool strings_draw_discs(const Map *map, const Source *discs, size_t count, Drawing *drawing,
+                        double until) {
+  int across = (map->points + BLOCK - 1) / BLOCK,
+      blocks = across * ((map->rows + BLOCK - 1) / BLOCK);
+  for (bool advanced = false; count && drawing->next_block < blocks; drawing->next_block++) {
+    if (advanced && nacre_clock() > until)
+      return false;
+    advanced |= draw_block(map, discs, count, drawing->next_block / across * BLOCK,
+                           drawing->next_block % across * BLOCK, drawing->brightness);
+  }
+  return true;
 }

@@ -1,7 +1,16 @@
-// Extended sources, as they are seen behind the string.
+// Extended sources, drawn on the map's pixels.
 #pragma once
 
 #include "models/strings/lens/deflection.h"
 
-// For each of the map's pixels, how many discs are seen there, averaged over the pixel.
-double *strings_draw_discs(const Map *map, const Source *discs, size_t count);
+typedef struct {
+  double *brightness; // The discs seen in each pixel, in sixteenths. Negative until it is drawn.
+  int next_block;
+} Drawing;
+
+// Its brightness is released with free(), and may be replaced by that of an unfinished drawing.
+Drawing strings_drawing(const Map *map, size_t disc_count);
+
+// Works until the clock reads `until`. True once all of this rank's pixels are drawn.
+bool strings_draw_discs(const Map *map, const Source *discs, size_t count, Drawing *drawing,
+                        double until);

@@ -12,18 +12,19 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { SHARED_LEVEL = 5, MOST_JUMPS = 6, MOST_ITERATIONS = 20, SOURCES_AT_ONCE = 1024 };
+enum { MOST_JUMPS = 6, MOST_ITERATIONS = 20, SOURCES_AT_ONCE = 1024 };
 static const double TOLERANCE = 1e-11; // In the lens equation, as a share of the width.
 
 typedef struct {
-  NacreRun *run;
   const Deflector *deflector;
   const Source *points;
   double width, faintest;
-  double finest;          // A radius within which a corner makes only fainter images.
-  int rank, ranks, dealt; // The squares at SHARED_LEVEL go to the ranks in turn.
-  size_t count;
-  Image *images;
+  double finest; // A radius within which a corner makes only fainter images.
+  int rank, ranks;
+  ImageSearch *state;
+  double until;
+  int square; // The latest at SHARED_LEVEL.
+  bool advanced, paused;
 } Search;
 
 // What may matter within a square.
@@ -44,7 +45,7 @@ static void confirm(Search *search, int source, double complex z) {
     double jacobian = 1 - squared(exact.shear);
     if (cabs(miss) <= TOLERANCE * search->width) {
       if (square_through(z) <= search->width && search->faintest * fabs(jacobian) <= 1)
-        NACRE_APPEND(search->images, search->count) = (Image){source, z, jacobian};
+        NACRE_APPEND(search->state->images, search->state->count) = (Image){source, z, jacobian};
       return;
     }
     z += newton_step(miss, exact.shear);
@@ -176,12 +177,16 @@ static void search_patch(Search *search, const Patch *patch, bool last, Nearby *
   near->source_count = kept;
 }
 
+static void descend(Search *search, Series series, int level, const Nearby *outer, double begin);
+
+// The part of its shared square that a square takes up.
+static double share_at(int level) {
+  return ldexp(1, 2 * (SHARED_LEVEL - level));
+}
+
 // The root's side is the series' unit.
-static void descend(Search *search, Series series, int level, const Nearby *outer) {
-  if (level == SHARED_LEVEL && search->dealt++ % search->ranks != search->rank)
-    return;
-  if (level % SHARED_LEVEL == 0 && nacre_run_stopping_here(search->run))
-    return;
+static void search_square(Search *search, Series series, int level, const Nearby *outer,
+                          double begin) {
   double radius = ldexp(M_SQRT1_2 * series.unit, -level);
   NACRE_SCOPED Piece *pieces = nacre_alloc(outer->piece_count, sizeof *pieces);
   NACRE_SCOPED int *sources = nacre_alloc(outer->source_count, sizeof *sources);
@@ -200,7 +205,29 @@ static void descend(Search *search, Series series, int level, const Nearby *oute
   }
   for (int k = 0; k < 4 && near.source_count; k++) {
     double complex shift = ldexp(0.25, -level) * CMPLX(k % 2 ? 1 : -1, k / 2 ? 1 : -1);
-    descend(search, strings_series_shifted(&series, shift), level + 1, &near);
+    descend(search, strings_series_shifted(&series, shift), level + 1, &near,
+            level < SHARED_LEVEL ? 0 : begin + k * share_at(level + 1));
+  }
+}
+
+// Squares come in one order, so `begin`, the share of the shared square that comes before this
+// one, tells whether an earlier pass has been here.
+static void descend(Search *search, Series series, int level, const Nearby *outer, double begin) {
+  if (level < SHARED_LEVEL) {
+    search_square(search, series, level, outer, 0);
+    return;
+  }
+  if (level == SHARED_LEVEL && ++search->square % search->ranks != search->rank)
+    return;
+  double *done = &search->state->done[search->square], end = begin + share_at(level);
+  if (level % SHARED_LEVEL == 0 && search->advanced && !search->paused)
+    search->paused = nacre_clock() > search->until;
+  if (search->paused || end <= *done)
+    return;
+  search_square(search, series, level, outer, begin);
+  if (!search->paused) {
+    *done = end;
+    search->advanced = true;
   }
 }
 
@@ -244,27 +271,81 @@ static size_t drop_repeats(Image *images, size_t count, double width) {
   return kept;
 }
 
-Image *strings_find_images(NacreRun *run, const Deflector *deflector, double width, double faintest,
-                           const Source *points, size_t point_count, size_t *count) {
-  Search search = {run,
-                   deflector,
-                   points,
+bool strings_search_images(MPI_Comm comm, const ImageQuery *query, ImageSearch *state,
+                           double until) {
+  const Deflector *deflector = query->deflector;
+  double width = query->width;
+  Search search = {deflector,
+                   query->points,
                    width,
-                   faintest,
-                   finest_radius(deflector, width, faintest),
-                   nacre_rank(run->comm),
-                   nacre_ranks(run->comm)};
+                   query->faintest,
+                   finest_radius(deflector, width, query->faintest),
+                   nacre_rank(comm),
+                   nacre_ranks(comm),
+                   state,
+                   until};
   // Off centre, so that no square's middle lies on a string through 0.
   Series root = {width * CMPLX(M_PI, M_E) / 400, 1.02 * width};
-  for (size_t next = 0; next < point_count && !nacre_run_stopping(run);) {
+  for (; state->first_point < query->point_count; state->first_point += SOURCES_AT_ONCE) {
     int sources[SOURCES_AT_ONCE];
     Nearby all = {deflector->count, 0, deflector->pieces, sources};
-    while (next < point_count && all.source_count < SOURCES_AT_ONCE)
-      sources[all.source_count++] = (int)next++;
-    descend(&search, root, 0, &all);
+    for (size_t k = state->first_point;
+         k < query->point_count && all.source_count < SOURCES_AT_ONCE; k++)
+      sources[all.source_count++] = (int)k;
+    search.square = -1;
+    descend(&search, root, 0, &all, 0);
+    MPI_Allreduce(MPI_IN_PLACE, state->done, SHARED_SQUARES, MPI_DOUBLE, MPI_MAX, comm);
+    for (int square = 0; square < SHARED_SQUARES; square++)
+      if (state->done[square] < 1)
+        return false;
+    memset(state->done, 0, sizeof state->done);
   }
-  Image *images = strings_gather(run->comm, search.images, &search.count, sizeof *images);
-  free(search.images);
-  *count = drop_repeats(images, search.count, width);
+  return true;
+}
+
+Image *strings_list_images(MPI_Comm comm, const ImageQuery *query, const ImageSearch *search,
+                           size_t *count) {
+  *count = search->count;
+  Image *images = strings_gather(comm, search->images, count, sizeof *images);
+  *count = drop_repeats(images, *count, query->width);
   return images;
+}
+
+enum { IMAGE_NUMBERS = 4 };
+
+void strings_search_save(MPI_Comm comm, const ImageSearch *search, NacreFile *file) {
+  size_t count = search->count;
+  NACRE_SCOPED Image *images = strings_gather(comm, search->images, &count, sizeof *images);
+  NACRE_SCOPED double *table = nacre_alloc(count, IMAGE_NUMBERS * sizeof *table);
+  for (size_t k = 0; k < count; k++) {
+    double row[IMAGE_NUMBERS] = {(double)images[k].source, creal(images[k].place),
+                                 cimag(images[k].place), images[k].jacobian};
+    memcpy(table + IMAGE_NUMBERS * k, row, sizeof row);
+  }
+  nacre_file_write_whole(file,
+                         &(NacreArray){"images",
+                                       "source, x, y and det A",
+                                       "1",
+                                       2,
+                                       {{"image", (int64_t)count}, {"quantity", IMAGE_NUMBERS}}},
+                         table);
+  nacre_file_write_whole(
+      file,
+      &(NacreArray){"done", "share that has been searched", "1", 1, {{"square", SHARED_SQUARES}}},
+      search->done);
+  nacre_file_set_number(file, "first_point", (double)search->first_point);
+}
+
+void strings_search_load(MPI_Comm comm, ImageSearch *search, NacreFile *file) {
+  search->first_point = (size_t)nacre_file_number(file, "first_point");
+  NacreBox box = {.count = {SHARED_SQUARES}};
+  nacre_file_read(file, &(NacreArray){"done", .dimensions = 1, .box_count = 1, &box}, search->done);
+  int64_t shape[NACRE_MAX_DIMENSIONS] = {0};
+  nacre_file_shape(file, "images", shape);
+  NACRE_SCOPED double *table = nacre_file_read_whole(file, "images");
+  for (int64_t k = 0; table && !nacre_rank(comm) && k < shape[0]; k++) {
+    const double *row = table + IMAGE_NUMBERS * k;
+    NACRE_APPEND(search->images, search->count) =
+        (Image){(int64_t)row[0], CMPLX(row[1], row[2]), row[3]};
+  }
 }

@@ -3,6 +3,7 @@
 #include "models/strings/lens/cosmology.h"
 #include "models/strings/lens/discs.h"
 #include "models/strings/lens/picture.h"
+#include "nacre/progress.h"
 #include "nacre/random.h"
 #include "nacre/team.h"
 #include "nacre/text.h"
@@ -11,6 +12,7 @@
 #include <stdlib.h>
 
 enum { DISC_STREAM = 2 };
+static const double SLICE_SECONDS = 0.25; // Of work, before ranks meet to see whether to stop.
 
 static Source listed_source(const NacreCase *c, bool disc, int k) {
   const char *list = SOURCE_LISTS[disc];
@@ -33,14 +35,13 @@ static double width_for_straight(const NacreCase *c) {
 }
 
 // Collective. Also chooses the field's width, unless the case has.
-static Curve string_in_field(NacreRun *run, double *width) {
-  NacreCase *c = run->input;
+static Curve string_in_field(MPI_Comm comm, NacreCase *c, double *width) {
   *width = nacre_case_real(c, "grid.width");
   if (!nacre_case_has(c, "string.from")) {
     *width = isnan(*width) ? width_for_straight(c) : *width;
     return strings_straight_curve(c, *width);
   }
-  Curve curve = strings_stored_curve(run);
+  Curve curve = strings_stored_curve(comm, c);
   if (isnan(*width))
     *width = fmin(USUAL_STEPS * nacre_case_real(c, "string.scale"), curve.reach / 2);
   if (!(*width > 0 && *width <= curve.reach))
@@ -139,6 +140,65 @@ static double sky_width(const Deflector *deflector, double width, bool stored) {
   return width + 2 * sqrt(strength);
 }
 
+// The work that is worth keeping. The map is quicker to make again than to read.
+typedef struct {
+  ImageSearch search;
+  Drawing drawing;
+} Work;
+
+static NacreArray brightness_array(const Map *map, NacreBox *box) {
+  *box = (NacreBox){{map->first_row}, {map->rows, map->points}};
+  return (NacreArray){
+      "brightness", "discs seen here", "1", 2, {{"y", map->points}, {"x", map->points}}, 1, box};
+}
+
+// Collective.
+static void load_work(NacreRun *run, const Map *map, Work *work) {
+  NacreFile *saved = nacre_progress_open(run);
+  if (!saved)
+    return;
+  NacreArray array = brightness_array(map, &(NacreBox){0});
+  strings_search_load(run->comm, &work->search, saved);
+  if (nacre_file_shape(saved, array.name, NULL) > 0)
+    nacre_file_read(saved, &array, work->drawing.brightness);
+  nacre_progress_close(run, saved);
+}
+
+// Collective. Saves the work if that is due, or if the run must stop. `map` is NULL before drawing.
+static bool must_stop(NacreRun *run, const Map *map, const Work *work) {
+  bool stopping = nacre_run_stopping(run);
+  if (!stopping && !nacre_progress_due(run))
+    return false;
+  NacreFile *file = nacre_progress_create(run);
+  strings_search_save(run->comm, &work->search, file);
+  if (map) {
+    NacreBox box;
+    NacreArray array = brightness_array(map, &box);
+    nacre_file_write(file, &array, work->drawing.brightness);
+  }
+  nacre_progress_publish(run, file);
+  return stopping;
+}
+
+// Collective. This and the next are false after a stop.
+static bool find_images(NacreRun *run, const ImageQuery *query, Work *work, Picture *picture) {
+  while (!strings_search_images(run->comm, query, &work->search, nacre_clock() + SLICE_SECONDS))
+    if (must_stop(run, NULL, work))
+      return false;
+  picture->images = strings_list_images(run->comm, query, &work->search, &picture->image_count);
+  return true;
+}
+
+static bool draw_discs(NacreRun *run, Work *work, const Picture *picture) {
+  for (;;) {
+    int done = strings_draw_discs(&picture->map, picture->discs, picture->disc_count,
+                                  &work->drawing, nacre_clock() + SLICE_SECONDS);
+    MPI_Allreduce(MPI_IN_PLACE, &done, 1, MPI_INT, MPI_LAND, run->comm);
+    if (done || must_stop(run, &picture->map, work))
+      return done;
+  }
+}
+
 // Collective.
 static void observe(NacreRun *run, Picture *picture, double width) {
   const NacreCase *c = run->input;
@@ -151,33 +211,48 @@ static void observe(NacreRun *run, Picture *picture, double width) {
   int imaging = nacre_timers_stage(run->timers, "images");
   int output = nacre_timers_stage(run->timers, "output");
 
-  nacre_timers_begin(run->timers, mapping);
   picture->factor = 4 * nacre_case_real(c, "physics.tension") * ratio * ARCSECONDS;
   Deflector *deflector = strings_deflector_create(&picture->curve, picture->factor);
   picture->map = rows_of_field(run, width);
-  strings_deflection_map(deflector, &picture->map);
-  nacre_timers_end(run->timers, mapping);
+  Work work = {.drawing = strings_drawing(&picture->map, picture->disc_count)};
+  picture->brightness = work.drawing.brightness;
+  load_work(run, &picture->map, &work);
 
   nacre_timers_begin(run->timers, imaging);
-  double sky = sky_width(deflector, width, nacre_case_has(c, "string.from"));
-  picture->images =
-      strings_find_images(run, deflector, sky, nacre_case_real(c, "output.faintest"),
-                          picture->points, picture->point_count, &picture->image_count);
-  picture->brightness = strings_draw_discs(&picture->map, picture->discs, picture->disc_count);
+  ImageQuery query = {deflector, picture->points, picture->point_count,
+                      sky_width(deflector, width, nacre_case_has(c, "string.from")),
+                      nacre_case_real(c, "output.faintest")};
+  bool done = find_images(run, &query, &work, picture);
   nacre_timers_end(run->timers, imaging);
 
-  if (!nacre_run_stopping(run)) {
+  if (done) {
+    nacre_timers_begin(run->timers, mapping);
+    strings_deflection_map(deflector, &picture->map);
+    nacre_timers_end(run->timers, mapping);
+    nacre_timers_begin(run->timers, imaging);
+    done = draw_discs(run, &work, picture);
+    nacre_timers_end(run->timers, imaging);
+  }
+  if (done) {
     report(run, picture);
     nacre_timers_begin(run->timers, output);
     strings_picture_write(picture, run);
     nacre_timers_end(run->timers, output);
   }
+  free(work.search.images);
   strings_deflector_destroy(deflector);
+}
+
+void strings_lens_check_inputs(MPI_Comm comm, NacreCase *c) {
+  double width;
+  Picture picture = {string_in_field(comm, c, &width)};
+  place_sources(c, width, &picture);
+  strings_picture_clear(&picture);
 }
 
 void strings_lens(NacreRun *run) {
   double width;
-  Picture picture = {string_in_field(run, &width)};
+  Picture picture = {string_in_field(run->comm, run->input, &width)};
   place_sources(run->input, width, &picture);
   if (!nacre_case_refused(run->input))
     observe(run, &picture, width);

@@ -14,4 +14,5 @@ static const char *const SOURCE_LISTS[] = {"source.points", "source.discs"};
 
 void strings_lens_check(NacreCase *c);
 void strings_lens_plan(NacreCase *c, int ranks, NacrePlan *plan);
+void strings_lens_check_inputs(MPI_Comm comm, NacreCase *c);
 void strings_lens(NacreRun *run);

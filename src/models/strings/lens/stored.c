@@ -16,15 +16,15 @@ typedef struct {
 } Extent;
 
 // Collective.
-static NacreFile *open_snapshot(NacreRun *run) {
-  const char *path = nacre_case_text(run->input, "string.from");
-  if (!nacre_share(run->comm, nacre_disk_is_folder(path)))
-    return nacre_file_open(run->comm, path);
-  NACRE_SCOPED char *last = nacre_last_snapshot(run->comm, path);
+static NacreFile *open_snapshot(MPI_Comm comm, NacreCase *c) {
+  const char *path = nacre_case_text(c, "string.from");
+  if (!nacre_share(comm, nacre_disk_is_folder(path)))
+    return nacre_file_open(comm, path);
+  NACRE_SCOPED char *last = nacre_last_snapshot(comm, path);
   if (!last)
-    nacre_case_refuse(run->input, "string.from",
+    nacre_case_refuse(c, "string.from",
                       "holds no finished run of task evolve: finish it, or name a snapshot");
-  return nacre_file_open(run->comm, last ? last : path);
+  return nacre_file_open(comm, last ? last : path);
 }
 
 // Collective. Zeros after a failure.
@@ -112,8 +112,7 @@ static bool read_stretch(NacreFile *file, Extent string, int64_t place, Stretch 
   return true;
 }
 
-static Curve cut_string(NacreRun *run, NacreFile *file, Extent string) {
-  NacreCase *c = run->input;
+static Curve cut_string(NacreCase *c, NacreFile *file, Extent string) {
   double extent = nacre_case_real(c, "string.extent"), scale = nacre_case_real(c, "string.scale");
   extent = isnan(extent) ? nacre_file_number(file, "side") / 2 : extent;
   int64_t place = llround(nacre_case_real(c, "string.place") * (double)string.links);
@@ -142,9 +141,8 @@ static Curve cut_string(NacreRun *run, NacreFile *file, Extent string) {
   return curve;
 }
 
-Curve strings_stored_curve(NacreRun *run) {
-  NacreCase *c = run->input;
-  NacreFile *file = open_snapshot(run);
+Curve strings_stored_curve(MPI_Comm comm, NacreCase *c) {
+  NacreFile *file = open_snapshot(comm, c);
   if (nacre_file_error(file))
     nacre_case_refuse(c, "string.from", "%s", nacre_file_error(file));
   if (!(nacre_file_number(file, "long_length") > 0 && nacre_file_number(file, "side") >= 4))
@@ -152,7 +150,7 @@ Curve strings_stored_curve(NacreRun *run) {
   Curve curve = {0};
   if (!nacre_case_refused(c)) {
     int64_t count, number = nacre_case_integer(c, "string.number");
-    NACRE_SCOPED Extent *strings = long_strings(run->comm, file, &count);
+    NACRE_SCOPED Extent *strings = long_strings(comm, file, &count);
     if (nacre_file_error(file))
       nacre_case_refuse(c, "string.from", "%s", nacre_file_error(file));
     else if (!count)
@@ -165,7 +163,7 @@ Curve strings_stored_curve(NacreRun *run) {
       nacre_case_refuse(c, "string.extent", "must be at most %d sides of the box, which is %g wide",
                         MOST_SIDES, nacre_file_number(file, "side"));
     else
-      curve = cut_string(run, file, strings[number]);
+      curve = cut_string(c, file, strings[number]);
   }
   nacre_file_close(file);
   return curve;

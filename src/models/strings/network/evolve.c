@@ -44,14 +44,7 @@ void strings_destroy(void *self) {
   free(strings);
 }
 
-void strings_start(void *self, NacreFile *from, const NacreCase *from_case) {
-  Strings *strings = self;
-  NacreCase *c = strings->run->input;
-  if (!from) {
-    strings_initial_network(strings->network, nacre_case_integer(c, "seed"),
-                            !nacre_case_choice(c, "initial.phases"));
-    return;
-  }
+void strings_evolve_check_start(NacreCase *c, const NacreCase *from_case) {
   const char *sizes[] = {"initial.cells", "initial.links_per_segment"};
   for (size_t k = 0; k < NACRE_COUNT(sizes); k++) {
     long long theirs = nacre_case_integer(from_case, "%s", sizes[k]);
@@ -61,8 +54,17 @@ void strings_start(void *self, NacreFile *from, const NacreCase *from_case) {
   const char *phases = nacre_case_text(from_case, "initial.phases");
   if (strcmp(nacre_case_text(c, "initial.phases"), phases) != 0)
     nacre_case_refuse(c, "initial.phases", "must be %s, as in the run in initial.from", phases);
-  if (!nacre_case_refused(c))
+}
+
+void strings_start(void *self, NacreFile *from, const NacreCase *from_case) {
+  (void)from_case;
+  Strings *strings = self;
+  const NacreCase *c = strings->run->input;
+  if (from)
     strings_load_links(strings->network, from);
+  else
+    strings_initial_network(strings->network, nacre_case_integer(c, "seed"),
+                            !nacre_case_choice(c, "initial.phases"));
 }
 
 // Collective.

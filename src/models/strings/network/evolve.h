@@ -5,6 +5,7 @@
 
 void strings_evolve_check(NacreCase *c);
 void strings_evolve_plan(NacreCase *c, int ranks, NacrePlan *plan);
+void strings_evolve_check_start(NacreCase *c, const NacreCase *from_case);
 void *strings_create(NacreRun *run);
 void strings_destroy(void *self);
 void strings_start(void *self, NacreFile *from, const NacreCase *from_case);
