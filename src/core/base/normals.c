@@ -25,8 +25,10 @@ typedef float Floats __attribute__((vector_size(NACRE_VECTOR_BYTES)));
 
 enum { ROUNDS = 7, GROUP = NACRE_NORMALS_GROUP, HALF = GROUP / 2 };
 enum { FLOATS = sizeof(Floats) / sizeof(float), VECTORS_IN_HALF = HALF / FLOATS };
+// Only AVX-512 has the registers to find radii and directions in one loop.
+enum { RADII_APART = NACRE_VECTOR_BYTES < 64 };
 // So many independent vectors go through each stage together, to hide its latency.
-enum { WAYS = 8, TRANSFORM_WAYS = 5 };
+enum { WAYS = RADII_APART ? 6 : 8, TRANSFORM_WAYS = RADII_APART ? 2 : 5 };
 #define EACH_WAY _Pragma("GCC unroll 8") for (int w = 0; w < ways; w++)
 
 typedef struct {
@@ -116,8 +118,8 @@ NACRE_INLINE void evaluate(int ways, const float *terms, int count, const Floats
     }
 }
 
-// sqrt(-log2 u), for u in the middle of one of 2^31 equal cells of (0, 1).
-NACRE_INLINE void find_radii(int ways, const Words *bits, Floats *radii) {
+// -log2 u, for u in the middle of one of 2^31 equal cells of (0, 1).
+NACRE_INLINE void find_squared_radii(int ways, const Words *bits, Floats *squares) {
   const int32_t root_half = 0x3F3504F3, mantissa = 0x7FFFFF;
   Floats fraction[WAYS], exponent[WAYS];
   EACH_WAY {
@@ -125,8 +127,8 @@ NACRE_INLINE void find_radii(int ways, const Words *bits, Floats *radii) {
     exponent[w] = __builtin_convertvector(u >> 23, Floats);
     fraction[w] = (Floats)((u & mantissa) + root_half) - 1;
   }
-  evaluate(ways, LOGARITHM, NACRE_COUNT(LOGARITHM), fraction, radii);
-  EACH_WAY radii[w] = square_root(fuse(radii[w], fraction[w], -exponent[w]));
+  evaluate(ways, LOGARITHM, NACRE_COUNT(LOGARITHM), fraction, squares);
+  EACH_WAY squares[w] = fuse(squares[w], fraction[w], -exponent[w]);
 }
 
 // Bits 1 to 22 of a word choose among the middles of equal cells of the first quadrant.
@@ -165,12 +167,23 @@ NACRE_INLINE void store_words(int ways, const Stream *s, uint64_t first_group, s
   }
 }
 
+NACRE_INLINE void store_squared_radii(int ways, size_t vector, float *normals) {
+  Words bits[WAYS];
+  Floats squares[WAYS];
+  EACH_WAY memcpy(&bits[w], place(normals, vector + w), sizeof *bits);
+  find_squared_radii(ways, bits, squares);
+  EACH_WAY memcpy(place(normals, vector + w), &squares[w], sizeof *squares);
+}
+
 // The top two bits of an angle's word choose the quadrant.
 NACRE_INLINE void transform_words(int ways, float deviation, size_t vector, float *normals) {
   Words bits[WAYS];
   Floats radii[WAYS], cosines[WAYS], sines[WAYS];
   EACH_WAY memcpy(&bits[w], place(normals, vector + w), sizeof *bits);
-  find_radii(ways, bits, radii);
+  EACH_WAY radii[w] = (Floats)bits[w];
+  if (!RADII_APART)
+    find_squared_radii(ways, bits, radii);
+  EACH_WAY radii[w] = square_root(radii[w]);
   EACH_WAY memcpy(&bits[w], place(normals, vector + w) + HALF, sizeof *bits);
   find_directions(ways, bits, cosines, sines);
   EACH_WAY {
@@ -182,14 +195,22 @@ NACRE_INLINE void transform_words(int ways, float deviation, size_t vector, floa
   }
 }
 
-// In two loops, since the registers cannot hold the constants of both.
-static void fill_groups(const Stream *s, uint64_t first_group, size_t groups,
-                        float *restrict normals) {
+// With 16 registers GCC otherwise orders the ways badly, which costs 7%.
+#if NACRE_VECTOR_BYTES == 32 && !defined(__clang__)
+__attribute__((optimize("schedule-insns", "sched-pressure")))
+#endif
+// In separate loops, since the registers cannot hold the constants of all.
+static void
+fill_groups(const Stream *s, uint64_t first_group, size_t groups, float *restrict normals) {
   size_t vector = 0, count = groups * VECTORS_IN_HALF;
   for (; vector < count % WAYS; vector++)
     store_words(1, s, first_group, vector, normals);
   for (; vector < count; vector += WAYS)
     store_words(WAYS, s, first_group, vector, normals);
+  for (vector = 0; RADII_APART && vector + WAYS <= count; vector += WAYS)
+    store_squared_radii(WAYS, vector, normals);
+  for (; RADII_APART && vector < count; vector++)
+    store_squared_radii(1, vector, normals);
   for (vector = 0; vector + TRANSFORM_WAYS <= count; vector += TRANSFORM_WAYS)
     transform_words(TRANSFORM_WAYS, s->deviation, vector, normals);
   for (; vector < count; vector++)
