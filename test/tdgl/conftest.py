@@ -61,6 +61,12 @@ class Tdgl:
     def error(self, *overrides, out="refused", **options):
         return self.nacre.error("run", SMALL, *latest(overrides), "-o", out, **options)
 
+    def refusal(self, *overrides):
+        """The message with which both `check` and `run` refuse a case."""
+        message = self.error(*overrides)
+        assert self.nacre.error("check", SMALL, *latest(overrides)) == message
+        return message
+
     @staticmethod
     def database(*overrides):
         """The overrides for a database, and below for an estimate from one in `database`."""

@@ -2,7 +2,9 @@
 #include "check.h"
 
 #include "models/tdgl/ensemble.h"
-#include "models/tdgl/regression.h"
+#include "models/tdgl/results.h"
+
+#include <string.h>
 
 enum { STUDIES = 2000, STEPS = 40, STORED = 128, CONTROLS = 2 };
 // With the first, poor control the samples' error matters most, and with both the database's.
@@ -67,6 +69,41 @@ TEST(intervals_cover_95_times_in_100) {
   free(all.records);
 }
 
+// Long paths near the transition, of which a few end in another well than their controls do.
+// Studies draw from one pool of them, whose mean is the truth.
+TEST(few_paths_near_the_transition_are_covered_too) {
+  enum { POOL = 3000, LONG_STEPS = 1200, THETAS = 1 + CONTROLS };
+  Table pool = tdgl_table_create(MPI_COMM_SELF, POOL, THETAS);
+  Ensemble *e = tdgl_ensemble_create(MPI_COMM_SELF, NULL,
+                                     &(Equation){8, 8, 1, 1, THETAS, {1.265, 1.35, 1.2}}, POOL);
+  tdgl_ensemble_begin(e, POOL, 1, 1, 0, NULL);
+  for (int step = 0; step < LONG_STEPS; step++)
+    tdgl_ensemble_step(e, DT / 2, false);
+  tdgl_ensemble_observe(e, LONG_STEPS * DT / 2, pool.records);
+  tdgl_ensemble_destroy(e);
+  double mean_coverage = 0;
+  for (int observable = 0; observable <= POINT; observable++)
+    for (int samples = 18; samples <= 64; samples += 46)
+      for (int controls = 1; controls <= CONTROLS; controls++) {
+        double truth = tdgl_plain_mean(&pool, observable, 0).value, covered = 0;
+        for (int64_t study = 0; study < STUDIES; study++) {
+          Record drawn[STORED][THETAS];
+          for (int i = 0; i < STORED; i++)
+            memcpy(drawn[i],
+                   pool.records + THETAS * (int)(POOL * nacre_random_uniform(2, study, i, 0)),
+                   sizeof *drawn);
+          Estimate found = estimate(*drawn, observable, false, samples, controls);
+          covered += found.low <= truth && truth <= found.high;
+        }
+        print_message("%s, %d paths, %d controls: coverage %.3f\n",
+                      tdgl_observables[observable].name, samples, controls, covered / STUDIES);
+        expect_near(covered / STUDIES, 0.95, 0.025);
+        mean_coverage += covered / STUDIES / 12;
+      }
+  expect_near(mean_coverage, 0.95, 0.01);
+  free(pool.records);
+}
+
 TEST(the_interval_of_a_plain_mean_is_students) {
   double y[16];
   for (int i = 0; i < 16; i++)
@@ -96,6 +133,7 @@ TEST(constant_and_repeated_controls_add_nothing) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(intervals_cover_95_times_in_100),
+      cmocka_unit_test(few_paths_near_the_transition_are_covered_too),
       cmocka_unit_test(the_interval_of_a_plain_mean_is_students),
       cmocka_unit_test(constant_and_repeated_controls_add_nothing),
   };

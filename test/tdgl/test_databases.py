@@ -1,5 +1,6 @@
 """Database Monte Carlo, through the commands. test_coverage.c checks the error bars."""
 
+import re
 from pathlib import Path
 
 import h5py
@@ -93,7 +94,7 @@ def test_a_database_grows_from_a_smaller_one(tdgl, stored):
     tdgl.run(*tdgl.database("paths=25"), out="small")
     assert tdgl.run(*tdgl.database("initial.from=small"))["paths_done"] == 60
     np.testing.assert_equal(tdgl.arrays("out/database.h5"), stored)
-    assert "seed = 8: differs" in tdgl.error(*tdgl.database("initial.from=small", "seed=8"))
+    assert "seed = 8: differs" in tdgl.refusal(*tdgl.database("initial.from=small", "seed=8"))
 
 
 def test_an_estimate_must_match_its_database(tdgl, stored):
@@ -105,9 +106,18 @@ def test_an_estimate_must_match_its_database(tdgl, stored):
             ("paths=5", "too few for an error bar"), ("time.end=0.75", "a whole number"),
             ("database=database/checkpoint.h5", "is a checkpoint"),
             ("database=.", "has no database.h5")]:
-        assert cause in tdgl.error(*tdgl.estimate(override))
+        assert cause in tdgl.refusal(*tdgl.estimate(override))
     missing = tdgl.nacre("run", INPUT / "estimate.yaml", "database=missing", status=2)
     assert missing.stderr.count("\n") == 1 and "No such file" in missing.stderr
+
+
+def test_an_estimate_plans_for_its_database(tdgl, stored):
+    tdgl.run(*tdgl.database("paths=5060"), out="large")
+    plans = [tdgl.nacre("check", Path(__file__).with_name("small.yaml"), "task=estimate",
+                        "controls=[0.5]", "paths=20", f"database={name}").stdout
+             for name in ("database", "large")]
+    small, large = (int(re.search(r"\((\d+) bytes", plan)[1]) for plan in plans)
+    assert large - small >= 5000 * 2 * len(OBSERVABLES) * 8
 
 
 def test_unfinished_damaged_and_swapped_databases_are_refused(tdgl, stored):
@@ -117,7 +127,7 @@ def test_unfinished_damaged_and_swapped_databases_are_refused(tdgl, stored):
     tdgl.run(*tdgl.database("seed=8", "time.wall_limit=1ms"), out="database", status=75)
     assert "unfinished" in tdgl.error(*tdgl.estimate())
     tdgl.run(*tdgl.database("seed=8", "time.wall_limit=null"), out="database")
-    assert "not the one that this run began with" in tdgl.error(*tdgl.estimate(), out="out")
+    assert "put it back" in tdgl.error(*tdgl.estimate(), out="out")
     with h5py.File(folder / "first/database.h5", "r+") as file:
         file["magnetization"][3, 0] += 1
     assert "damaged" in tdgl.error(*tdgl.estimate("database=first"))

@@ -82,8 +82,8 @@ def test_a_start_from_another_run_goes_on_with_new_noise(tdgl):
     tdgl.run(*onward, "paths=3", ranks=2)
     np.testing.assert_array_equal(tdgl.phi()[0], tdgl.phi("whole")[0])
     assert np.abs(np.diff(tdgl.phi(), axis=0)).min() > 0
-    assert "has grid.nx = 13 and grid.ny = 9" in tdgl.error(*onward, "grid.nx=14")
-    assert "has paths = 3" in tdgl.error(*onward[1:], "initial.from=out", "paths=2")
+    assert "has grid.nx = 13 and grid.ny = 9" in tdgl.refusal(*onward, "grid.nx=14")
+    assert "has paths = 3" in tdgl.refusal(*onward[1:], "initial.from=out", "paths=2")
 
 
 @pytest.mark.parametrize("case", [
@@ -95,7 +95,30 @@ def test_the_default_step_is_stable(tdgl, case):
 
 def test_unstable_steps_are_refused_and_blow_ups_explained(tdgl):
     assert "time.dt = 0.2: is unstable" in tdgl.error("time.dt=0.2")
-    assert "too long for the cubic term" in tdgl.error("initial.value=50", status=1)
+    assert "past 0" in tdgl.refusal("initial.value=9")
+    assert "too long for the cubic term" in tdgl.error("physics.chi=200", "initial.value=0",
+                                                       "time.end=50", status=1)
+
+
+@pytest.mark.parametrize("theta", [150, 1e4])
+def test_the_default_step_follows_another_runs_strong_field(tdgl, assert_same_run, theta):
+    lattice = "grid.nx=32", "grid.ny=32", "time.dt=null", "paths=4"
+    tdgl.run(*lattice, f"physics.theta={theta}", f"time.end={20 / theta}", out="strong")
+    case = *lattice, "initial.value=null", "initial.from=strong"
+    exact = tdgl.run(*case, f"time.dt={0.01 / theta}", "time.end=0.1", "paths=4", out="fine")
+    results = tdgl.run(*case, "time.end=0.1")
+    assert results["magnetization"] == pytest.approx(exact["magnetization"], rel=0.1)
+    assert results["steps"] < 50
+    tdgl.run(*case, "time.end=0.1", "time.wall_limit=1ms", out="parts", status=75)
+    tdgl.run(*case, "time.end=0.1", "time.wall_limit=null", out="parts", ranks=2)
+    assert_same_run("out", "parts")
+    assert "past 0" in tdgl.refusal(*case, "time.dt=0.02")
+
+
+def test_a_running_mean_is_not_averaged_again(tdgl):
+    results = tdgl.run("physics.theta=-1", "time.end=400")
+    assert "magnetization_error" in results
+    assert [name for name in results if "time_averaged" in name] == ["time_averaged_magnetization"]
 
 
 def test_the_reference_ensemble(nacre):

@@ -7,9 +7,6 @@ from matplotlib.figure import Figure
 from nacre_plot import page
 from nacre_plot.command import main
 from nacre_plot.models import figures_of
-from vtkmodules.util.numpy_support import vtk_to_numpy
-from vtkmodules.vtkIOXdmf2 import vtkXdmfReader
-from vtkmodules.vtkIOXdmf3 import vtkXdmf3Reader
 
 THETAS = "sweep.product.physics.theta=[1.2, 0.5, 0.8]"
 
@@ -47,7 +44,12 @@ def test_a_database_and_a_sweep_of_estimates(tdgl, tmp_path):
 
 
 @pytest.mark.parametrize("paths", [1, 3])
+@pytest.mark.verify
 def test_paraview_stacks_the_paths(tdgl, tmp_path, paths):
+    from vtkmodules.util.numpy_support import vtk_to_numpy
+    from vtkmodules.vtkIOXdmf2 import vtkXdmfReader
+    from vtkmodules.vtkIOXdmf3 import vtkXdmf3Reader
+
     tdgl.run(f"paths={paths}")
     for reader in vtkXdmfReader(), vtkXdmf3Reader():
         reader.SetFileName(str(tmp_path / "out/snapshots/0000000037.xdmf"))

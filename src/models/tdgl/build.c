@@ -16,20 +16,24 @@ static void plan(const Problem *problem, NacrePlan *plan) {
   }
 }
 
-// Takes over the paths that a smaller database has finished.
-static void start_from(Tdgl *t, NacreFile *from, const NacreCase *from_case) {
-  (void)from_case;
-  NacreCase *c = t->run->input;
-  const Problem *p = &t->problem;
-  Database old = tdgl_database_read(t->run, p, from, "initial.from");
-  if (old.seed != t->seed)
+static void check_inputs(MPI_Comm comm, NacreCase *c, const Problem *p, NacreFile *from) {
+  if (!from)
+    return;
+  Database old = tdgl_database_read(comm, c, p, from, "initial.from");
+  if (old.seed != (uint64_t)nacre_case_integer(c, "seed"))
     nacre_case_refuse(c, "seed", "differs from the database %s, where it is %llu",
                       nacre_case_text(c, "initial.from"), (unsigned long long)old.seed);
   if (old.table.paths >= p->paths)
     nacre_case_refuse(c, "paths", "must be more than the %lld of initial.from",
                       (long long)old.table.paths);
-  if (!nacre_case_refused(c))
-    t->paths_done = old.table.paths;
+  free(old.table.records);
+}
+
+// Takes over the paths that a smaller database has finished.
+static void start_from(Tdgl *t, NacreFile *from) {
+  const Problem *p = &t->problem;
+  Database old = tdgl_database_read(t->run->comm, t->run->input, p, from, "initial.from");
+  t->paths_done = old.table.paths;
   for (int k = 0; t->table.records && k < p->controls; k++)
     for (int64_t i = 0, column = tdgl_database_find(&old, p->control[k]); i < t->paths_done; i++)
       t->table.records[i * p->controls + k] = old.table.records[i * old.table.thetas + column];
@@ -57,5 +61,5 @@ static void finish(Tdgl *t) {
   nacre_run_publish_sealed(run, file);
 }
 
-const TaskHooks tdgl_build = {plan,  NULL, start_from, save, tdgl_batches_load, tdgl_batches_step,
-                              finish};
+const TaskHooks tdgl_build = {
+    plan, check_inputs, NULL, start_from, save, tdgl_batches_load, tdgl_batches_step, finish};

@@ -92,9 +92,8 @@ static void require_controls(NacreCase *c, const Problem *problem, const Databas
                         problem->control[k], list);
 }
 
-Database tdgl_database_read(NacreRun *run, const Problem *problem, NacreFile *file,
+Database tdgl_database_read(MPI_Comm comm, NacreCase *c, const Problem *problem, NacreFile *file,
                             const char *source) {
-  NacreCase *c = run->input;
   const char *path = nacre_case_text(c, "%s", source);
   Database database = {0};
   int64_t shape[NACRE_MAX_DIMENSIONS];
@@ -110,7 +109,7 @@ Database tdgl_database_read(NacreRun *run, const Problem *problem, NacreFile *fi
   else {
     require_definition(c, problem, file, path);
     database.seed = tdgl_read_seed(file);
-    database.table = tdgl_table_create(run->comm, shape[0], (int)shape[1]);
+    database.table = tdgl_table_create(comm, shape[0], (int)shape[1]);
     NacreBox box = {.count = {shape[1]}};
     nacre_file_read(file, &(NacreArray){"theta", .dimensions = 1, .box_count = 1, &box},
                     database.theta);
@@ -122,21 +121,35 @@ Database tdgl_database_read(NacreRun *run, const Problem *problem, NacreFile *fi
   return database;
 }
 
-Database tdgl_database_open(NacreRun *run, const Problem *problem) {
-  const char *given = nacre_case_text(run->input, "database");
-  bool folder = nacre_share(run->comm, nacre_disk_is_folder(given));
-  NACRE_SCOPED char *path = nacre_format("%s%s", given, folder ? "/" DATABASE_FILE : "");
-  if (folder && !nacre_share_exists(run->comm, path)) {
-    nacre_case_refuse(run->input, "database",
+static char *file_of(const NacreCase *c, bool folder) {
+  return nacre_format("%s%s", nacre_case_text(c, "database"), folder ? "/" DATABASE_FILE : "");
+}
+
+Database tdgl_database_open(MPI_Comm comm, NacreCase *c, const Problem *problem) {
+  bool folder = nacre_share(comm, nacre_disk_is_folder(nacre_case_text(c, "database")));
+  NACRE_SCOPED char *path = file_of(c, folder);
+  if (folder && !nacre_share_exists(comm, path)) {
+    nacre_case_refuse(c, "database",
                       "has no " DATABASE_FILE
                       ": its run is unfinished, or is not of task database");
     return (Database){0};
   }
-  NacreFile *file = nacre_file_open_sealed(run->comm, path, "database");
+  NacreFile *file = nacre_file_open_sealed(comm, path, "database");
   if (!isnan(nacre_file_number(file, "paths_done")))
-    nacre_case_refuse(run->input, "database",
+    nacre_case_refuse(c, "database",
                       "is a checkpoint, which may be unfinished: give its run's folder");
-  Database database = tdgl_database_read(run, problem, file, "database");
+  Database database = tdgl_database_read(comm, c, problem, file, "database");
   nacre_file_close(file);
   return database;
+}
+
+// Beside the table: one observable as it is read, or else each control's column and their fit.
+double tdgl_database_bytes(const NacreCase *c, const Problem *problem) {
+  NACRE_SCOPED char *path = file_of(c, nacre_disk_is_folder(nacre_case_text(c, "database")));
+  NacreFile *file = nacre_file_open(MPI_COMM_SELF, path);
+  int64_t shape[NACRE_MAX_DIMENSIONS] = {0};
+  nacre_file_shape(file, tdgl_observables->name, shape);
+  nacre_file_close(file);
+  double paths = (double)shape[0], thetas = (double)shape[1];
+  return paths * (thetas * sizeof(Record) + fmax(thetas, problem->controls + 1) * sizeof(double));
 }

@@ -19,11 +19,14 @@ void tdgl_database_write(NacreRun *run, const Problem *problem, const Table *tab
 // Collective. Reads a database whose paths are defined as the problem's are, and that has all its
 // controls. Otherwise refuses the case, with the key that differs or else `source`, which is the
 // key that names the file. Either way the caller frees the table's records.
-Database tdgl_database_read(NacreRun *run, const Problem *problem, NacreFile *file,
+Database tdgl_database_read(MPI_Comm comm, NacreCase *c, const Problem *problem, NacreFile *file,
                             const char *source);
 
 // Collective. The same for the finished database that the key `database` names.
-Database tdgl_database_open(NacreRun *run, const Problem *problem);
+Database tdgl_database_open(MPI_Comm comm, NacreCase *c, const Problem *problem);
+
+// The memory that an estimate needs for that database, on rank 0. It is 0 if there is none.
+double tdgl_database_bytes(const NacreCase *c, const Problem *problem);
 
 // The position of a theta in the database, or -1.
 int tdgl_database_find(const Database *database, double theta);

@@ -29,15 +29,24 @@ static int64_t *pick_paths(uint64_t seed, int64_t wanted, int64_t stored) {
   return picks;
 }
 
+static Database open_database(MPI_Comm comm, NacreCase *c, const Problem *p) {
+  Database database = tdgl_database_open(comm, c, p);
+  if (!p->fresh && p->paths > database.table.paths)
+    nacre_case_refuse(c, "paths", "is more than the database's %lld",
+                      (long long)database.table.paths);
+  return database;
+}
+
+static void check_inputs(MPI_Comm comm, NacreCase *c, const Problem *p, NacreFile *from) {
+  (void)from;
+  free(open_database(comm, c, p).table.records);
+}
+
 static void create(Tdgl *t) {
-  NacreCase *c = t->run->input;
-  t->database = tdgl_database_open(t->run, &t->problem);
-  int64_t stored = t->database.table.paths;
-  if (!t->problem.fresh && t->problem.paths > stored)
-    nacre_case_refuse(c, "paths", "is more than the database's %lld", (long long)stored);
-  if (t->problem.fresh || nacre_case_refused(c))
+  t->database = open_database(t->run->comm, t->run->input, &t->problem);
+  if (t->problem.fresh || nacre_case_refused(t->run->input))
     return;
-  t->picks = pick_paths(t->seed, t->problem.paths, stored);
+  t->picks = pick_paths(t->seed, t->problem.paths, t->database.table.paths);
   t->seed = t->database.seed;
 }
 
@@ -146,4 +155,5 @@ static void finish(Tdgl *t) {
   free(samples.records);
 }
 
-const TaskHooks tdgl_estimate = {plan, create, NULL, save, load, tdgl_batches_step, finish};
+const TaskHooks tdgl_estimate = {plan, check_inputs,      create, NULL, save,
+                                 load, tdgl_batches_step, finish};

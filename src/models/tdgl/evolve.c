@@ -6,43 +6,64 @@
 #include <math.h>
 
 static void plan(const Problem *problem, NacrePlan *plan) {
-  for (int k = 0; k < OBSERVABLES; k++)
-    nacre_plan_series(plan, tdgl_observables[k].name, tdgl_observables[k].long_name, "1");
+  for (int k = 0; k < OBSERVABLES; k++) // A running mean has no time average of its own.
+    (k == TIME_AVERAGE ? nacre_plan_progress : nacre_plan_series)(
+        plan, tdgl_observables[k].name, tdgl_observables[k].long_name, "1");
   if (problem->paths == 1)
     return;
   nacre_plan_series(plan, "magnetization_spread", "standard deviation among the paths", "1");
   tdgl_plan_results(plan, "", STANDARD_ERROR);
 }
 
+static void check_inputs(MPI_Comm comm, NacreCase *c, const Problem *p, NacreFile *from) {
+  if (!from)
+    return;
+  int64_t shape[NACRE_MAX_DIMENSIONS];
+  if (nacre_file_shape(from, "phi", shape) != 3)
+    nacre_case_refuse(c, "initial.from", "keeps no fields: name a run of task evolve");
+  else if (shape[1] != p->equation.ny || shape[2] != p->equation.nx)
+    nacre_case_refuse(c, "initial.from", "has grid.nx = %lld and grid.ny = %lld: give the same",
+                      (long long)shape[2], (long long)shape[1]);
+  else if (shape[0] != 1 && shape[0] != p->paths)
+    nacre_case_refuse(c, "initial.from", "has paths = %lld: give the same, or start from one path",
+                      (long long)shape[0]);
+  else if (p->dt > 0)
+    tdgl_refuse_overshoot(c, p, tdgl_read_amplitude(comm, from));
+}
+
 static void create(Tdgl *t) {
   tdgl_ensemble_begin(t->ensemble, t->problem.paths, t->problem.start, t->seed, 0, NULL);
 }
 
-static void start_from(Tdgl *t, NacreFile *from, const NacreCase *from_case) {
-  NacreCase *c = t->run->input;
-  const Equation *e = &t->problem.equation;
+static void start_from(Tdgl *t, NacreFile *from) {
   int64_t shape[NACRE_MAX_DIMENSIONS];
-  if (nacre_file_shape(from, "phi", shape) != 3)
-    nacre_case_refuse(c, "initial.from", "is a run of task %s, which keeps no fields",
-                      nacre_case_text(from_case, "task"));
-  else if (shape[1] != e->ny || shape[2] != e->nx)
-    nacre_case_refuse(c, "initial.from", "has grid.nx = %lld and grid.ny = %lld: give the same",
-                      (long long)shape[2], (long long)shape[1]);
-  else if (shape[0] != 1 && shape[0] != t->problem.paths)
-    nacre_case_refuse(c, "initial.from", "has paths = %lld: give the same, or start from one path",
-                      (long long)shape[0]);
-  else
-    tdgl_read_phi(t->ensemble, from, shape[0] == 1);
+  nacre_file_shape(from, "phi", shape);
+  tdgl_read_phi(t->ensemble, from, shape[0] == 1);
+  t->start_amplitude = tdgl_read_amplitude(t->run->comm, from);
   // Counting from 0 again would drive the state with the very noise that made it.
   t->ensemble->step = (int64_t)nacre_file_number(from, "noise_step");
 }
 
 static void save(Tdgl *t, NacreFile *checkpoint) {
   tdgl_save_state(t->ensemble, checkpoint, "");
+  nacre_file_set_number(checkpoint, "start_amplitude", t->start_amplitude);
 }
 
 static void load(Tdgl *t, NacreFile *checkpoint) {
   tdgl_load_state(t->ensemble, checkpoint, "");
+  t->start_amplitude = fmax(0, nacre_file_number(checkpoint, "start_amplitude"));
+}
+
+// The cubic term pulls a strong starting field down as a / sqrt(1 + 2 chi a^2 t), and the step
+// grows with that.
+double tdgl_evolve_step_limit(const Tdgl *t) {
+  const Problem *p = &t->problem;
+  if (p->dt > 0)
+    return INFINITY;
+  double start = t->start_amplitude;
+  double limit = tdgl_good_step(
+      &p->equation, start / sqrt(1 + 2 * p->equation.chi * start * start * t->run->time));
+  return limit < nacre_case_real(t->run->input, "time.dt_max") ? limit : INFINITY;
 }
 
 static void step(Tdgl *t, double dt) {
@@ -85,4 +106,4 @@ void tdgl_evolve_view(NacreFile *file, NacreView *view) {
   nacre_view_show(view, "phi");
 }
 
-const TaskHooks tdgl_evolve = {plan, create, start_from, save, load, step, finish};
+const TaskHooks tdgl_evolve = {plan, check_inputs, create, start_from, save, load, step, finish};

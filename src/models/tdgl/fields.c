@@ -1,5 +1,9 @@
 #include "models/tdgl/fields.h"
 
+#include "nacre/team.h"
+#include "nacre/text.h"
+
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -100,6 +104,27 @@ void tdgl_write_phi(Ensemble *e, NacreFile *file) {
 
 void tdgl_read_phi(Ensemble *e, NacreFile *file, bool first_for_all) {
   move_field(e, file, "", 0, first_for_all ? READ_FIRST : READ);
+}
+
+double tdgl_read_amplitude(MPI_Comm comm, NacreFile *file) {
+  int64_t shape[NACRE_MAX_DIMENSIONS] = {0};
+  nacre_file_shape(file, "phi", shape);
+  int64_t rows = clamp(PIECE_SIZE / shape[2], 1, shape[1]), bands = (shape[1] + rows - 1) / rows;
+  int64_t paths = clamp(PIECE_SIZE / (rows * shape[2]), 1, shape[0]);
+  int64_t pieces = (shape[0] + paths - 1) / paths * bands;
+  NACRE_SCOPED double *values = nacre_alloc(paths * rows * shape[2], sizeof *values);
+  double amplitude = 0;
+  for (int64_t first = 0; first < pieces; first += nacre_ranks(comm)) {
+    int64_t piece = first + nacre_rank(comm), i = piece / bands * paths, y = piece % bands * rows;
+    NacreBox box = {{i, y},
+                    {clamp(shape[0] - i, 0, paths), clamp(shape[1] - y, 0, rows), shape[2]}};
+    NacreArray array = {"phi", .dimensions = 3, .box_count = piece < pieces, &box};
+    nacre_file_read(file, &array, values);
+    for (size_t k = 0, count = nacre_array_local_size(&array); k < count; k++)
+      amplitude = fmax(amplitude, fabs(values[k]));
+  }
+  MPI_Allreduce(MPI_IN_PLACE, &amplitude, 1, MPI_DOUBLE, MPI_MAX, comm);
+  return amplitude;
 }
 
 void tdgl_save_state(Ensemble *e, NacreFile *checkpoint, const char *group) {

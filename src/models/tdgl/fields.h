@@ -12,6 +12,9 @@ void tdgl_write_phi(Ensemble *e, NacreFile *file);
 // Reads that for each path, or else the file's first path into all of them.
 void tdgl_read_phi(Ensemble *e, NacreFile *file, bool first_for_all);
 
+// The largest |phi| in a file.
+double tdgl_read_amplitude(MPI_Comm comm, NacreFile *file);
+
 // All that later steps and records depend on, under names that start with `group`. Loading
 // follows tdgl_ensemble_begin.
 void tdgl_save_state(Ensemble *e, NacreFile *checkpoint, const char *group);

@@ -18,7 +18,7 @@ static const TaskHooks *hooks(const Tdgl *t) {
   return task_hooks[t->problem.task];
 }
 
-// On rank 0, which holds the table. An estimate's database comes on top.
+// On rank 0, which holds the table.
 static double memory(const Problem *p, const Layout *layout, const NacrePartition *partition) {
   const Equation *e = &p->equation;
   double paths = (double)layout->most_paths, rows = paths * (double)layout->most_rows;
@@ -38,10 +38,18 @@ static void plan(NacreCase *c, int ranks, NacrePlan *plan) {
   if (nacre_partition_problem(&partition))
     nacre_case_refuse(c, "grid.ny", "%s", nacre_partition_problem(&partition));
   nacre_plan_use_ranks(plan, layout.groups * layout.slabs);
-  nacre_plan_memory(plan, memory(&problem, &layout, &partition));
+  nacre_plan_memory(plan, memory(&problem, &layout, &partition) +
+                              (problem.task == ESTIMATE ? tdgl_database_bytes(c, &problem) : 0));
   nacre_plan_note(plan, "paths on a rank: %lld", (long long)layout.most_paths);
   nacre_plan_note(plan, "ranks to a lattice: %d", layout.slabs);
   task_hooks[problem.task]->plan(&problem, plan);
+}
+
+static void check_inputs(MPI_Comm comm, NacreCase *c, NacreFile *from, const NacreCase *from_case) {
+  (void)from_case;
+  Problem problem = tdgl_problem(c);
+  tdgl_refuse_overshoot(c, &problem, problem.start);
+  task_hooks[problem.task]->check_inputs(comm, c, &problem, from);
 }
 
 static void *create(NacreRun *run) {
@@ -65,8 +73,9 @@ static void destroy(void *self) {
 }
 
 static void start(void *self, NacreFile *from, const NacreCase *from_case) {
+  (void)from_case;
   if (from)
-    hooks(self)->start_from(self, from, from_case);
+    hooks(self)->start_from(self, from);
 }
 
 static void save(void *self, NacreFile *checkpoint) {
@@ -75,6 +84,10 @@ static void save(void *self, NacreFile *checkpoint) {
 
 static void load(void *self, NacreFile *checkpoint) {
   hooks(self)->load(self, checkpoint);
+}
+
+static double step_limit(void *self) {
+  return tdgl_evolve_step_limit(self);
 }
 
 static void step(void *self, double time, double dt) {
@@ -115,11 +128,13 @@ const NacreModel nacre_tdgl = {
     .tasks = tasks,
     .check = tdgl_check,
     .plan = plan,
+    .check_inputs = check_inputs,
     .create = create,
     .destroy = destroy,
     .start = start,
     .save = save,
     .load = load,
+    .step_limit = step_limit,
     .step = step,
     .done = done,
     .diagnose = diagnose,

@@ -1,5 +1,7 @@
 #include "models/tdgl/problem.h"
 
+#include "nacre/text.h"
+
 #include <math.h>
 #include <stdlib.h>
 
@@ -57,7 +59,7 @@ static double steps_in_path(const NacreCase *c) {
 
 Problem tdgl_problem(const NacreCase *c) {
   Problem p = read_physics(c);
-  p.dt = nacre_case_real(c, "time.dt");
+  p.dt = nacre_case_number_or(c, "time.dt", 0);
   p.batch = p.paths;
   if (p.task != EVOLVE) {
     p.batch = nacre_case_integer(c, "batch");
@@ -84,24 +86,46 @@ static double unstable_step(const Equation *e) {
 }
 
 // Within the first bound the variance of the shortest wave is off by under 7%. The second keeps
-// the step stable out to the start, and to fields whose Boltzmann weight at a site is e^-30.
-static double good_step(const Problem *p) {
-  const Equation *e = &p->equation;
+// the step stable out to `amplitude`, and to fields whose Boltzmann weight at a site is e^-30.
+double tdgl_good_step(const Equation *e, double amplitude) {
   double theta = 0, area = e->dx * e->dx;
   for (int k = 0; k < e->thetas; k++)
     theta = fmax(theta, fabs(e->theta[k]));
   double linear = 8 / area + theta;
   double cubic =
-      fmax(theta + sqrt(theta * theta + 120 * e->chi / area), e->chi * p->start * p->start);
+      fmax(theta + sqrt(theta * theta + 120 * e->chi / area), e->chi * amplitude * amplitude);
   return fmin(0.125 / linear, 1 / (linear + 3 * cubic));
 }
 
+// Such a step stays finite for a while, but it has thrown the field into the other well.
+void tdgl_refuse_overshoot(NacreCase *c, const Problem *p, double amplitude) {
+  const Equation *e = &p->equation;
+  double theta = INFINITY;
+  for (int k = 0; k < e->thetas; k++)
+    theta = fmin(theta, fmax(0, e->theta[k]));
+  if (p->dt * (e->chi * amplitude * amplitude - theta) >= 1)
+    nacre_case_refuse(c, "time.dt",
+                      "is too long for the cubic term: one step would carry the starting field, "
+                      "which reaches %.3g, past 0. Try %.2g, or leave it out",
+                      amplitude, tdgl_good_step(e, amplitude));
+}
+
 // A round default is the same for neighbouring thetas, as a database and its estimates need.
+// Another run's field is not known yet, so for that start it only bounds the step.
 static void derive_step(NacreCase *c, const Problem *p) {
-  double good = good_step(p), decade = floor(log10(good)), leading = good / pow(10, decade);
-  char *text = nacre_format("%de%.0f", leading >= 5 ? 5 : leading >= 2 ? 2 : 1, decade);
+  double good = tdgl_good_step(&p->equation, p->start);
+  double decade = floor(log10(good)), leading = good / pow(10, decade);
+  NACRE_SCOPED char *text = nacre_format("%de%.0f",
+                                         leading >= 5   ? 5
+                                         : leading >= 2 ? 2
+                                                        : 1,
+                                         decade);
+  if (p->task == EVOLVE && nacre_case_has(c, "initial.from")) {
+    if (!nacre_case_has(c, "time.dt"))
+      nacre_case_derive(c, "time.dt_max", "%s", text);
+    return;
+  }
   double dt = fmin(strtod(text, NULL), nacre_case_number_or(c, "time.dt_max", INFINITY));
-  free(text);
   double end = nacre_case_number_or(c, "time.end", 0), steps = ceil(end / dt * (1 - 1e-12));
   bool fits = p->task == EVOLVE || steps * dt <= end * (1 + 1e-12);
   nacre_case_derive(c, "time.dt", "%.17g", fits ? dt : end / steps);
@@ -176,10 +200,10 @@ void tdgl_check(NacreCase *c) {
     return;
   Problem p = read_physics(c);
   derive_step(c, &p);
-  if (nacre_case_real(c, "time.dt") >= unstable_step(&p.equation))
+  if (nacre_case_number_or(c, "time.dt", 0) >= unstable_step(&p.equation))
     nacre_case_refuse(c, "time.dt",
                       "is unstable, as is any step from %.3g up: try %.2g, or leave it out",
-                      unstable_step(&p.equation), good_step(&p));
+                      unstable_step(&p.equation), tdgl_good_step(&p.equation, p.start));
   if (task != EVOLVE)
     check_paths(c, &p);
 }

@@ -23,7 +23,7 @@ typedef struct {
   int controls;
   double control[MOST_CONTROLS];
   bool fresh;
-  double start, dt;
+  double start, dt;     // The step is 0 if it follows the field.
   int64_t paths, batch; // A batch of paths advances together.
   int64_t path_steps;   // Not for evolve, which may be extended.
 } Problem;
@@ -34,3 +34,9 @@ void tdgl_check(NacreCase *c);
 
 // Of a checked case.
 Problem tdgl_problem(const NacreCase *c);
+
+// An accurate and stable step for a field that nowhere exceeds `amplitude`, apart from its noise.
+double tdgl_good_step(const Equation *equation, double amplitude);
+
+// Refuses a fixed step that is too long for a starting field of that amplitude.
+void tdgl_refuse_overshoot(NacreCase *c, const Problem *problem, double amplitude);

@@ -68,6 +68,14 @@ static double student(double freedom) {
   return sum;
 }
 
+// Long tails make a variance less sure. Near the transition they come from the rare paths that end
+// in another well than their controls do. A small sample may have none of those, and then shows too
+// low a kurtosis and a high variance reduction, so the reduction raises the kurtosis.
+static double freedom_with_tails(double freedom, double kurtosis, double reduction) {
+  kurtosis = fmin(fmax(kurtosis, reduction / 2), 3 * kurtosis);
+  return kurtosis > 3 ? fmax(2, 2 * freedom / (kurtosis - 1)) : freedom;
+}
+
 Estimate tdgl_regress(double *y, int64_t samples, double *const *x, int controls, int64_t stored) {
   double n = (double)samples, **basis = nacre_alloc(controls, sizeof *basis);
   int rank = orthonormalise(x, controls, samples, samples + stored, basis);
@@ -90,22 +98,30 @@ Estimate tdgl_regress(double *y, int64_t samples, double *const *x, int controls
 
   // Each residual stands for its own sample's variance, since those differ, allowing for how far
   // the sample has pulled the fit to itself, as the jackknife does.
-  double of_samples = 0;
+  double of_samples = 0, cubes = 0, fourth_powers = 0;
   for (int64_t i = 0; i < samples; i++) {
     double leverage = 1 / n, term = (1 / n + weights[i]) * y[i];
     for (int k = 0; k < rank; k++)
       leverage += basis[k][i] * basis[k][i];
-    of_samples += term * term / (1 - leverage) * (1 - 1 / n) / (1 - leverage);
+    term *= sqrt(1 - 1 / n) / (1 - leverage);
+    of_samples += term * term;
+    cubes += pow(term, 3);
+    fourth_powers += pow(term, 4);
   }
 
   double variance = of_samples + of_database, freedom = n - rank - 1;
-  double residual = dot(y, y, samples) / freedom, share = variance > 0 ? of_samples / variance : 1;
-  if (rank) // Welch and Satterthwaite's rule.
-    freedom = 1 / (share * share / freedom + (1 - share) * (1 - share) / (double)(stored - 1));
+  double residual = dot(y, y, samples) / freedom;
   e.error = sqrt(variance);
-  e.low = e.value - student(freedom) * e.error;
-  e.high = e.value + student(freedom) * e.error;
   e.reduction = residual > NEGLIGIBLE * NEGLIGIBLE * spread ? spread / residual : INFINITY;
+  if (rank && of_samples > 0)
+    freedom = freedom_with_tails(freedom, n * fourth_powers / pow(of_samples, 2), e.reduction);
+  if (rank && variance > 0) // Welch and Satterthwaite's rule.
+    freedom = pow(variance, 2) /
+              (pow(of_samples, 2) / freedom + pow(of_database, 2) / (double)(stored - 1));
+  // The first term of Edgeworth's expansion lengthens the side of the longer tail.
+  double skew = variance > 0 ? (2 * 1.96 * 1.96 + 1) / 6 * cubes / variance : 0;
+  e.low = e.value - student(freedom) * e.error + fmin(skew, 0);
+  e.high = e.value + student(freedom) * e.error + fmax(skew, 0);
   e.net_reduction = spread / n / variance;
   free(basis);
   free(weights);

@@ -8,7 +8,8 @@ typedef struct {
   NacreRun *run;
   Problem problem;
   Ensemble *ensemble;
-  Table table; // With room for all the paths.
+  Table table;            // With room for all the paths.
+  double start_amplitude; // The largest |phi| of another run's field that this one started from.
 
   // For the tasks that go batch by batch.
   int64_t paths_done;
@@ -21,8 +22,9 @@ typedef struct {
 // What differs between tasks. Each does its share of the model's hook with that name.
 typedef struct {
   void (*plan)(const Problem *problem, NacrePlan *plan);
+  void (*check_inputs)(MPI_Comm comm, NacreCase *c, const Problem *problem, NacreFile *from);
   void (*create)(Tdgl *t); // Optional.
-  void (*start_from)(Tdgl *t, NacreFile *from, const NacreCase *from_case);
+  void (*start_from)(Tdgl *t, NacreFile *from);
   void (*save)(Tdgl *t, NacreFile *checkpoint);
   void (*load)(Tdgl *t, NacreFile *checkpoint);
   void (*step)(Tdgl *t, double dt);
@@ -31,6 +33,7 @@ typedef struct {
 
 extern const TaskHooks tdgl_evolve, tdgl_build, tdgl_estimate;
 
+double tdgl_evolve_step_limit(const Tdgl *t);
 void tdgl_evolve_diagnose(Tdgl *t, NacreValues *values);
 void tdgl_evolve_view(NacreFile *file, NacreView *view);
 
