@@ -7,7 +7,8 @@ from harness import PLAIN, ROOT, in_scratch, launch, run_nacre
 CASES = ROOT / "input" / "chimera"
 STEPS = {4096: 3000, 2**22: 11}
 SAME_START = ["initial.state=hump", "time.end=null"]
-OWN_KERNEL = ["kernel.cosines=[1, 0.66, 0.22]"]
+COSINES = "kernel.cosines=[1, 0.66, 0.22]"
+TABLE = "kernel={distances: [0, 1, 2], weights: [0.5, 0.2, 0]}"
 
 
 def plain(folder, method, points):
@@ -32,7 +33,8 @@ def main(arguments):
             "nacre": in_scratch(ours, 1, points),
             f"nacre on {ranks} ranks": in_scratch(ours, ranks, points),
             "nacre, field": in_scratch(ours, 1, points, "representation=field"),
-            "nacre, own kernel": in_scratch(ours, 1, points, *OWN_KERNEL)}
+            "nacre, three cosines": in_scratch(ours, 1, points, COSINES),
+            "nacre, tabulated kernel": in_scratch(ours, 1, points, TABLE)}
         print(f"\n{f'{points} oscillators':32}{'ms a step':>12}{'speed':>8}{'final order':>14}")
         for name, (seconds, order) in times.items():
             ratio = times["plain C, FFTW and libm"][0] / seconds

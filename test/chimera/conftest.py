@@ -1,7 +1,5 @@
 """A ring of the paper's stable length, which tests change as they need."""
 
-from pathlib import Path
-
 import pytest
 
 import nacre_plot
@@ -18,14 +16,6 @@ def ring(nacre, tmp_path):
         return nacre_plot.load(tmp_path / out)
 
     return run
-
-
-@pytest.fixture
-def shipped(ring):
-    """The same for a case in input/chimera."""
-    cases = Path(__file__).resolve().parents[2] / "input" / "chimera"
-    return lambda name, *settings, **options: ring(*settings, case=cases / f"{name}.yaml",
-                                                   **{"out": name, **options})
 
 
 @pytest.fixture

@@ -3,13 +3,15 @@
 import numpy as np
 import pytest
 import xarray
-from vtkmodules.util.numpy_support import vtk_to_numpy
-from vtkmodules.vtkIOXdmf2 import vtkXdmfReader
-from vtkmodules.vtkIOXdmf3 import vtkXdmf3Reader
 
 
 @pytest.mark.parametrize("representation, part", [("oscillators", "phase"), ("field", "z_real")])
+@pytest.mark.verify
 def test_paraview_and_xarray_read_the_same(ring, representation, part):
+    from vtkmodules.util.numpy_support import vtk_to_numpy
+    from vtkmodules.vtkIOXdmf2 import vtkXdmfReader
+    from vtkmodules.vtkIOXdmf3 import vtkXdmf3Reader
+
     run = ring("grid.points=100", "history.points=20", "time.end=5",
                f"representation={representation}")
     for path, name in [(run.snapshot_paths[-1], part), (run.folder / "mean.h5", "mean_frequency"),

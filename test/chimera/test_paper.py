@@ -26,6 +26,15 @@ def test_rings_lock_just_inside_the_tongue_and_not_just_outside(ring):
     draw(sweep, "verdicts")
 
 
+def test_a_weak_force_gets_no_verdict_until_the_ring_has_locked_or_slipped(ring, force):
+    """The tongue of this force reaches 0.0035 to either side of -0.8."""
+    for frequency, verdict in (-0.8, "locked"), (-0.806, "unlocked"):
+        case = *force(0.002, frequency), "representation=field", "grid.points=1024"
+        assert verdict_of(ring(*case, "time.end=400", out=verdict)) == "undecided"
+        assert verdict_of(ring(*case, "time.end=4000", out=verdict)) == verdict
+    assert verdict_of(ring(*force(0.002, -0.8), "time.end=1000")) in ("locked", "undecided")
+
+
 def test_figures_1_and_2(shipped):
     sweep = shipped("figure1")
     below, inside, above = sweep.runs
@@ -95,7 +104,7 @@ def test_other_states_are_named(ring):
     assert verdict_of(ring("time.end=300", "physics.phase_lag=2.5", "initial.state=random",
                            "grid.points=1024")) == "incoherent"
     short = ring("time.end=5", "representation=field", out="short")
-    assert verdict_of(short) is None
+    assert verdict_of(short) == "undecided"
     draw(short, "overview")
 
 

@@ -13,7 +13,8 @@ def assert_same_history(one, other):
         assert 8 < len(ours) <= 16 and np.array_equal(ours, theirs)
 
 
-@pytest.mark.parametrize("variant", ["seed=2", "representation=field", "kernel.cosines=[1, 0.9]"])
+@pytest.mark.parametrize("variant", ["seed=2", "representation=field", "kernel.cosines=[1, 0.9]",
+                                     "kernel={distances: [0, 2], weights: [0.5, 0]}"])
 def test_one_two_and_five_ranks_agree_exactly(ring, assert_same_run, variant):
     one, *others = (ring(*CASE, variant, "time.end=60", out=str(ranks), ranks=ranks)
                     for ranks in (1, 2, 5))

@@ -96,3 +96,15 @@ def test_a_long_search_heeds_the_wall_limit(ring, settings):
     """Left alone, it tries this force for some seconds and then fails."""
     run = ring(*settings, "physics.force_amplitude=100", "time.wall_limit=0.2s", status=75)
     assert run.status == "stopped"
+
+
+@pytest.mark.parametrize("settings, file", [
+    (["task=tongue"], "tongue.h5"),
+    (["task=stationary", "physics.force_frequency=-0.7"], "stationary.h5"),
+    (["initial.state=locked", "physics.force_frequency=-0.7", "time.steps=2"], "history.h5")])
+def test_short_jobs_find_the_same_chimeras(ring, nacre, settings, file):
+    case = "ring.yaml", *settings, "physics.length=7.3", "physics.force_amplitude=0.06"
+    whole = nacre.run(*case, out="whole")
+    assert nacre.run_in_short_jobs(*case, ranks=(1, 2)) > 1
+    assert nacre.summary()["results"] == whole
+    np.testing.assert_equal(nacre.arrays(f"out/{file}"), nacre.arrays(f"whole/{file}"))

@@ -9,13 +9,17 @@ from scipy.integrate import solve_ivp
 LENGTH, LAG = 4.41, 1.457
 DRIVEN = ["physics.force_amplitude=0.3", "physics.force_frequency=-0.7", "physics.force_start=0.77",
           "initial.state=hump", "initial.noise=0.5", "time.end=2", "output.snapshot_every=2"]
+AMPLITUDES = 1, 0.5, -0.3, 0.2, 0.1, -0.1, 0.3, 0.2, -0.2
 KERNELS = {
     "kernel.cosines=[1, 0.9, -0.2]": lambda x: (
         1 + 0.9 * np.cos(2 * np.pi * x / LENGTH) - 0.2 * np.cos(4 * np.pi * x / LENGTH)) / LENGTH,
     "kernel={distances: [0, 0.5, 2], weights: [1, 0.3, 0]}": lambda x: np.interp(
         np.abs(x), [0, 0.5, 2], [1, 0.3, 0]),
     "kernel={distances: [-1, 0, 2], weights: [0, 0.8, 0]}": lambda x: np.interp(
-        x, [-1, 0, 2], [0, 0.8, 0])}
+        x, [-1, 0, 2], [0, 0.8, 0]),
+    **{f"kernel.cosines={list(AMPLITUDES[:count])}": lambda x, count=count: sum(
+        a * np.cos(2 * np.pi * k * x / LENGTH) for k, a in enumerate(AMPLITUDES[:count])) / LENGTH
+       for count in (1, 7, 9)}}
 
 
 def state_of(file):
@@ -56,7 +60,8 @@ def test_recursions_equal_the_dense_kernel(ring, points, length, representation,
 
 @pytest.mark.parametrize("kernel, points, representation, ranks", [
     (0, 256, "oscillators", 1), (0, 101, "field", 2), (1, 11, "oscillators", 3),
-    (1, 300, "field", 1), (2, 211, "oscillators", 1), (2, 360, "oscillators", 5)])
+    (1, 300, "field", 1), (2, 211, "oscillators", 1), (2, 360, "oscillators", 5),
+    (3, 50, "field", 1), (4, 13, "oscillators", 2), (5, 256, "oscillators", 1)])
 def test_transforms_equal_the_dense_kernel(ring, kernel, points, representation, ranks):
     setting, function = list(KERNELS.items())[kernel]
     run = ring(*DRIVEN, setting, f"grid.points={points}", f"representation={representation}",
@@ -77,6 +82,16 @@ def test_a_kernel_file_is_read_once(ring, tmp_path):
     ring(*settings, "time.wall_limit=1ms", status=75)
     (tmp_path / "kernel.h5").unlink()
     assert error_of(ring(*settings, "time.wall_limit=null"), list(KERNELS.values())[2]) < 1e-9
+
+
+def test_a_kernel_file_may_be_packed_reversed_or_text(ring, nacre, tmp_path):
+    with h5py.File(tmp_path / "packed.h5", "w") as file:
+        file["distance"], file["weight"] = [2.0, 0, -1], np.int16([0, 80, 0])
+        file["weight"].attrs["scale_factor"] = 0.01
+    (tmp_path / "table.csv").write_text("distance,weight\n-1,0\n0,0.8\n2,0\n")
+    for name in "packed.h5", "table.csv":
+        run = ring(*DRIVEN, f"kernel.file={name}", "grid.points=64", "time.dt=0.01", out=name[:3])
+        assert error_of(run, list(KERNELS.values())[2]) < 1e-9
 
 
 def test_equal_phases_turn_at_minus_the_sine_of_the_lag(ring):
@@ -124,6 +139,12 @@ def test_a_start_from_another_run_keeps_its_lag_behind_the_force(ring, force):
     (["kernel.distances=[0, 1, 1]", "kernel.weights=[1, 1, 0]"], "distances must rise"),
     (["kernel.distances=[0, 3]", "kernel.weights=[1, 0]"], "half the ring"),
     (["kernel.file=ring.yaml"], "kernel.file"),
-    (["physics.length=3", "initial.state=stationary"], "no chimera exists")])
+    (["kernel.file=absent.h5"], "absent.h5")])
 def test_bad_input_is_refused(ring, nacre, settings, words):
-    assert words in nacre.error("run", "ring.yaml", "time.end=1", *settings)
+    for command in "check", "run":
+        assert words in nacre.error(command, "ring.yaml", "time.end=1", *settings)
+
+
+def test_a_start_that_does_not_exist_is_refused(ring, nacre):
+    assert "no chimera exists" in nacre.error("run", "ring.yaml", "time.end=1", "physics.length=3",
+                                              "initial.state=stationary")

@@ -5,6 +5,7 @@
 #include "models/chimera/steady/search.h"
 #include "models/chimera/steady/spectrum.h"
 #include "nacre/random.h"
+#include "nacre/text.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -93,47 +94,52 @@ static void bend(const Start *start) {
   }
 }
 
-static void set_automatic(const Start *start, NacreRun *run) {
+static void set_automatic(const Start *start, NacreJournal *journal) {
+  NacreRun *run = journal->run;
   const Physics *physics = &start->ring->physics;
   Profile profile = {0};
-  char *reason =
+  NACRE_SCOPED char *reason =
       start->ring->scan && physics->length >= SHORTEST_RING && physics->length <= LONGEST_RING
-          ? chimera_find_free(physics, &profile)
+          ? chimera_find_free(journal, physics, &profile)
           : nacre_format("no stationary chimera is known for this kernel and length");
+  bool unstable = !reason && start->ring->is_field && spectrum_is_stable(journal, &profile) != 1;
+  if (journal->stopped)
+    return;
   if (reason) {
     nacre_run_log(run, "starting from the hump, since %s", reason);
     set_hump(start);
   } else {
     nacre_run_log(run, "starting from the free chimera, of frequency %.6f", profile.u[FREQUENCY]);
     set_profile(start, &profile);
-    if (start->ring->is_field && spectrum_is_stable(&profile) != 1) {
+    if (unstable) {
       nacre_run_log(run, "it is unstable, so its phase is bent by 0.1");
       bend(start);
     }
   }
-  free(reason);
 }
 
-static void set_chimera(const Start *start, NacreRun *run, bool locked) {
+static void set_chimera(const Start *start, NacreJournal *journal, bool locked) {
   Chimera chimera = {0};
-  char *reason = locked ? chimera_find(run, &start->ring->physics, &chimera)
-                        : chimera_find_free(&start->ring->physics, &chimera.profile);
-  if (!reason)
+  NACRE_SCOPED char *reason =
+      locked ? chimera_find(journal, &start->ring->physics, &chimera)
+             : chimera_find_free(journal, &start->ring->physics, &chimera.profile);
+  if (journal->stopped)
+    return;
+  if (reason)
+    nacre_case_refuse(journal->run->input, "initial.state", "%s", reason);
+  else
     set_profile(start, &chimera.profile);
-  else if (!nacre_run_stopping(run))
-    nacre_case_refuse(run->input, "initial.state", "%s", reason);
-  free(reason);
 }
 
-static void set_named(const Start *start, NacreRun *run, const char *name) {
+static void set_named(const Start *start, NacreJournal *journal, const char *name) {
   if (!strcmp(name, "auto"))
-    set_automatic(start, run);
+    set_automatic(start, journal);
   else if (!strcmp(name, "hump"))
     set_hump(start);
   else if (!strcmp(name, "random"))
     set_random(start);
   else if (strcmp(name, "uniform") != 0)
-    set_chimera(start, run, !strcmp(name, "locked"));
+    set_chimera(start, journal, !strcmp(name, "locked"));
   else
     for (int64_t i = 0; start->ring->is_field && i < start->ring->layout.box.count[0]; i++)
       set_order(start, i, 1);
@@ -183,7 +189,9 @@ void chimera_start(Ring *ring, NacreRun *run, NacreFile *from, const NacreCase *
     // Time goes back to 0, and the force's phase with it. The state keeps its lag behind the force.
     angle = -chimera_physics(from_case).force_frequency * nacre_file_number(from, "time");
   } else {
-    set_named(&start, run, nacre_case_text(run->input, "initial.state"));
+    NacreJournal journal = nacre_journal_open(run);
+    set_named(&start, &journal, nacre_case_text(run->input, "initial.state"));
+    nacre_journal_close(&journal);
   }
   if (from || noise > 0)
     turn(&start, angle, noise);

@@ -27,7 +27,9 @@ static void plan_evolve(NacreCase *c, int ranks, NacrePlan *plan) {
   nacre_plan_use_ranks(plan, ranks);
   nacre_plan_memory(plan, ring_bytes(c, ranks) + history_bytes(c) + means_bytes(c, ranks));
   nacre_plan_note(plan, "points per rank: about %.0f", ceil((double)layout.points / ranks));
-  if (chimera_kernel_key(c))
+  if (ring_has_few_harmonics(c))
+    nacre_plan_note(plan, "coupling: projections on the kernel's harmonics");
+  else if (chimera_kernel_key(c))
     nacre_plan_note(plan, "coupling: Fourier transforms of %lld points",
                     (long long)fourier_size(layout.points));
   else
@@ -70,17 +72,26 @@ static void destroy(void *self) {
 }
 
 // Phases cannot blow up, so too long a step would only give wrong ones: it is refused.
+static void require_short_step(NacreCase *c, double rate) {
+  if (nacre_case_number_or(c, "time.dt", 0) * rate > LONGEST_STEP)
+    nacre_case_refuse(c, "time.dt",
+                      "is too long to follow the phases: give at most %.3g, or leave it out",
+                      0.99 * LONGEST_STEP / rate);
+}
+
+static void check_inputs(MPI_Comm comm, NacreCase *c, NacreFile *from, const NacreCase *from_case) {
+  (void)from, (void)from_case;
+  Physics physics = chimera_physics(c);
+  require_short_step(c, chimera_fastest_rate(&physics, ring_check_kernel(comm, c)));
+}
+
 static bool prepare(Model *model, NacreFile *checkpoint) {
   NacreCase *c = model->run->input;
   if (!ring_couple(&model->ring, model->run, checkpoint))
     return false;
-  bool fixed = nacre_case_has(c, "time.dt");
-  model->step_limit = (fixed ? LONGEST_STEP : ACCURATE_STEP) / ring_fastest_rate(&model->ring);
-  if (fixed && nacre_case_real(c, "time.dt") > model->step_limit)
-    nacre_case_refuse(c, "time.dt",
-                      "is too long to follow the phases: give at most %.3g, or leave "
-                      "it out",
-                      0.99 * model->step_limit);
+  double rate = ring_fastest_rate(&model->ring);
+  model->step_limit = (nacre_case_has(c, "time.dt") ? LONGEST_STEP : ACCURATE_STEP) / rate;
+  require_short_step(c, rate);
   return !nacre_case_refused(c);
 }
 
@@ -157,11 +168,12 @@ static void finish(void *self, const double *const *means, NacreFile *file) {
   chimera_give_verdict(run, &model->ring, &model->survey, &model->history, &averaged);
 }
 
-static const NacreTask tasks[] = {
-    {"evolve", "Step the oscillators, or their field, in time"},
-    {"stationary", "The free or locked chimera, and its eigenvalues", chimera_compute_stationary},
-    {"tongue", "The frequencies of the force that lock a chimera", chimera_compute_tongue},
-    {0}};
+static const NacreTask tasks[] = {{"evolve", "Step the oscillators, or their field, in time"},
+                                  {"stationary", "The free or locked chimera, and its eigenvalues",
+                                   chimera_compute_stationary, .saves_progress = true},
+                                  {"tongue", "The frequencies of the force that lock a chimera",
+                                   chimera_compute_tongue, .saves_progress = true},
+                                  {0}};
 
 const NacreModel nacre_chimera = {
     .name = "chimera",
@@ -170,6 +182,7 @@ const NacreModel nacre_chimera = {
     .tasks = tasks,
     .check = chimera_check,
     .plan = plan,
+    .check_inputs = check_inputs,
     .create = create,
     .destroy = destroy,
     .start = start,

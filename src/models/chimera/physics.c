@@ -30,8 +30,8 @@ const NacreKey chimera_keys[] = {
      "The kernel at those distances. It is linear between them, "
      "and 0 beyond",
      EVOLVE},
-    {"kernel.file", NACRE_PATH, "The same table as an HDF5 file, with arrays distance and weight",
-     EVOLVE},
+    {"kernel.file", NACRE_PATH,
+     "The same table as a netCDF, HDF5 or text file, with weight against distance", EVOLVE},
     {"grid.points", NACRE_INTEGER, "Oscillators, or points of the field", .range = "[8, 1e12]",
      .derived = "4096, doubled until there are 512 to a unit of length", EVOLVE},
     {"initial.state", NACRE_CHOICE,
@@ -56,6 +56,10 @@ Physics chimera_physics(const NacreCase *c) {
                    nacre_case_real(c, "physics.force_amplitude"),
                    nacre_case_number_or(c, "physics.force_frequency", 0),
                    nacre_case_number_or(c, "physics.force_start", 0)};
+}
+
+double chimera_fastest_rate(const Physics *physics, double coupling) {
+  return fmax(coupling + physics->force_amplitude, fabs(physics->force_frequency));
 }
 
 static const char *const kernel_keys[] = {"kernel.cosines", "kernel.distances", "kernel.file"};

@@ -15,3 +15,6 @@ Physics chimera_physics(const NacreCase *c);
 
 // The key that gives the user's own kernel, or NULL for the exponential one.
 const char *chimera_kernel_key(const NacreCase *c);
+
+// No phase turns faster than this, where `coupling` is the integral of |G|.
+double chimera_fastest_rate(const Physics *physics, double coupling);

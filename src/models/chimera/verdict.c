@@ -2,7 +2,16 @@
 
 #include <stdlib.h>
 
-typedef enum { LOCKED, UNLOCKED, BREATHING, TURBULENT, SYNCHRONOUS, INCOHERENT, VERDICTS } Verdict;
+typedef enum {
+  LOCKED,
+  UNLOCKED,
+  BREATHING,
+  TURBULENT,
+  SYNCHRONOUS,
+  INCOHERENT,
+  UNDECIDED,
+  VERDICTS
+} Verdict;
 
 static const struct {
   const char *name, *meaning;
@@ -13,13 +22,16 @@ static const struct {
     {"turbulent", "an irregular state with no lasting coherent part"},
     {"synchronous", "all oscillators move as one, and there is no chimera"},
     {"incoherent", "no part of the ring is coherent, and there is no chimera"},
+    {"undecided", "the window is too short to tell: raise time.end"},
 };
 
 enum { FEWEST_PULSES = 100 };
-static const double REGULAR = 0.9; // The periodicity of a rhythm.
+// The periodicity of a regular rhythm, and the least that tells any rhythm from a slow trend.
+static const double REGULAR = 0.9, RECURRENT = 0.2;
 
 // What the ring's mean z did over the window.
 typedef struct {
+  double span;
   double frequency, slip;         // Its phase's slope, and that phase's range against the force's.
   double modulation, periodicity; // Its modulus' deviation, and how well that repeats.
   double beating; // The share of that variance which follows from the lag behind the force.
@@ -83,7 +95,11 @@ static Motion motion_of(const History *history, int count, double force_frequenc
     least = fmin(least, pulse->phase - force_frequency * pulse->time);
     most = fmax(most, pulse->phase - force_frequency * pulse->time);
   }
-  Motion motion = {moment / inertia, most - least, sqrt(variance), periodicity_of(signal, count),
+  Motion motion = {history_pulse(history, 0)->time - history_pulse(history, count - 1)->time,
+                   moment / inertia,
+                   most - least,
+                   sqrt(variance),
+                   periodicity_of(signal, count),
                    variance_by_lag(history, signal, count, force_frequency) / variance};
   free(signal);
   return motion;
@@ -100,7 +116,7 @@ static bool is_rigid(Ring *ring, double time) {
   }
   free(speeds);
   MPI_Allreduce(MPI_IN_PLACE, extremes, 2, MPI_DOUBLE, MPI_MAX, ring->comm);
-  return extremes[0] + extremes[1] < 1e-3 * ring_coupling_strength(ring);
+  return extremes[0] + extremes[1] < 1e-3 * ring->strength;
 }
 
 // The most local order that random phases would show.
@@ -126,26 +142,49 @@ static bool is_turbulent(const Ring *ring, const Motion *motion, const Averaged 
   return motion->periodicity < REGULAR * (1 - noise) && averaged->highest_order < 0.999;
 }
 
-static bool keeps_pace(const Physics *physics, const Motion *motion) {
-  return motion->slip < M_PI &&
-         fabs(motion->frequency - physics->force_frequency) < 0.05 * physics->force_amplitude;
+// The lag behind the force relaxes at a rate of about ε. A pattern is locked only once it has held
+// that lag for so long, and unlocked only once it has slipped by a whole turn: on its way to being
+// locked it may slip by less.
+static Verdict judge_locking(const Physics *physics, const Motion *motion) {
+  double force = physics->force_amplitude;
+  if (motion->slip > 2 * M_PI)
+    return UNLOCKED;
+  bool held =
+      motion->slip < M_PI && fabs(motion->frequency - physics->force_frequency) < 0.05 * force;
+  return held && force * motion->span > 0.9 ? LOCKED : UNDECIDED;
+}
+
+// A very weak force needs a longer window than the pulses cover, but the averages cover all of it.
+static Verdict judge_weak_locking(const Physics *physics, const Averaged *averaged, double span) {
+  double frequency = averaged->coherent_frequency;
+  return judge_locking(
+      physics, &(Motion){span, frequency, fabs(frequency - physics->force_frequency) * span});
 }
 
 // A pattern counts as steady if it has become so by the window's late half, or is ringing down.
 static Verdict judge(const Ring *ring, const Motion *whole, const Motion *late,
-                     const Averaged *averaged, bool forced) {
-  bool steady = is_steady(ring, whole), held = keeps_pace(&ring->physics, whole);
+                     const Averaged *averaged, bool forced, double span) {
+  const Physics *physics = &ring->physics;
+  bool steady = is_steady(ring, whole);
   bool settles = is_steady(ring, late) ||
                  (late->periodicity > REGULAR && late->modulation < 0.5 * whole->modulation);
+  Verdict locking = forced ? judge_locking(physics, whole) : UNLOCKED;
   if (!steady && is_turbulent(ring, whole, averaged)) {
     if (!settles)
       return TURBULENT;
-    held = keeps_pace(&ring->physics, late);
+    locking = forced ? judge_locking(physics, late) : UNLOCKED;
   }
+  if (locking == UNDECIDED && span > 1.5 * whole->span)
+    locking = judge_weak_locking(physics, averaged, span);
   // A force that slips past modulates the pattern too, but that is not a rhythm of its own.
-  if (!steady && !settles && (!forced || held || whole->beating < 0.3))
-    return BREATHING;
-  return forced && held ? LOCKED : UNLOCKED;
+  if (!steady && !settles && (!forced || locking == LOCKED || whole->beating < 0.3))
+    return whole->periodicity > RECURRENT ? BREATHING : UNDECIDED;
+  return locking;
+}
+
+static void set_verdict(NacreRun *run, Verdict verdict) {
+  for (Verdict k = 0; k < VERDICTS; k++)
+    nacre_values_set(&run->results, verdicts[k].name, k == verdict);
 }
 
 void chimera_give_verdict(NacreRun *run, Ring *ring, const Survey *survey, const History *history,
@@ -157,13 +196,14 @@ void chimera_give_verdict(NacreRun *run, Ring *ring, const Survey *survey, const
   while (history_pulse(history, count) && history_pulse(history, count)->time >= since)
     count++;
   if (count < FEWEST_PULSES) {
+    set_verdict(run, UNDECIDED);
     nacre_run_log(run, "no verdict: it needs a window of %g in time, after the force has come on",
                   FEWEST_PULSES * history_interval(ring));
     return;
   }
   Motion motion = motion_of(history, count, physics->force_frequency);
   Motion late = motion_of(history, count / 2, physics->force_frequency);
-  Verdict verdict = judge(ring, &motion, &late, averaged, forced);
+  Verdict verdict = judge(ring, &motion, &late, averaged, forced, run->time - since);
   if (is_rigid(ring, run->time))
     verdict = survey->least_order > 0.9 ? SYNCHRONOUS : INCOHERENT;
   else if (averaged->highest_order < chance_order(ring, survey))
@@ -171,8 +211,7 @@ void chimera_give_verdict(NacreRun *run, Ring *ring, const Survey *survey, const
   nacre_values_set(&run->results, "collective_frequency", motion.frequency);
   nacre_values_set(&run->results, "modulation", motion.modulation);
   nacre_values_set(&run->results, "periodicity", motion.periodicity);
-  for (Verdict k = 0; k < VERDICTS; k++)
-    nacre_values_set(&run->results, verdicts[k].name, k == verdict);
+  set_verdict(run, verdict);
   nacre_run_log(run, "verdict over times %g to %g: %s (%s)",
                 history_pulse(history, count - 1)->time, run->time, verdicts[verdict].name,
                 verdicts[verdict].meaning);

@@ -13,7 +13,8 @@ from ...page import Limits, Panel
 from ...sheets import MOST_POINTS, edges
 from ...words import when
 
-VERDICTS = ["locked", "unlocked", "breathing", "turbulent", "synchronous", "incoherent"]
+VERDICTS = ["locked", "unlocked", "breathing", "turbulent", "synchronous", "incoherent",
+            "undecided"]
 
 
 def verdict_of(run: Run) -> str | None:
@@ -21,7 +22,7 @@ def verdict_of(run: Run) -> str | None:
 
 
 def mark_verdicts(axes: Axes, runs: list[Run], x: Sequence[Any], y: Sequence[Any]) -> None:
-    for k, (name, marker) in enumerate(zip(VERDICTS, "osD^vx")):
+    for k, (name, marker) in enumerate(zip(VERDICTS, "osD^vx.")):
         if points := [(a, b) for run, a, b in zip(runs, x, y) if verdict_of(run) == name]:
             axes.plot(*zip(*points), f"C{k}{marker}", label=name, markeredgecolor="k",
                       markeredgewidth=0.5, markersize=5)

@@ -69,12 +69,12 @@ void columns_destroy(Columns *columns) {
   free(columns);
 }
 
-void columns_deal(const Columns *c, const void *range, void *matrix) {
+void columns_scatter(const Columns *c, const void *range, void *matrix) {
   MPI_Alltoallw(range, c->ones, c->zeros, c->in_range, matrix, c->ones, c->zeros, c->in_matrix,
                 c->comm);
 }
 
-void columns_collect(const Columns *c, const void *matrix, void *range) {
+void columns_gather(const Columns *c, const void *matrix, void *range) {
   MPI_Alltoallw(matrix, c->ones, c->zeros, c->in_matrix, range, c->ones, c->zeros, c->in_range,
                 c->comm);
 }

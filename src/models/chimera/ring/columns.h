@@ -1,5 +1,4 @@
-// An array that ranks hold in consecutive ranges, seen as a matrix and dealt out by columns
-// instead.
+// An array that ranks hold in consecutive ranges, seen as a matrix and redistributed by columns.
 #pragma once
 
 #include <mpi.h>
@@ -18,5 +17,5 @@ Columns *columns_create(MPI_Comm comm, MPI_Datatype element, int64_t width, Rang
 void columns_destroy(Columns *columns);
 
 // Collective.
-void columns_deal(const Columns *columns, const void *range, void *matrix);
-void columns_collect(const Columns *columns, const void *matrix, void *range);
+void columns_scatter(const Columns *columns, const void *range, void *matrix);
+void columns_gather(const Columns *columns, const void *matrix, void *range);

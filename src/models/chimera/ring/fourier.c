@@ -1,11 +1,13 @@
 // The ring is folded into a matrix, so that FFTW's transforms fit in the cache and can be shared
-// among any ranks. Each column is transformed; then each row is twisted, transformed, weighted and
-// taken back; then the columns are taken back. The modes are never put in order.
+// among any ranks. Each column is transformed and multiplied by its twiddle factors; then each row
+// is transformed, weighted and taken back; then the columns are taken back. The modes are never put
+// in order.
 #include "models/chimera/ring/fourier.h"
 
 #include "models/chimera/product.h"
 #include "models/chimera/ring/columns.h"
 #include "nacre/team.h"
+#include "nacre/text.h"
 
 #include <fftw3.h>
 #include <math.h>
@@ -16,17 +18,17 @@
 // rows are an odd number of lines apart, to spread over the cache's sets.
 enum { PANEL = 32, PITCH = 36, AHEAD = 8 };
 
-// A row's twist is the product of one that changes within a run of points, and one between runs.
-enum { RUN = 64 };
+enum { PAIRS = LANES / 2 }; // Complex numbers in a vector.
 
 struct Fourier {
-  int64_t points, height, width, runs;
+  int64_t points, height, width;
   Range rows, columns;
-  double strength;
   Columns *of_ring, *of_rows; // NULL on one rank, where a range and its matrix are the same.
   double *parts[2];           // This rank's columns of the ring, real and imaginary.
-  double complex *by_columns, *by_rows, *gains, *twists;
-  double complex *panel, *row, *modes, *twist;
+  double complex *by_columns, *by_rows, *gains;
+  // A twiddle factor is the product of one for its place in a panel, and one for the panel.
+  double complex *twiddles, *panel_twiddles; // [row][place] and [panel][row]
+  double complex *panel, *modes;
   fftw_plan column_plans[2], row_plans[2]; // Forward and backward.
 };
 
@@ -62,8 +64,9 @@ double fourier_bytes(int64_t points, int ranks) {
   double size = (double)fourier_size(points), height = (double)height_of(fourier_size(points));
   double width = size / height, rows = ceil(height / ranks);
   double columns = PANEL * ceil(ceil(width / PANEL) / ranks);
-  return 16 * (rows * (2 * width + RUN + width / RUN) + (ranks > 1) * 2 * height * columns +
-               PITCH * height + 3 * width);
+  double twiddles = PANEL + columns / PANEL;
+  return 16 * (rows * 2 * width + (ranks > 1) * 2 * height * columns + (PITCH + twiddles) * height +
+               width);
 }
 
 static Range share_of(MPI_Comm comm, int64_t total, int64_t unit) {
@@ -77,6 +80,27 @@ static Range share_of(MPI_Comm comm, int64_t total, int64_t unit) {
 NACRE_INLINE void fetch_ahead(const void *start, int64_t stride, int64_t size) {
   for (int64_t at = 0; at < PANEL * size; at += 64)
     __builtin_prefetch((const char *)start + AHEAD * stride * size + at);
+}
+
+// The real (0) or imaginary (1) part of each complex number, in both of its lanes.
+NACRE_INLINE Vector duplicate(Vector v, int part) {
+#ifdef __clang__
+  Vector both = v;
+  for (int k = 0; k < LANES; k++)
+    both[k] = v[k / 2 * 2 + part];
+  return both;
+#else
+  Mask from = {0};
+#pragma GCC unroll 8
+  for (int k = 0; k < LANES; k++)
+    from[k] = k / 2 * 2 + part;
+  return __builtin_shuffle(v, from);
+#endif
+}
+
+// The products of the complex numbers in two vectors. A `sign` of -1 conjugates the second.
+NACRE_INLINE Vector multiply(Vector a, Vector b, double sign) {
+  return a * duplicate(b, 0) + vector_times_i(sign, a) * duplicate(b, 1);
 }
 
 // The copies below are for `count` points. With PANEL written out they become whole vectors.
@@ -96,11 +120,16 @@ NACRE_INLINE void split_parts(const double *pairs, int64_t count, double *restri
   }
 }
 
-NACRE_INLINE void copy_points(const double complex *from, int64_t count, double complex *to) {
-  if (count >= PANEL)
-    memcpy(to, from, PANEL * sizeof *to);
-  else
-    memcpy(to, from, count * sizeof *to);
+// Copies a row of the panel that starts at this rank's column `first`, times its twiddle factors.
+NACRE_INLINE void twiddle(const Fourier *f, int64_t first, int64_t row, double sign,
+                          const double complex *from, double complex *to) {
+  const Vector *factors = (const Vector *)(f->twiddles + row * PANEL);
+  double complex of_panel = f->panel_twiddles[first / PANEL * f->height + row];
+  Vector common = vector_pairs(creal(of_panel), cimag(of_panel));
+#pragma GCC unroll 16
+  for (int k = 0; k < PANEL / PAIRS; k++)
+    ((Unaligned *)to)[k] =
+        multiply(multiply(((const Unaligned *)from)[k], common, sign), factors[k], sign);
 }
 
 // How many points of a row, from this rank's column `first` on, are the ring's and not padding.
@@ -128,7 +157,11 @@ static void panel_forward(const Fourier *f, double *const z[2], int64_t first) {
   for (int64_t row = 0; row < f->height; row++) {
     double complex *to = f->by_columns + row * stride + first;
     fetch_ahead(to, stride, sizeof *to);
-    copy_points(f->panel + row * PITCH, stride - first, to);
+    double complex *line = f->panel + row * PITCH;
+    bool whole = stride - first >= PANEL;
+    twiddle(f, first, row, 1, line, whole ? to : line);
+    if (!whole)
+      memcpy(to, line, (stride - first) * sizeof *to);
   }
 }
 
@@ -137,7 +170,10 @@ static void panel_backward(const Fourier *f, double *const h[2], int64_t first) 
   for (int64_t row = 0; row < f->height; row++) {
     const double complex *from = f->by_columns + row * stride + first;
     fetch_ahead(from, stride, sizeof *from);
-    copy_points(from, stride - first, f->panel + row * PITCH);
+    double complex *line = f->panel + row * PITCH;
+    if (stride - first < PANEL)
+      from = memcpy(line, from, (stride - first) * sizeof *line);
+    twiddle(f, first, row, -1, from, line);
   }
   fftw_execute(f->column_plans[1]);
   for (int64_t row = 0; row < f->height; row++) {
@@ -158,92 +194,80 @@ static void columns_forward(const Fourier *f, double *const z[2]) {
   for (int64_t first = 0; first < f->columns.count; first += PANEL)
     panel_forward(f, z, first);
   if (f->of_rows)
-    columns_collect(f->of_rows, f->by_columns, f->by_rows);
+    columns_gather(f->of_rows, f->by_columns, f->by_rows);
 }
 
 // Collective. And back.
 static void columns_backward(const Fourier *f, double *const h[2]) {
   if (f->of_rows)
-    columns_deal(f->of_rows, f->by_rows, f->by_columns);
+    columns_scatter(f->of_rows, f->by_rows, f->by_columns);
   for (int64_t first = 0; first < f->columns.count; first += PANEL)
     panel_backward(f, h, first);
 }
 
-// Sets the twist and the modes of one of this rank's rows.
-static void row_forward(const Fourier *f, int64_t row) {
-  const double complex *within = f->twists + row * (RUN + f->runs), *between = within + RUN;
-  const double complex *from = f->by_rows + row * f->width;
-  double complex *restrict twist = f->twist, *restrict to = f->row;
-  for (int64_t run = 0; run < f->runs; run++)
-    for (int k = 0; k < RUN; k++)
-      twist[run * RUN + k] = times(between[run], within[k]);
-  for (int64_t k = 0; k < f->width; k++)
-    to[k] = times(from[k], twist[k]);
-  fftw_execute(f->row_plans[0]);
-}
-
 static void convolve_row(const Fourier *f, int64_t row) {
-  const double complex *gains = f->gains + row * f->width;
-  double complex *restrict to = f->by_rows + row * f->width;
-  row_forward(f, row);
-  for (int64_t k = 0; k < f->width; k++)
-    f->modes[k] = times(f->modes[k], gains[k]);
-  fftw_execute(f->row_plans[1]);
-  for (int64_t k = 0; k < f->width; k++)
-    to[k] = times(f->row[k], conj(f->twist[k]));
+  const Unaligned *gains = (const Unaligned *)(f->gains + row * f->width);
+  Vector *modes = (Vector *)f->modes;
+  fftw_execute_dft(f->row_plans[0], f->by_rows + row * f->width, f->modes);
+  for (int64_t k = 0, count = (f->width + PAIRS - 1) / PAIRS; k < count; k++)
+    modes[k] = multiply(modes[k], gains[k], 1);
+  fftw_execute_dft(f->row_plans[1], f->modes, f->by_rows + row * f->width);
 }
 
 void fourier_apply(Fourier *f, double *const z[2], double *const coupling[2]) {
   for (int part = 0; f->of_ring && part < 2; part++)
-    columns_deal(f->of_ring, z[part], f->parts[part]);
+    columns_scatter(f->of_ring, z[part], f->parts[part]);
   columns_forward(f, f->of_ring ? f->parts : z);
   for (int64_t row = 0; row < f->rows.count; row++)
     convolve_row(f, row);
   columns_backward(f, f->of_ring ? f->parts : coupling);
   for (int part = 0; f->of_ring && part < 2; part++)
-    columns_collect(f->of_ring, f->parts[part], coupling[part]);
+    columns_gather(f->of_ring, f->parts[part], coupling[part]);
 }
 
+// With room for a last whole vector.
 static double complex *alloc_complex(int64_t count) {
-  return nacre_alloc(count, sizeof(double complex));
+  return nacre_alloc(count + PAIRS, sizeof(double complex));
+}
+
+static void set_twiddles(Fourier *f) {
+  int64_t panels = (f->columns.count + PANEL - 1) / PANEL;
+  double angle = -2 * M_PI / (double)(f->height * f->width);
+  f->twiddles = alloc_complex(f->height * PANEL);
+  f->panel_twiddles = alloc_complex(panels * f->height);
+  for (int64_t row = 0; row < f->height; row++) {
+    for (int k = 0; k < PANEL; k++)
+      f->twiddles[row * PANEL + k] = cexp(I * angle * (double)(row * k));
+    for (int64_t k = 0; k < panels; k++)
+      f->panel_twiddles[k * f->height + row] =
+          cexp(I * angle * (double)(row * (f->columns.start + k * PANEL)));
+  }
 }
 
 static void plan(Fourier *f) {
-  f->runs = (f->width + RUN - 1) / RUN;
   f->panel = alloc_complex(PITCH * f->height);
-  f->row = alloc_complex(f->width);
   f->modes = alloc_complex(f->width);
-  f->twist = alloc_complex(f->runs * RUN);
+  NACRE_SCOPED double complex *row = alloc_complex(f->width); // It stands for any row.
   unsigned flags = FFTW_ESTIMATE | FFTW_DESTROY_INPUT;
   for (int way = 0; way < 2; way++) {
     int sign = way ? FFTW_BACKWARD : FFTW_FORWARD;
     f->column_plans[way] =
         fftw_plan_many_dft(1, &(int){nacre_int(f->height)}, PANEL, f->panel, NULL, PITCH, 1,
                            f->panel, NULL, PITCH, 1, sign, flags);
-    f->row_plans[way] = fftw_plan_dft_1d(nacre_int(f->width), way ? f->modes : f->row,
-                                         way ? f->row : f->modes, sign, flags);
+    f->row_plans[way] = fftw_plan_dft_1d(nacre_int(f->width), way ? f->modes : row,
+                                         way ? row : f->modes, sign, flags);
   }
-  double complex *twist = f->twists = alloc_complex(f->rows.count * (RUN + f->runs));
-  double angle = -2 * M_PI / (double)(f->height * f->width);
-  for (int64_t row = f->rows.start; row < f->rows.start + f->rows.count; row++)
-    for (int64_t k = 0; k < RUN + f->runs; k++)
-      *twist++ = cexp(I * angle * (double)(row * (k < RUN ? k : (k - RUN) * RUN)));
 }
 
 // Collective. The kernel fills the padding too, with the distances that reach back round the ring.
-static void transform_kernel(Fourier *f, MPI_Comm comm, const Kernel *kernel) {
+static void transform_kernel(Fourier *f, const Kernel *kernel) {
   int64_t points = f->points, size = f->height * f->width;
-  double spacing = kernel->length / (double)points;
   double *weights = nacre_alloc(f->height * f->columns.count, sizeof *weights);
   for (int64_t i = 0; i < f->height * f->columns.count; i++) {
     int64_t j = i / f->columns.count * f->width + f->columns.start + i % f->columns.count;
     int64_t ahead = j < points ? j : j - size + points;
-    int64_t nearest = 2 * ahead > points ? ahead - points : ahead;
-    weights[i] = ahead < 0 ? 0 : spacing * kernel_value(kernel, (double)nearest * spacing);
-    f->strength += j < points ? fabs(weights[i]) : 0;
+    weights[i] = ahead < 0 ? 0 : kernel_weight(kernel, points, ahead);
   }
-  MPI_Allreduce(MPI_IN_PLACE, &f->strength, 1, MPI_DOUBLE, MPI_SUM, comm);
-  f->strength = (float)f->strength; // So that the step does not follow the sum's round-off.
 
   // The weights serve as both parts, which multiplies them by 1 + i.
   Fourier whole = *f;
@@ -252,7 +276,7 @@ static void transform_kernel(Fourier *f, MPI_Comm comm, const Kernel *kernel) {
   free(weights);
   f->gains = alloc_complex(f->rows.count * f->width);
   for (int64_t row = 0; row < f->rows.count; row++) {
-    row_forward(f, row);
+    fftw_execute_dft(f->row_plans[0], f->by_rows + row * f->width, f->modes);
     for (int64_t k = 0; k < f->width; k++)
       f->gains[row * f->width + k] = times(f->modes[k], (1 - I) / (2 * (double)size));
   }
@@ -274,7 +298,8 @@ Fourier *fourier_create(MPI_Comm comm, const Layout *layout, const Kernel *kerne
       f->parts[part] = nacre_alloc(height * f->columns.count, sizeof(double));
   }
   plan(f);
-  transform_kernel(f, comm, kernel);
+  set_twiddles(f);
+  transform_kernel(f, kernel);
   return f;
 }
 
@@ -292,16 +317,11 @@ void fourier_destroy(Fourier *f) {
                     f->by_columns == f->by_rows ? NULL : f->by_columns,
                     f->by_rows,
                     f->gains,
-                    f->twists,
+                    f->twiddles,
+                    f->panel_twiddles,
                     f->panel,
-                    f->row,
                     f->modes,
-                    f->twist,
                     f};
   for (size_t k = 0; k < NACRE_COUNT(arrays); k++)
     free(arrays[k]);
-}
-
-double fourier_strength(const Fourier *f) {
-  return f->strength;
 }

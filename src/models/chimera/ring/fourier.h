@@ -16,8 +16,5 @@ double fourier_bytes(int64_t points, int ranks);
 Fourier *fourier_create(MPI_Comm comm, const Layout *layout, const Kernel *kernel);
 void fourier_destroy(Fourier *fourier);
 
-// The integral of |G|.
-double fourier_strength(const Fourier *fourier);
-
 // Collective. Convolves this rank's points, given as real and imaginary parts, with the kernel.
 void fourier_apply(Fourier *fourier, double *const z[2], double *const coupling[2]);

@@ -2,6 +2,8 @@
 
 #include "models/chimera/output.h"
 #include "models/chimera/physics.h"
+#include "nacre/gridded.h"
+#include "nacre/text.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -20,22 +22,27 @@ static double *read_list(const NacreCase *c, const char *key) {
   return values;
 }
 
-static void read_file(NacreCase *c, NacreFile *file, Kernel *kernel) {
-  int64_t distances[NACRE_MAX_DIMENSIONS], weights[NACRE_MAX_DIMENSIONS];
-  if (nacre_file_shape(file, "distance", distances) == 1 &&
-      nacre_file_shape(file, "weight", weights) == 1 && distances[0] == weights[0] &&
-      weights[0] <= MOST_ENTRIES) {
-    kernel->count = weights[0];
-    kernel->distances = nacre_file_read_whole(file, "distance");
-    kernel->weights = nacre_file_read_whole(file, "weight");
+static void read_file(NacreCase *c, Kernel *kernel) {
+  NACRE_SCOPED char *error = NULL;
+  NacreGriddedRequest request = {"weight", 1, {"distance"}, .with_coordinates = true};
+  NacreGridded table = nacre_gridded_read(nacre_case_text(c, "kernel.file"), &request, &error);
+  if (error) {
+    nacre_case_refuse(c, "kernel.file", "%s", error);
+  } else if (table.size[0] > MOST_ENTRIES) {
+    nacre_case_refuse(c, "kernel.file", "has more than %d entries", MOST_ENTRIES);
+  } else {
+    *kernel = (Kernel){kernel->length, table.size[0], table.at[0], table.values};
+    table.at[0] = table.values = NULL;
   }
-  if (nacre_file_error(file))
-    nacre_case_refuse(c, "kernel.file", "%s", nacre_file_error(file));
-  else if (!kernel->weights)
-    nacre_case_refuse(c, "kernel.file",
-                      "needs one-dimensional arrays distance and weight, of one "
-                      "size and at most %d long",
-                      MOST_ENTRIES);
+  nacre_gridded_clear(&table);
+}
+
+static void read_stored(NacreFile *checkpoint, Kernel *kernel) {
+  int64_t shape[NACRE_MAX_DIMENSIONS] = {0};
+  nacre_file_shape(checkpoint, "weight", shape);
+  kernel->count = shape[0];
+  kernel->distances = nacre_file_read_whole(checkpoint, "distance");
+  kernel->weights = nacre_file_read_whole(checkpoint, "weight");
 }
 
 static void check_table(NacreCase *c, const char *key, const Kernel *kernel) {
@@ -45,9 +52,7 @@ static void check_table(NacreCase *c, const char *key, const Kernel *kernel) {
     return;
   }
   for (int64_t i = 0; i < kernel->count; i++)
-    if (!isfinite(distances[i]) || !isfinite(kernel->weights[i]))
-      nacre_case_refuse(c, key, "entry %lld of the table is not finite", (long long)i);
-    else if (i && distances[i] <= distances[i - 1])
+    if (i && distances[i] <= distances[i - 1])
       nacre_case_refuse(c, key, "distances must rise, but %g follows %g", distances[i],
                         distances[i - 1]);
   double reach = fmax(-distances[0], distances[kernel->count - 1]);
@@ -60,8 +65,7 @@ static void check_table(NacreCase *c, const char *key, const Kernel *kernel) {
                       reach, kernel->length / 2);
 }
 
-bool kernel_read(NacreRun *run, NacreFile *checkpoint, Kernel *kernel) {
-  NacreCase *c = run->input;
+bool kernel_read(MPI_Comm comm, NacreCase *c, NacreFile *checkpoint, Kernel *kernel) {
   const char *key = chimera_kernel_key(c);
   *kernel = (Kernel){nacre_case_real(c, "physics.length")};
   if (strcmp(key, "kernel.file") != 0) {
@@ -70,15 +74,16 @@ bool kernel_read(NacreRun *run, NacreFile *checkpoint, Kernel *kernel) {
     kernel->distances = series ? NULL : read_list(c, key);
     kernel->weights = read_list(c, series ? key : "kernel.weights");
   } else if (checkpoint) {
-    read_file(c, checkpoint, kernel);
+    read_stored(checkpoint, kernel);
+    return !nacre_file_error(checkpoint);
   } else {
-    NacreFile *file = nacre_file_open(run->comm, nacre_case_text(c, "%s", key));
-    read_file(c, file, kernel);
-    nacre_file_close(file);
+    read_file(c, kernel);
   }
   if (kernel->distances && !nacre_case_refused(c))
     check_table(c, key, kernel);
-  return !nacre_case_refused(c);
+  int sound = !nacre_case_refused(c); // Each rank has read the file by itself.
+  MPI_Allreduce(MPI_IN_PLACE, &sound, 1, MPI_INT, MPI_LAND, comm);
+  return sound;
 }
 
 void kernel_save(const Kernel *kernel, NacreFile *checkpoint) {
@@ -108,11 +113,25 @@ static double interpolate(const Kernel *kernel, double x) {
   return (1 - share) * kernel->weights[low] + share * kernel->weights[high];
 }
 
-double kernel_value(const Kernel *kernel, double x) {
+// G(x), for x within half the ring's length of 0.
+static double kernel_value(const Kernel *kernel, double x) {
   if (kernel->distances)
     return interpolate(kernel, x);
   double sum = 0;
   for (int64_t k = 0; k < kernel->count; k++)
     sum += kernel->weights[k] * cos(2 * M_PI * (double)k * x / kernel->length);
   return sum / kernel->length;
+}
+
+double kernel_weight(const Kernel *kernel, int64_t points, int64_t ahead) {
+  double spacing = kernel->length / (double)points;
+  return spacing *
+         kernel_value(kernel, (double)(2 * ahead > points ? ahead - points : ahead) * spacing);
+}
+
+double kernel_strength(const Kernel *kernel, int64_t points, int64_t first, int64_t count) {
+  double sum = 0;
+  for (int64_t ahead = first; ahead < first + count; ahead++)
+    sum += fabs(kernel_weight(kernel, points, ahead));
+  return sum;
 }

@@ -12,9 +12,12 @@ typedef struct {
 
 // Collective. Reads the case's kernel, and refuses a bad one. A resumed run's `checkpoint` stands
 // in for kernel.file, which may be gone by then; otherwise it is NULL.
-bool kernel_read(NacreRun *run, NacreFile *checkpoint, Kernel *kernel);
+bool kernel_read(MPI_Comm comm, NacreCase *c, NacreFile *checkpoint, Kernel *kernel);
 void kernel_save(const Kernel *kernel, NacreFile *checkpoint);
 void kernel_clear(Kernel *kernel);
 
-// G(x), for x within half the ring's length of 0.
-double kernel_value(const Kernel *kernel, double x);
+// The kernel times the spacing, between points that are `ahead` apart on a ring of `points`.
+double kernel_weight(const Kernel *kernel, int64_t points, int64_t ahead);
+
+// The sum of those weights' sizes, for `count` distances from `first` on.
+double kernel_strength(const Kernel *kernel, int64_t points, int64_t first, int64_t count);

@@ -6,6 +6,7 @@
 
 #include "models/chimera/physics.h"
 #include "models/chimera/ring/fourier.h"
+#include "models/chimera/ring/harmonics.h"
 #include "models/chimera/ring/scan.h"
 
 typedef struct {
@@ -14,15 +15,17 @@ typedef struct {
   Layout layout;
   bool is_field;
   double spacing;
+  double strength; // The integral of |G|.
   // Tiled arrays, of real and imaginary parts. Oscillators have only a first part of `state` and
   // `sum`: their phases, which are never wrapped.
   double *state[2], *sum[2], *z[2];
-  // The exponential kernel has these two, and a user's own the next three. Between steps, they and
-  // z belong to the state.
+  // The exponential kernel has these two, and a user's own the rest, with one way to apply it.
+  // Between steps, they and z belong to the state.
   Scan *scan;
   Flows *flows;
   Kernel kernel;
   Fourier *fourier;
+  Harmonics *harmonics;
   double *coupling[2];
   double *memory;
 } Ring;
@@ -31,14 +34,17 @@ typedef struct {
 Layout ring_layout(const NacreCase *c, int ranks, int rank);
 double ring_bytes(const NacreCase *c, int ranks);
 
+// Whether the kernel is a series that is short enough to apply term by term.
+bool ring_has_few_harmonics(const NacreCase *c);
+
 void ring_create(Ring *ring, NacreRun *run);
 void ring_destroy(Ring *ring);
 
+// Collective. Refuses a bad kernel. Returns the integral of |G|, or 0 on too large a ring to sum.
+double ring_check_kernel(MPI_Comm comm, NacreCase *c);
+
 // Collective. Sets up a user's kernel, if there is one, before anything below. See kernel_read.
 bool ring_couple(Ring *ring, NacreRun *run, NacreFile *checkpoint);
-
-// The integral of |G|.
-double ring_coupling_strength(const Ring *ring);
 
 // No phase, of an oscillator or of the force, turns faster than this.
 double ring_fastest_rate(const Ring *ring);

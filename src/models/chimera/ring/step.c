@@ -136,6 +136,10 @@ static void couple(Ring *ring) {
   if (ring->scan) {
     silence_padding(ring);
     scan_apply(ring->scan, ring->flows);
+  } else if (ring->harmonics) {
+    for (int64_t i = ring->layout.box.count[0]; i < layout_slots(&ring->layout); i++)
+      ring->z[0][i] = ring->z[1][i] = 0;
+    harmonics_apply(ring->harmonics, ring->z, ring->coupling);
   } else {
     fourier_apply(ring->fourier, ring->z, ring->coupling);
   }

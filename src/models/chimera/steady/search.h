@@ -5,16 +5,15 @@
 #include "models/chimera/physics.h"
 #include "models/chimera/steady/branch.h"
 #include "models/chimera/steady/spectrum.h"
-#include "nacre/model.h"
 
 // Shorter rings need a phase lag within 0.003 of π/2. On longer ones a chimera no longer changes.
 static const double SHORTEST_RING = 0.5, LONGEST_RING = 60;
 
 // The functions that return text return NULL on success, and otherwise a reason to be freed.
-// Those that take the run are collective, and also give up once nacre_run_stopping is true.
+// They are collective. Once the journal has stopped, what they give means nothing.
 
 // The unforced chimera. Of the two that meet at a fold, it is the one that can be stable.
-char *chimera_find_free(const Physics *physics, Profile *profile);
+char *chimera_find_free(NacreJournal *journal, const Physics *physics, Profile *profile);
 
 // The locked chimeras for every frequency of the force, in order along their curves.
 typedef struct {
@@ -24,11 +23,12 @@ typedef struct {
     bool joined; // To the point before it.
   } * points;
   double frequency_min, frequency_max;
+  double free_frequency; // NAN if there is no unforced chimera.
   bool closed; // One curve comes back to its start. Otherwise curves end where chimeras do.
 } Tongue;
 
 // The curves' turning points in Ω are among the points, which the caller frees.
-char *chimera_find_tongue(NacreRun *run, const Physics *physics, Tongue *tongue);
+char *chimera_find_tongue(NacreJournal *journal, const Physics *physics, Tongue *tongue);
 
 typedef struct {
   Profile profile;
@@ -37,4 +37,4 @@ typedef struct {
 } Chimera;
 
 // The free chimera if there is no force, and otherwise the most stable of the locked ones.
-char *chimera_find(NacreRun *run, const Physics *physics, Chimera *chimera);
+char *chimera_find(NacreJournal *journal, const Physics *physics, Chimera *chimera);

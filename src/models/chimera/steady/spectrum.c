@@ -10,6 +10,7 @@ static const double REACH = 1.05, DIP = 0.0123, LEAST_MARGIN = 1e-6;
 enum { MOST_ENDS = 64 };
 
 typedef struct {
+  NacreJournal *journal;
   const Profile *profile;
   Parity parity;
   int end_count;
@@ -29,8 +30,8 @@ typedef struct {
   double complex count, sum;
 } Winding;
 
-static Search begin_search(const Profile *profile, Spectrum *spectrum) {
-  Search search = {profile, .end_count = 1};
+static Search begin_search(NacreJournal *journal, const Profile *profile, Spectrum *spectrum) {
+  Search search = {journal, profile, .end_count = 1};
   int cells = 16 * profile->segments;
   double spacing = exp(profile->u[LOG_LENGTH]) / (2 * cells);
   spectrum->count = 0;
@@ -52,12 +53,19 @@ static Search begin_search(const Profile *profile, Spectrum *spectrum) {
   return search;
 }
 
+static double complex evaluate(const Search *search, double complex lambda, double tolerance) {
+  double complex value = NAN;
+  NACRE_JOURNALED(search->journal, value)
+    value = evans_function(search->profile, search->parity, lambda, tolerance);
+  return value;
+}
+
 // Near an end of the essential spectrum, the function is sensitive to the profile.
 static Sample sample(const Search *search, double complex lambda) {
   double distance = 0.1;
   for (int k = 0; k < search->end_count; k++)
     distance = fmin(distance, cabs(lambda - search->ends[k]));
-  return (Sample){lambda, evans_function(search->profile, search->parity, lambda, 1e-5 * distance)};
+  return (Sample){lambda, evaluate(search, lambda, 1e-5 * distance)};
 }
 
 // Halves the path until the function is nearly straight, compared with its distance from zero.
@@ -101,8 +109,9 @@ static Winding wind_around(const Search *search, Box box) {
   double complex corners[] = {CMPLX(box.left, box.bottom), CMPLX(box.right, box.bottom),
                               CMPLX(box.right, box.top), CMPLX(box.left, box.top)};
   Winding winding = {0};
-  for (int k = 0; k < 4; k++)
-    wind_along(search, corners[k], corners[(k + 1) % 4], &winding);
+  NACRE_JOURNALED(search->journal, winding)
+    for (int k = 0; k < 4; k++)
+      wind_along(search, corners[k], corners[(k + 1) % 4], &winding);
   return (Winding){round(cimag(winding.count) / (2 * M_PI)), winding.sum / (2 * M_PI * I)};
 }
 
@@ -117,11 +126,11 @@ static double complex polish(const Search *search, Box box, double complex guess
   guess = CMPLX(fmin(fmax(creal(guess), box.left), box.right),
                 fmin(fmax(cimag(guess), box.bottom), box.top));
   before = guess + 1e-3 * (before - guess);
-  double complex at_before = evans_function(search->profile, search->parity, before, 1e-13);
+  double complex at_before = evaluate(search, before, 1e-13);
   for (int tries = 0; tries < 20 && holds(box, guess); tries++) {
     if (tries && cabs(guess - before) < 1e-9)
       return guess;
-    double complex value = evans_function(search->profile, search->parity, guess, 1e-13);
+    double complex value = evaluate(search, guess, 1e-13);
     double complex step = value * (guess - before) / (value - at_before);
     before = guess;
     at_before = value;
@@ -145,6 +154,8 @@ static bool keep(Spectrum *spectrum, double complex lambda, Parity parity) {
 
 static bool find_in(const Search *search, Box box, Winding winding, Spectrum *spectrum) {
   double count = creal(winding.count), width = box.right - box.left, height = box.top - box.bottom;
+  if (search->journal->stopped)
+    return false;
   if (!(count > 0))
     return count == 0;
   double complex zero = count == 1 ? polish(search, box, winding.sum) : NAN;
@@ -203,8 +214,8 @@ static bool find_both_parities(Search *search, Box box, Spectrum *spectrum) {
   return true;
 }
 
-bool spectrum_find(const Profile *profile, Spectrum *spectrum) {
-  Search search = begin_search(profile, spectrum);
+bool spectrum_find(NacreJournal *journal, const Profile *profile, Spectrum *spectrum) {
+  Search search = begin_search(journal, profile, spectrum);
   double margin = 4 * first_margin(profile, spectrum);
   while (margin > LEAST_MARGIN && !spectrum->count) {
     margin /= 4;
@@ -221,9 +232,9 @@ bool spectrum_find(const Profile *profile, Spectrum *spectrum) {
   return true;
 }
 
-double spectrum_is_stable(const Profile *profile) {
+static double test_stability(NacreJournal *journal, const Profile *profile) {
   Spectrum spectrum;
-  Search search = begin_search(profile, &spectrum);
+  Search search = begin_search(journal, profile, &spectrum);
   // The function is real on the real axis, and positive far along it.
   for (search.parity = EVEN; search.parity <= ODD; search.parity++)
     if (creal(sample(&search, LEAST_MARGIN).value) < 0)
@@ -237,4 +248,11 @@ double spectrum_is_stable(const Profile *profile) {
       count = creal(wind_around(&search, growing_box(&spectrum, margin)).count);
   }
   return count == 0 ? 1 : count > 0 ? 0 : NAN;
+}
+
+double spectrum_is_stable(NacreJournal *journal, const Profile *profile) {
+  double stable = NAN;
+  NACRE_JOURNALED(journal, stable)
+    stable = test_stability(journal, profile);
+  return stable;
 }

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "models/chimera/steady/evans.h"
+#include "nacre/journal.h"
 
 typedef struct {
   double complex value;
@@ -23,8 +24,8 @@ typedef struct {
 } Spectrum;
 
 // False if the search failed.
-bool spectrum_find(const Profile *profile, Spectrum *spectrum);
+bool spectrum_find(NacreJournal *journal, const Profile *profile, Spectrum *spectrum);
 
 // 1 if no eigenvalue grows, 0 if one does, and NAN after a failure. It is quicker than finding
 // them.
-double spectrum_is_stable(const Profile *profile);
+double spectrum_is_stable(NacreJournal *journal, const Profile *profile);

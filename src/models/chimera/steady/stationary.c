@@ -1,6 +1,7 @@
 #include "models/chimera/output.h"
 #include "models/chimera/steady/search.h"
 #include "models/chimera/steady/tasks.h"
+#include "nacre/text.h"
 
 #include <stdlib.h>
 
@@ -71,13 +72,13 @@ static void write_spectrum(NacreRun *run, NacreFile *file, const Spectrum *spect
 void chimera_compute_stationary(NacreRun *run) {
   Physics physics = chimera_physics(run->input);
   Chimera chimera = {0};
-  char *reason = chimera_find(run, &physics, &chimera);
-  if (reason) {
-    if (!nacre_run_stopping(run))
-      nacre_run_fail(run, "%s", reason);
-    free(reason);
+  NacreJournal journal = nacre_journal_open(run);
+  NACRE_SCOPED char *reason = chimera_find(&journal, &physics, &chimera);
+  nacre_journal_close(&journal);
+  if (reason && !journal.stopped)
+    nacre_run_fail(run, "%s", reason);
+  if (reason || journal.stopped)
     return;
-  }
   nacre_values_set(&run->results, "frequency", chimera.profile.u[FREQUENCY]);
   NacreFile *file = nacre_run_create_file(run, "stationary.h5");
   write_spectrum(run, file, &chimera.spectrum);
