@@ -309,7 +309,7 @@ void front_finish(void *self, const double *const *means, NacreFile *file) {
   nacre_values_set(&front->run->results, "speed_error",
                    asymptote.error + scheme_error(front) * asymptote.speed);
   if (isnan(asymptote.speed))
-    nacre_run_log(front->run, "the run is too short to give an asymptotic speed to 2%%: raise "
+    nacre_run_log(front->run, "the run is too short to give an asymptotic speed: raise "
                               "time.end, or use task speed");
 }
 

@@ -10,7 +10,7 @@ static const double LEAST_SPACING = 0.125;
 static const double LEAST_AGE = 10; // In reaction times. A younger front follows no such law.
 // A fit counts only if its error, and its distance from the front's mean speed over the same marks,
 // are within these shares of it. Otherwise the front is still forming, and both may be far off.
-static const double MOST_ERROR = 0.02, MOST_EXTRAPOLATION = 0.15;
+static const double MOST_ERROR = 0.1, MOST_EXTRAPOLATION = 0.15;
 enum { MOST_TERMS = 5, FEWEST_TERMS = 3, HALVINGS = 50 };
 
 Passages front_passages(const Flow *flow, Sighting first) {
@@ -105,8 +105,8 @@ Asymptote front_asymptote(const Passages *all, double rate, double after) {
   for (; late.count && *late.times < after; late.count--)
     late.times++;
   const double *times = late.times;
-  int64_t end = late.count, first = end > FEWEST_TERMS ? end / 3 : 0, earlier = end / 4;
-  if (end < FEWEST_TERMS || times[end - 1] * rate < LEAST_AGE)
+  int64_t end = late.count, first = end / 3, earlier = end / 4;
+  if (end <= FEWEST_TERMS || times[end - 1] * rate < LEAST_AGE)
     return (Asymptote){NAN, NAN};
   int terms = (int)fmax(FEWEST_TERMS, fmin(MOST_TERMS, (double)(end - first - 1)));
   double speed = fit_speed(&late, first, end, terms);
