@@ -17,6 +17,8 @@ typedef struct {
   double *imposed;  // The wall data, without waves or offsets: physics->imposed_rows rows.
   double *on_walls; // The boundaries' unknowns: physics->wall_unknowns rows.
   double spin[3];   // Where it is conserved, the angular momentum at time 0.
+  // When the mean profiles began to be accelerated: 0 until then, and negative once that is over.
+  double accelerated_since;
 
   struct Implicit *implicit;
   struct WallSolver *wall_solver;
@@ -44,6 +46,12 @@ typedef struct {
 void shell_put_series(Series series, const char *name, const char *long_name, const char *units,
                       double value);
 
+// A function of latitude and longitude whose time average goes to mean.h5, as NAME and
+// NAME_by_latitude.
+typedef struct {
+  const char *name, *long_name, *units;
+} MeanMap;
+
 // What a term does beside its equations. Each is optional and, given a Shell, collective.
 struct Hooks {
   const void *data;
@@ -51,6 +59,17 @@ struct Hooks {
   void (*start)(const void *data, Shell *s);
   // Puts its own series. While they are being declared, `s` is NULL.
   void (*series)(const void *data, const Shell *s, Series series);
+  // Once all series are declared: names those that must settle, its budgets and derived results.
+  void (*plan)(const void *data, const Physics *physics, NacrePlan *plan);
+  // Sets one zeroed row of the panel's harmonics for each of its maps. It must not communicate.
+  void (*fill_maps)(const void *data, const Shell *s, const NacrePanel *panel, double *rows);
+  int map_count;
+  const MeanMap *maps;
+  // Sets results that follow from the series' means, which gives them errors. It is called many
+  // times, and must not communicate.
+  void (*derive)(const void *data, const Shell *s, const NacreValues *means, NacreValues *results);
+  // Adds closing results, and arrays to mean.h5.
+  void (*finish)(const void *data, Shell *s, NacreFile *file);
 };
 
 // NOLINTBEGIN(bugprone-macro-parentheses): `panel` is a name to declare.
