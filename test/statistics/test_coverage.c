@@ -109,7 +109,8 @@ static void simulate(const Signal *signal, int trial, NacreHistory *history) {
 }
 
 static Outcome study(const Signal *signal, int trials) {
-  NacrePlan plan = {.column_count = 1, .columns = &(NacreColumn){"x", .averaged = true}};
+  NacrePlan plan = {
+      .targets = "", .column_count = 1, .columns = &(NacreColumn){"x", .averaged = true}};
   NacreHistory history = nacre_history_create(&plan);
   double settled = 0, covered = 0, stated = 0, actual = 0, duration = 0;
   for (int trial = 0; trial < trials; trial++) {

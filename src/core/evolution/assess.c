@@ -146,8 +146,6 @@ double nacre_assess_finally(NacreEvolution *e) {
 void nacre_assess_log(NacreEvolution *e, double start) {
   NacreRun *run = e->run;
   const NacreHistory *history = &e->work->averages->history;
-  if (!e->work->plan.averages)
-    return;
   if (!isnan(start))
     nacre_run_log(run, "averages are over times %g to %g", start, history->times[history->count]);
   const bool settled = nacre_values_get(&run->results, "settled") == 1;

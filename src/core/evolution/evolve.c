@@ -202,6 +202,24 @@ static double earlier_seconds_per_step(const NacreWork *work) {
   return json_number_value(json_object_get(json_object_get(summary, "timing"), "seconds_per_step"));
 }
 
+// The verdicts on averages follow their table. Without averages the table comes last, since
+// `finish` may then revise any result.
+static void conclude(NacreEvolution *e, double start) {
+  NacreRun *run = e->run;
+  if (!e->work->plan.averages) {
+    nacre_record_means(e, start);
+    nacre_report_results(e->work);
+    return;
+  }
+  nacre_report_results(e->work);
+  nacre_assess_log(e, start);
+  const size_t shown = run->results.count;
+  nacre_record_means(e, start);
+  for (size_t i = shown; i < run->results.count; i++)
+    if (isfinite(run->results.items[i].value))
+      nacre_run_log(run, "%s = %.9g", run->results.items[i].name, run->results.items[i].value);
+}
+
 static void run_restored(NacreEvolution *e) {
   NacreWork *work = e->work;
   NacreRun *run = e->run;
@@ -226,13 +244,7 @@ static void run_restored(NacreEvolution *e) {
   }
   const double start = nacre_assess_finally(e);
   nacre_report_timing(work);
-  nacre_report_results(work);
-  nacre_assess_log(e, start);
-  size_t shown = run->results.count;
-  nacre_record_means(e, start);
-  for (size_t i = shown; i < run->results.count; i++)
-    if (isfinite(run->results.items[i].value))
-      nacre_run_log(run, "%s = %.9g", run->results.items[i].name, run->results.items[i].value);
+  conclude(e, start);
 }
 
 void nacre_evolve(NacreWork *work) {

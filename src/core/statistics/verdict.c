@@ -58,7 +58,9 @@ static NacreVerdict judge(const NacreHistory *history, size_t edge, const double
     if (isnan(s.error))
       continue;
     judged = true;
-    verdict.vanished |= s.vanished;
+    verdict.vanished |=
+        s.vanished &&
+        (!*plan->targets || nacre_word_position(plan->targets, plan->columns[k].name) >= 0);
     if (!s.settled)
       object(&verdict, s.longer,
              nacre_format("%s %s", plan->columns[k].name,

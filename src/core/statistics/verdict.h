@@ -6,7 +6,7 @@
 typedef struct {
   size_t edge; // Of the history, where the window starts.
   bool settled;
-  bool vanished; // A deciding quantity has died away.
+  bool vanished; // A target has died away, or in a model without targets any deciding series.
   char *reason;  // If not settled: why, as a clause.
   double longer; // And about how much more time that needs, or NAN.
 } NacreVerdict;
