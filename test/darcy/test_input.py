@@ -21,6 +21,12 @@ def test_saved_forms_give_the_same_chains(darcy):
         'Wells, 2" bore\r\nDrilled;2019\r\n\r\n' + CLEAN.replace(",", "\t"),
         "sep=;\n" + CLEAN.replace(",", ";"),
         "# " + CLEAN,
+        CLEAN.replace(",", " "),
+        CLEAN.replace(",\n", "\n").replace(",", " "),
+        "x     y      pressure  permeability\n0.25  0.5    0.8\n0.5   0.125  0.45      2.5\n"
+        "0.75  0.9              0.5\n",
+        "Easting (m),Northing (m),Head (m),Transmissivity\n0.25,0.5,0.8,nan\n0.5,0.125,0.45,2.5\n"
+        "0.75,0.9,NA,0.5\n",
         '\nWell, K ,"Y",X,P,Remarks,\nC,5E-1,.9,0.75,,"dry, ""old""\nwell",\n'
         "A,,0.5,0.25,0.8,,\nB,2.5,0.125,0.5,0.45,,"]
     for number, text in enumerate(forms):
@@ -34,7 +40,7 @@ def test_saved_forms_give_the_same_chains(darcy):
     (CLEAN + "\r\n1.2,0.5,0.1,\n", 6, "outside the domain"),
     (CLEAN + "0.1,0,5,0.1,\n", 5, "5 cells"),
     (CLEAN + '0.1,0.5,,"1,200"\n', 5, "ambiguous"),
-    (CLEAN + "0.1,0.5,n/a,\n", 5, "not a number"),
+    (CLEAN + "0.1,0.5,dry,\n", 5, "not a number"),
     (CLEAN + "0.1,0.5,,\n", 5, "neither"),
     (CLEAN + "0.1,0.5,,-2\n", 5, "not positive"),
     (CLEAN + "0.1,0.5,101325,\n", 5, "scale it"),
@@ -42,6 +48,11 @@ def test_saved_forms_give_the_same_chains(darcy):
     (CLEAN + "0.25,0.5,0.7,\n", 5, "line 2"),
     (CLEAN + "0.76,0.91,,0.6\n", 5, "no freedom"),
     (CLEAN + "0.1,0.1,,1\n0.2,0.9,,1\n0.9,0.2,,1\n", 7, "raise prior.modes"),
+    ("x,y,head,error\n0.2,0.5,0.7,0\n", 2, "standard deviation"),
+    ("x,y,head,test\n0.2,0.5,0.7,1\n", 2, "no pump has"),
+    ("x,y,head,test\n0.2,0.5,0.7,1.5\n", 2, "number of a pumping test"),
+    ("x,y,drawdown\n0.2,0.5,0.7\n", 2, "number of its pumping test"),
+    ("x,y,head (m),error (cm)\n0.2,0.5,0.7,1\n", 1, "different units"),
     (CLEAN.replace("permeability", "log k"), 1, "base e or 10"),
     (CLEAN.replace("pressure", "presure"), 1, "not a known column"),
     (CLEAN.replace("permeability", "P"), 1, "twice"),

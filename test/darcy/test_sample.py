@@ -1,5 +1,6 @@
 """The samplers against exact posteriors, and their diagnostics against their definitions."""
 
+import re
 import signal
 
 import numpy as np
@@ -133,7 +134,7 @@ def test_the_mass_is_the_gauss_newton_hessian(darcy, plain):
                 for nudge in (1e-5, -1e-5))
     slopes = (up - down) / 2e-5
     hessian = (slopes @ slopes.swapaxes(1, 2)).mean(axis=0) / 0.001
-    assert_allclose(state["hessian"], hessian, atol=1e-5 * hessian.max())
+    assert_allclose(state["hessian"].reshape(4, 4), hessian, atol=1e-5 * hessian.max())
 
 
 def test_diagnostics_follow_their_definitions(darcy, plain):
@@ -154,6 +155,48 @@ def test_diagnostics_follow_their_definitions(darcy, plain):
     fields = draws.reshape(-1, 12) @ plain.modes(16, 18, 0.3, 0.2, 12).T
     assert_allclose(darcy.read("out/mean.h5")["ln_permeability_deviation"].ravel(),
                     fields.std(axis=0, ddof=1), 1e-9)
+
+
+def test_errors_hold_with_measured_permeabilities(darcy):
+    """Against the scatter of the means of many chains, which is known to a tenth."""
+    results = darcy.nacre.run(darcy.inputs / "wells.yaml", "grid.nx=12", "grid.ny=12",
+                              "prior.modes=20", "sampler.chains=48", "time.steps=400",
+                              "time.until_psrf=never")
+    scatter = kept(darcy).mean(axis=1).std(axis=0, ddof=1) / np.sqrt(48)
+    errors = [results[f"coefficient_{mode}_error"] for mode in range(4)]
+    assert_allclose(scatter[:4] / errors, 1, atol=0.3)
+
+
+@pytest.mark.verify
+def test_errors_cover_over_seeds(darcy):
+    runs = [darcy.nacre.run(darcy.inputs / "wells.yaml", f"seed={seed}", out=f"{seed}")
+            for seed in range(60)]
+    means, errors = (np.array([[run[f"coefficient_{mode}_{what}"] for mode in range(4)]
+                               for run in runs]) for what in ("mean", "error"))
+    misses = (means - means.mean(axis=0)) / errors
+    print("scatter over error", misses.std(axis=0), "covered", (abs(misses) < 1.96).mean(),
+          "worst", abs(misses).max())
+    assert 0.9 <= (abs(misses) < 1.96).mean() <= 0.98 and abs(misses).max() < 4.2
+    assert all(run["fits"] for run in runs)
+
+
+def test_a_run_says_whether_the_model_fits(darcy):
+    text = (darcy.inputs / "wells.csv").read_text()
+    (darcy.folder / "swapped.csv").write_text(text.replace("x,y", "y,x"))
+    (darcy.folder / "typo.csv").write_text(text.replace("0.563", "0.063"))
+    small = [darcy.inputs / "wells.yaml", "grid.nx=16", "grid.ny=16", "time.steps=150"]
+    good = darcy.nacre.run(*small)
+    assert good["fits"] == 1 and 0.7 < good["misfit"] < 1.3
+    for name in "swapped", "typo":
+        assert darcy.nacre.run(*small, f"observations.file={name}.csv", out=name)["fits"] == 0
+        assert "does NOT fit" in (darcy.folder / name / "log.txt").read_text()
+    assert "on line 7," in (darcy.folder / "typo/log.txt").read_text()
+
+
+def test_the_log_has_the_final_psrf_between_checks(darcy):
+    results = darcy.run(**SMALL, time={"steps": 150, "until_psrf": "never"})
+    shown = re.findall(r"^ *psrf[ =]+(\S+)", (darcy.folder / "out/log.txt").read_text(), re.M)
+    assert [float(value) for value in shown] == [pytest.approx(results["psrf"], 1e-8)]
 
 
 def test_a_run_stops_on_convergence_and_goes_on_for_a_higher_goal(darcy):

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+import xarray
 from numpy.testing import assert_allclose
 
 
@@ -30,6 +31,7 @@ def test_layers_are_exact(darcy, plain, in_series):
                     np.broadcast_to(1 - resistance / (1 / k[0]).sum(), k.shape), 0, 1e-10)
     exact = 1 / (1 / layers).mean() if in_series else layers.mean()
     assert results["effective_permeability"] == pytest.approx(exact, rel=1e-12)
+    assert results["effective_permeability_upper"] == pytest.approx(exact, rel=1e-12)
 
 
 def test_the_error_is_of_second_order(darcy, plain):
@@ -111,5 +113,39 @@ def test_bad_fields_are_refused(darcy):
     k = np.ones((8, 9))
     k[7, 0] = 0
     case = darcy.case(**darcy.save_field(permeability=k))
-    assert "x = 0.0555556, y = 0.9375" in darcy.nacre.error("run", case, ranks=2)
-    assert "(8, 9)" in darcy.nacre.error("run", case, "grid.nx=8", "grid.ny=9")
+    assert "x = 0.0555555556, y = 0.9375" in darcy.nacre.error("run", case, ranks=2)
+    assert "(8, 9)" in darcy.nacre.error("check", case, "grid.nx=8", "grid.ny=7")
+    assert "absent.nc" in darcy.nacre.error("check", case, "field.file=absent.nc")
+    assert "log10_k" in darcy.nacre.error("check", darcy.case(**darcy.save_field(log10_k=k)))
+
+
+def test_netcdf_fields_are_read_by_their_names_and_coordinates(darcy, plain):
+    values = np.random.default_rng(6).integers(1, 9000, (8, 8)) / 100
+    k = xarray.DataArray(values, {"y": plain.centres(8), "x": plain.centres(8)}, ("y", "x"),
+                         "permeability")
+    case = darcy.case(grid={"nx": 8}, field={"file": "k.nc"})
+
+    def save(data, **encoding):
+        data.to_netcdf(darcy.folder / "k.nc", engine="h5netcdf", encoding={k.name: encoding})
+
+    packed = {"dtype": "i2", "scale_factor": 0.01, "_FillValue": -32767}
+    for number, (data, encoding) in enumerate([(k.T, {}), (k[::-1], {}), (k, packed)]):
+        save(data, **encoding)
+        darcy.nacre.run(case, out=f"{number}")
+        assert_allclose(darcy.read(f"{number}/solution.h5")["ln_permeability"], np.log(values),
+                        0, 1e-12)
+    assert "check domain.x" in darcy.nacre.error("check", case, "domain.x=[1,2]", "domain.y=[0,1]")
+    save(k.where((k.x != 0.4375) | (k.y != 0.3125)), _FillValue=1e20)
+    assert "x = 0.4375, y = 0.3125 is missing" in darcy.nacre.error("check", case)
+
+
+@pytest.mark.parametrize("contrast, resolved", [(1e4, 0), (1.5, 1)])
+def test_bounds_hold_a_chequerboard(darcy, contrast, resolved):
+    """Its effective permeability is the geometric mean, by Keller's and Dykhne's duality."""
+    squares = np.arange(64) // 16
+    results = darcy.run(**darcy.save_field(
+        permeability=contrast ** (np.add.outer(squares, squares) % 2)), ranks=2)
+    lower, upper = results["effective_permeability"], results["effective_permeability_upper"]
+    assert lower < np.sqrt(contrast) < upper and results["resolved"] == resolved
+    assert results["discretisation_error"] == pytest.approx(upper / lower - 1)
+    assert (upper < 1.01 * lower) == resolved

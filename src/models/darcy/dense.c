@@ -2,6 +2,7 @@
 
 #include "simd/vector.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -11,6 +12,14 @@ void dgemm_(const char *, const char *, const int *m, const int *n, const int *k
             const int *, size_t, size_t);
 void dsyevd_(const char *, const char *, const int *n, double *a, const int *, double *values,
              double *work, const int *, int *integer_work, const int *, int *info, size_t, size_t);
+void dgeqrf_(const int *m, const int *n, double *a, const int *, double *tau, double *work,
+             const int *, int *info);
+void dorgqr_(const int *m, const int *n, const int *k, double *a, const int *, const double *tau,
+             double *work, const int *, int *info);
+void dpotrf_(const char *, const int *n, double *a, const int *, int *info, size_t);
+void dpotrs_(const char *, const int *n, const int *, const double *a, const int *, double *b,
+             const int *, int *info, size_t);
+void dpotri_(const char *, const int *n, double *a, const int *, int *info, size_t);
 
 // BLAS's overheads would dominate at the sizes of one proposal.
 void darcy_combine(int64_t count, const double *weights, int64_t stride, int64_t length,
@@ -48,4 +57,38 @@ void darcy_eigen(int size, double *matrix, double *values) {
     nacre_abort("LAPACK found no eigenvalues for a symmetric matrix of size %d", size);
   free(work);
   free(integer_work);
+}
+
+void darcy_orthogonalise(int size, int count, double *matrix, double *lengths) {
+  int room = 64 * size, info;
+  double *reflectors = nacre_alloc(size + room, sizeof *reflectors), *work = reflectors + size;
+  dgeqrf_(&size, &count, matrix, &size, reflectors, work, &room, &info);
+  for (int64_t k = 0; k < count; k++)
+    lengths[k] = fabs(matrix[k * size + k]);
+  dorgqr_(&size, &size, &count, matrix, &size, reflectors, work, &room, &info);
+  free(reflectors);
+}
+
+double darcy_cholesky(int size, double *matrix) {
+  int info;
+  dpotrf_("L", &size, matrix, &size, &info, 1);
+  double sum = info ? NAN : 0;
+  for (int64_t k = 0; k < size; k++)
+    sum += 2 * log(matrix[k * size + k]);
+  return sum;
+}
+
+void darcy_cholesky_solve(int size, const double *factor, double *vector) {
+  int info;
+  dpotrs_("L", &size, &(int){1}, factor, &size, vector, &size, &info, 1);
+}
+
+bool darcy_invert(int size, double *matrix) {
+  int info = isnan(darcy_cholesky(size, matrix));
+  if (!info)
+    dpotri_("L", &size, matrix, &size, &info, 1);
+  for (int64_t i = 0; i < size; i++)
+    for (int64_t j = 0; j < i; j++)
+      matrix[i * size + j] = matrix[j * size + i];
+  return !info;
 }

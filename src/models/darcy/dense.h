@@ -32,6 +32,14 @@ static inline double dot(int64_t count, const double *a, const double *b) {
   return sum;
 }
 
+static inline double total(int64_t count, const double *terms) {
+  double sums[4] = {0};
+#pragma GCC unroll 4
+  for (int64_t k = 0; k < count; k++)
+    sums[k % 4] += terms[k];
+  return (sums[0] + sums[1]) + (sums[2] + sums[3]);
+}
+
 // sum += factor × term.
 static inline void add_scaled(int64_t count, double factor, const double *restrict term,
                               double *restrict sum) {
@@ -48,3 +56,16 @@ void darcy_multiply(double factor, Matrix a, Matrix b, double kept, double *prod
 
 // Replaces a symmetric matrix by its eigenvectors, one a row, with `values` rising.
 void darcy_eigen(int size, double *matrix, double *values);
+
+// Replaces a square matrix by an orthogonal one, whose first k rows span its own first k, up to
+// `count`. `lengths` gets the part of each of those rows that is orthogonal to the earlier ones.
+void darcy_orthogonalise(int size, int count, double *matrix, double *lengths);
+
+// Replaces a symmetric positive definite matrix by Cholesky's factor, and returns the logarithm of
+// its determinant, or NAN if it is not one. The second replaces `vector` by the matrix's inverse
+// times it.
+double darcy_cholesky(int size, double *matrix);
+void darcy_cholesky_solve(int size, const double *factor, double *vector);
+
+// Replaces a symmetric positive definite matrix by its inverse, or returns false.
+bool darcy_invert(int size, double *matrix);

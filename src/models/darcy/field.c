@@ -1,103 +1,102 @@
 #include "models/darcy/field.h"
 
+#include "models/darcy/dense.h"
+#include "models/darcy/input/raster.h"
+#include "models/darcy/prior/waves.h"
 #include "nacre/random.h"
-#include "nacre/team.h"
 #include "nacre/text.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
-// Keeps products of conductances within the range of doubles.
-static const double LARGEST_LOGARITHM = 150;
-
-void darcy_field_of(Prior *prior, const Kriging *kriging, const double *coefficients, double *work,
-                    double *ln_k) {
-  memcpy(work, coefficients, prior->settings.modes * sizeof *work);
-  darcy_kriging_apply(kriging, work);
-  darcy_prior_field(prior, work, ln_k);
-  double mean = prior->settings.mean;
-  for (int64_t c = 0, cells = row_count(prior->rows) * prior->settings.grid.nx; mean && c < cells;
-       c++)
-    ln_k[c] += mean;
+Field darcy_field_create(const Problem *p, PriorSettings settings, Rows rows,
+                         const Kriging *kriging) {
+  return (Field){p,
+                 p->has_prior ? darcy_prior_create(settings, rows) : NULL,
+                 kriging,
+                 darcy_cells_alloc(row_count(rows) * p->grid.nx),
+                 nacre_alloc(p->unknowns.count, sizeof(double)),
+                 nacre_alloc(p->unknowns.modes, sizeof(double))};
 }
 
-static void draw(const NacreCase *c, Prior *prior, const Kriging *kriging, double *ln_k) {
-  int modes = prior->settings.modes;
-  NACRE_SCOPED double *coefficients = nacre_alloc(2 * (size_t)modes, sizeof(double));
+void darcy_field_clear(Field *f) {
+  darcy_prior_destroy(f->prior);
+  free(f->ln_k);
+  free(f->conditioned);
+  free(f->scaled);
+}
+
+static int64_t cell_count(const Field *f) {
+  return row_count(f->prior->rows) * f->problem->grid.nx;
+}
+
+static double scale_of(const Field *f) {
+  return exp(shift_of(&f->problem->unknowns, f->conditioned, VARIANCE) / 2);
+}
+
+void darcy_field_set(Field *f, const double *unknowns) {
+  const Unknowns *u = &f->problem->unknowns;
+  memcpy(f->conditioned, unknowns, u->count * sizeof *unknowns);
+  darcy_kriging_apply(f->kriging, f->conditioned);
+  double stretch[2], scale = scale_of(f);
+  darcy_stretch(u, f->conditioned, stretch);
+  if (f->prior->waves)
+    darcy_waves_stretch(f->prior->waves, stretch);
+  for (int k = 0; k < u->modes; k++)
+    f->scaled[k] = scale * f->conditioned[k];
+  darcy_prior_field(f->prior, f->scaled, f->ln_k);
+  double mean = f->prior->settings.mean + shift_of(u, f->conditioned, MEAN);
+  for (int64_t c = 0, cells = mean ? cell_count(f) : 0; c < cells; c++)
+    f->ln_k[c] += mean;
+}
+
+void darcy_field_scales(const Field *f, const double *unknowns, int count, const int *places,
+                        double *scales) {
+  const Unknowns *u = &f->problem->unknowns;
+  double stretch[2], scale = exp(shift_of(u, unknowns, VARIANCE) / 2);
+  darcy_stretch(u, unknowns, stretch);
+  double factors[] = {exp(stretch[X]), exp(stretch[Y])};
+  for (int k = 0; k < count; k++)
+    scales[k] = places[k] >= u->modes ? 1
+                : f->prior->waves ? scale * darcy_waves_gain(f->prior->waves, places[k], factors)
+                                  : scale;
+}
+
+void darcy_field_pull_back(Field *f, const double *by_cell, double *gradient) {
+  const Unknowns *u = &f->problem->unknowns;
+  darcy_prior_project(f->prior, by_cell, gradient);
+  if (u->place[MEAN])
+    set_derivative(u, MEAN, total(cell_count(f), by_cell), gradient);
+  double scale = scale_of(f);
+  for (int k = 0; k < u->modes; k++)
+    gradient[k] *= scale;
+  darcy_kriging_project(f->kriging, gradient);
+}
+
+// Unknown parameters are drawn with the field, and are as stated if it is not drawn.
+void darcy_field_set_named(Field *f, NacreCase *c, Rows rows) {
+  const Unknowns *u = &f->problem->unknowns;
+  if (nacre_case_has(c, "field.file")) {
+    darcy_raster_read_field(c, &f->problem->site, rows, f->ln_k);
+    return;
+  }
+  NACRE_SCOPED double *unknowns = nacre_alloc(u->count, sizeof(double));
   bool listed = nacre_case_has(c, "field.coefficients");
   uint64_t seed = nacre_case_integer(c, "field.seed");
-  for (int k = 0; k < modes; k++)
-    coefficients[k] = listed ? nacre_case_real(c, "field.coefficients[%d]", k)
-                             : nacre_random_normal(seed, FIELD_DRAW, k, 0);
-  darcy_field_of(prior, kriging, coefficients, coefficients + modes, ln_k);
+  for (int k = 0; k < (listed ? u->modes : u->count); k++)
+    unknowns[k] = listed ? nacre_case_real(c, "field.coefficients[%d]", k)
+                         : nacre_random_normal(seed, FIELD_DRAW, k, 0);
+  darcy_field_set(f, unknowns);
 }
 
-static void read_hdf5(MPI_Comm comm, const char *path, Grid grid, Rows rows, double *ln_k,
-                      char **error) {
-  NacreFile *file = nacre_file_open(comm, path);
-  bool logarithms = nacre_file_shape(file, "ln_permeability", NULL) >= 0;
-  NacreBox box = {{rows.first}, {row_count(rows), grid.nx}};
-  NacreArray array = {logarithms ? "ln_permeability" : "permeability", .dimensions = 2,
-                      .box_count = 1, &box};
-  int64_t shape[NACRE_MAX_DIMENSIONS];
-  if (logarithms && nacre_file_shape(file, "permeability", NULL) >= 0)
-    nacre_set_error(error, "has both permeability and ln_permeability: remove one");
-  else if (nacre_file_shape(file, array.name, shape) == 2 &&
-           (shape[0] != grid.ny || shape[1] != grid.nx))
-    nacre_set_error(error,
-                    "%s has the shape (y, x) = (%lld, %lld): set grid.ny and grid.nx to that",
-                    array.name, (long long)shape[0], (long long)shape[1]);
-  else if (nacre_file_error(file) || !nacre_file_read(file, &array, ln_k))
-    nacre_set_error(error, "%s", nacre_file_error(file));
-  for (int64_t c = 0; !logarithms && c < row_count(rows) * grid.nx; c++)
-    ln_k[c] = log(ln_k[c]);
-  nacre_file_close(file);
+bool darcy_accepted(NacreRun *run) {
+  int refused = nacre_case_refused(run->input);
+  MPI_Allreduce(MPI_IN_PLACE, &refused, 1, MPI_INT, MPI_LOR, run->comm);
+  return !refused;
 }
 
-// Every row says where its cell is, so the table cannot be taken upside down.
-static void read_table(const char *path, Grid grid, Rows rows, double *ln_k, char **error) {
-  Survey survey = darcy_survey_read_file(path, error);
-  NACRE_SCOPED size_t *lines = nacre_alloc(grid.nx * grid.ny, sizeof *lines);
-  for (size_t w = 0; w < survey.permeability.count && !*error; w++) {
-    Well cell = survey.permeability.items[w];
-    int64_t i = cell_at(cell.x, grid.nx), j = cell_at(cell.y, grid.ny);
-    if (lines[j * grid.nx + i])
-      nacre_set_error(error,
-                      "%s:%zu: this is the cell of line %zu again: check grid.nx and grid.ny", path,
-                      cell.origin, lines[j * grid.nx + i]);
-    lines[j * grid.nx + i] = cell.origin;
-    if (has_row(rows, j))
-      ln_k[(j - rows.first) * grid.nx + i] = cell.value;
-  }
-  for (int64_t c = 0; c < grid.nx * grid.ny && !*error; c++)
-    if (!lines[c])
-      nacre_set_error(error, "has no permeability for the cell at x = %g, y = %g",
-                      cell_centre(c % grid.nx, grid.nx), cell_centre(c / grid.nx, grid.ny));
-  darcy_survey_clear(&survey);
-}
-
-static void read_file(NacreRun *run, Grid grid, Rows rows, double *ln_k) {
-  const char *path = nacre_case_text(run->input, "field.file"), *ending = strrchr(path, '.');
-  NACRE_SCOPED char *error = NULL;
-  if (ending && nacre_word_position(".csv .tsv .txt", ending) >= 0)
-    read_table(path, grid, rows, ln_k, &error);
-  else
-    read_hdf5(run->comm, path, grid, rows, ln_k, &error);
-  for (int64_t c = 0; c < row_count(rows) * grid.nx && !error; c++)
-    if (!(fabs(ln_k[c]) <= LARGEST_LOGARITHM))
-      nacre_set_error(&error, "the permeability at x = %g, y = %g is not between 1e-65 and 1e65",
-                      cell_centre(c % grid.nx, grid.nx),
-                      cell_centre(rows.first + c / grid.nx, grid.ny));
-  if (!nacre_agree(run->comm, &error))
-    nacre_case_refuse(run->input, "field.file", "%s", error);
-}
-
-double *darcy_field_create(NacreRun *run, Grid grid, Rows rows, Prior *prior,
-                           const Kriging *kriging) {
-  double *ln_k = darcy_cells_alloc(row_count(rows) * grid.nx);
-  if (nacre_case_has(run->input, "field.file"))
-    read_file(run, grid, rows, ln_k);
-  else
-    draw(run->input, prior, kriging, ln_k);
-  return ln_k;
+double darcy_field_at(const Problem *p, Rows own, const double *ln_k, const Well *well) {
+  int64_t j = cell_of(&p->site, Y, well->y);
+  return has_row(own, j) ? ln_k[(j - own.first) * p->grid.nx + cell_of(&p->site, X, well->x)] : 0;
 }

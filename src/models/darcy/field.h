@@ -1,14 +1,40 @@
-// The permeability field that a case names: from a file, from listed coefficients, or drawn.
+// From the unknowns to a permeability field and back, and the field that a case names.
 #pragma once
 
 #include "models/darcy/problem.h"
-#include "nacre/model.h"
 
-// Collective over the run's ranks. ln k on the given rows, from darcy_cells_alloc. A field from
-// the prior, which must have those rows, obeys `kriging`. A bad file refuses the case on all ranks.
-double *darcy_field_create(NacreRun *run, Grid grid, Rows rows, Prior *prior,
-                           const Kriging *kriging);
+// The map from the unknowns to ln k on some rows.
+typedef struct {
+  const Problem *problem;
+  Prior *prior;
+  const Kriging *kriging;
+  double *ln_k; // From darcy_cells_alloc.
+  // Of the present field: the unknowns once conditioned, and then the modes' scaled to the
+  // variance.
+  double *conditioned, *scaled;
+} Field;
 
-// ln k, with its mean, for coefficients that have yet to be conditioned. `work` has room for them.
-void darcy_field_of(Prior *prior, const Kriging *kriging, const double *coefficients, double *work,
-                    double *ln_k);
+Field darcy_field_create(const Problem *problem, PriorSettings settings, Rows rows,
+                         const Kriging *kriging);
+void darcy_field_clear(Field *field);
+
+void darcy_field_set(Field *field, const double *unknowns);
+
+// The factor by which the variance and lengths in `unknowns` scale those at some `places`, relative
+// to the stated ones.
+void darcy_field_scales(const Field *field, const double *unknowns, int count, const int *places,
+                        double *scales);
+
+// The transpose of the map's derivative at the present variance and lengths. The field must have
+// all the rows. `gradient` comes with the entries of the parameters other than the mean.
+void darcy_field_pull_back(Field *field, const double *by_cell, double *gradient);
+
+// Sets the field that the case names: from a file, from listed coefficients, or drawn. It may
+// refuse the case, on this rank alone.
+void darcy_field_set_named(Field *field, NacreCase *c, Rows rows);
+
+// Collective. Whether no rank has refused the case.
+bool darcy_accepted(NacreRun *run);
+
+// ln k at a well, or 0 if it is not within the rows `own`. `ln_k` starts with those.
+double darcy_field_at(const Problem *problem, Rows own, const double *ln_k, const Well *well);

@@ -1,7 +1,9 @@
-// The cells of the unit square, and the rows of them that a rank deals with.
+// The cells of a grid, on the unit square, and the rows of them that a rank deals with.
 #pragma once
 
 #include "nacre/base.h"
+
+enum { X, Y };
 
 typedef struct {
   int64_t nx, ny;
@@ -29,5 +31,5 @@ static inline double cell_centre(int64_t cell, int64_t cells) {
 
 // A point on a face belongs to the cell after it, however its decimal digits were rounded.
 static inline int64_t cell_at(double position, int64_t cells) {
-  return nacre_least((int64_t)(position * (double)cells + 1e-9), cells - 1);
+  return nacre_least(nacre_most((int64_t)(position * (double)cells + 1e-9), 0), cells - 1);
 }

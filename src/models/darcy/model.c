@@ -1,4 +1,5 @@
 // Darcy flow through a log-normal permeability, and Bayesian inversion for that permeability.
+#include "models/darcy/input/raster.h"
 #include "models/darcy/output.h"
 #include "models/darcy/sample/sampler.h"
 #include "models/darcy/solve.h"
@@ -10,6 +11,8 @@ static const NacreTask tasks[] = {
 
 static void plan(NacreCase *c, int ranks, NacrePlan *plan) {
   Problem problem = darcy_problem_read(c);
+  if (nacre_case_has(c, "field.file"))
+    darcy_raster_check_field(c, &problem.site);
   if (problem.has_prior && problem.survey.permeability.count) {
     Prior *prior = darcy_prior_create(problem.prior, (Rows){0});
     Kriging kriging = darcy_problem_condition(c, &problem, prior);
@@ -30,11 +33,12 @@ static const char *blow_up_cause(void *self) {
 
 const NacreModel nacre_darcy = {
     .name = "darcy",
-    .help = "Darcy flow, and Bayesian inversion of well data for the permeability",
+    .help = "Groundwater flow, and Bayesian inversion of well data for the permeability",
     .keys = darcy_keys,
     .tasks = tasks,
     .check = darcy_check,
     .plan = plan,
+    .check_inputs = darcy_sampler_check_start,
     .create = darcy_sampler_create,
     .destroy = darcy_sampler_destroy,
     .start = darcy_sampler_start,

@@ -71,7 +71,7 @@ double darcy_direct_bytes(Grid grid) {
   return 4 * narrow * (narrow * (wide - narrow / 3) + 44 * wide);
 }
 
-void darcy_direct_factor(Direct *d) {
+bool darcy_direct_factor(Direct *d, NacreRun *watched) {
   const Network n = d->network;
   const double *west = n.west, *south = n.south;
   double *restrict inverse = d->inverse;
@@ -90,7 +90,7 @@ void darcy_direct_factor(Direct *d) {
     entries[4] = west[c] * (1 - left) + west[c + 1] * (1 - right) + south[c] * (1 - below) +
                  south[c + up] * (1 - above);
   }
-  darcy_skyline_factor(d->skyline, d->entries);
+  return darcy_skyline_factor(d->skyline, d->entries, watched);
 }
 
 static inline double inflow(const Network *n, const double *p, int64_t c) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "models/darcy/flow/network.h"
+#include "nacre/model.h"
 
 typedef struct Direct Direct;
 
@@ -10,8 +11,9 @@ Direct *darcy_direct_create(const Network *network);
 void darcy_direct_destroy(Direct *direct);
 double darcy_direct_bytes(Grid grid);
 
-// Takes in the network's present conductances.
-void darcy_direct_factor(Direct *direct);
+// Takes in the network's present conductances. Returns false if `watched`, which may be NULL, is
+// told to stop meanwhile.
+bool darcy_direct_factor(Direct *direct, NacreRun *watched);
 
-// The pressures that `source` drives when both open sides are held at 0. Ghosts are left alone.
+// The pressures that `source` drives when the open sides are held at 0. Ghosts are left alone.
 void darcy_direct_solve(Direct *direct, const double *source, double *solution);

@@ -21,6 +21,7 @@ typedef struct {
 struct Multigrid {
   MPI_Comm comm;
   const Network *network;
+  NacreRun *watched;
   DM dmda;
   KSP ksp;
   Vec source, pressure, ghosted;
@@ -39,10 +40,12 @@ Rows darcy_own_rows(Grid grid, MPI_Comm comm) {
   return (Rows){box.start[0], box.start[0] + box.count[0]};
 }
 
-static int plan_levels(Level *levels) {
+static int plan_levels(Level *levels, double aspect) {
   int count = 1;
   for (Level *l = levels; l->grid.nx * l->grid.ny > COARSEST_CELLS; l++, count++) {
-    l->halves_x = l->grid.nx >= l->grid.ny;
+    double coarsened =
+        (double)(l->grid.nx * levels->grid.ny) / (double)(l->grid.ny * levels->grid.nx);
+    l->halves_x = l->grid.ny == 1 || (l->grid.nx > 1 && aspect * coarsened >= 1 - 1e-12);
     l[1] = (Level){l->grid, l->rows};
     if (l->halves_x)
       l[1].grid.nx = (l->grid.nx + 1) / 2;
@@ -107,14 +110,24 @@ static void coarsen(MPI_Comm comm, Level *l) {
           &next->matrix);
 }
 
+// Ends the iteration, by allowing it no further steps, once the run is told to stop.
+static PetscErrorCode watch(KSP ksp, PetscInt iteration, PetscReal norm, void *context) {
+  (void)iteration, (void)norm;
+  const Multigrid *m = context;
+  if (m->watched && nacre_run_stopping(m->watched))
+    KSPSetTolerances(ksp, TOLERANCE, PETSC_DEFAULT, PETSC_DEFAULT, 1);
+  return 0;
+}
+
 // Nacre's choices come first, so that PETSc's options can overrule them.
 static void configure(Multigrid *m) {
   PC pc;
-  PetscInt levels = plan_levels(m->levels), wanted = levels;
+  PetscInt levels = plan_levels(m->levels, m->network->aspect), wanted = levels;
   PetscOptionsGetInt(NULL, NULL, "-pc_mg_levels", &wanted, NULL);
   levels = PetscMax(1, PetscMin(levels, wanted));
   KSPSetType(m->ksp, KSPCG);
   KSPSetTolerances(m->ksp, TOLERANCE, PETSC_DEFAULT, PETSC_DEFAULT, PETSC_DEFAULT);
+  KSPMonitorSet(m->ksp, watch, m, NULL);
   KSPGetPC(m->ksp, &pc);
   PCSetType(pc, PCMG);
   PCMGSetLevels(pc, levels, NULL);
@@ -135,7 +148,8 @@ static void configure(Multigrid *m) {
 Multigrid *darcy_multigrid_create(MPI_Comm comm, const Network *network) {
   Multigrid *m = nacre_alloc(1, sizeof *m);
   NacrePartition partition = darcy_partition(network->grid, nacre_ranks(comm));
-  *m = (Multigrid){comm, network, nacre_partition_create_dmda(&partition, comm, DMDA_STENCIL_STAR),
+  *m = (Multigrid){comm, network,
+                   .dmda = nacre_partition_create_dmda(&partition, comm, DMDA_STENCIL_STAR),
                    .levels = {{network->grid, network->rows}}};
   DMCreateMatrix(m->dmda, &m->levels[0].matrix);
   MatSetOption(m->levels[0].matrix, MAT_SPD, PETSC_TRUE);
@@ -162,7 +176,8 @@ void darcy_multigrid_destroy(Multigrid *m) {
   free(m);
 }
 
-static void set_operators(Multigrid *m) {
+bool darcy_multigrid_prepare(Multigrid *m, NacreRun *watched) {
+  m->watched = watched;
   PC pc;
   KSPGetPC(m->ksp, &pc);
   assemble(m->network, m->levels[0].matrix);
@@ -170,17 +185,19 @@ static void set_operators(Multigrid *m) {
   for (int level = m->level_count - 1; level > 0; level--) { // PETSc counts from the coarsest.
     Level *l = &m->levels[m->level_count - 1 - level];
     KSP below;
+    if (watched && nacre_run_stopping(watched))
+      return false;
     coarsen(m->comm, l);
     PCMGSetInterpolation(pc, level, l->interpolation);
     PCMGGetSmoother(pc, level - 1, &below);
     KSPSetOperators(below, l[1].matrix, l[1].matrix);
   }
+  return true;
 }
 
 const char *darcy_multigrid_solve(Multigrid *m, const double *source, double *pressure,
                                   int *iterations) {
   const Network *n = m->network;
-  set_operators(m);
   double *array;
   VecGetArray(m->source, &array);
   for (int64_t j = n->rows.first, nx = n->grid.nx; j < n->rows.end; j++)

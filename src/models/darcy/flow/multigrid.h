@@ -3,6 +3,7 @@
 
 #include "models/darcy/flow/network.h"
 #include "nacre/lattice/partition.h"
+#include "nacre/model.h"
 
 typedef struct Multigrid Multigrid;
 
@@ -14,8 +15,12 @@ Rows darcy_own_rows(Grid grid, MPI_Comm comm);
 Multigrid *darcy_multigrid_create(MPI_Comm comm, const Network *network);
 void darcy_multigrid_destroy(Multigrid *multigrid);
 
-// The pressure, ghost rows included, for the network's present conductances. It owes nothing to
-// earlier calls. Returns NULL, or why the iteration failed.
+// Takes in the network's present conductances. Returns false if `watched`, which may be NULL, is
+// told to stop meanwhile. It then ends the iterations of later solves too.
+bool darcy_multigrid_prepare(Multigrid *multigrid, NacreRun *watched);
+
+// The pressure, with the rows of the ranks beside. It owes nothing to earlier calls. Returns NULL,
+// or why the iteration failed.
 const char *darcy_multigrid_solve(Multigrid *multigrid, const double *source, double *pressure,
                                   int *iterations);
 

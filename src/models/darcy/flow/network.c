@@ -5,15 +5,24 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
-Network darcy_network_create(Grid grid, Rows rows) {
+Edge darcy_edge(const Network *n, Side side) {
+  if (side <= RIGHT) {
+    int64_t i = side == LEFT ? 0 : n->grid.nx - 1;
+    return (Edge){cell_index(n, i, n->rows.first), cell_index(n, i, n->rows.end), n->stride};
+  }
+  int64_t j = side == BOTTOM ? 0 : n->grid.ny - 1, first = cell_index(n, 0, j);
+  return (Edge){first, has_row(n->rows, j) ? first + n->grid.nx : first, 1};
+}
+
+Network darcy_network_create(Grid grid, Rows rows, double aspect, const bool open[SIDES]) {
   int64_t stride = grid.nx + 2, size = stride * (row_count(rows) + 2);
-  return (Network){grid,
-                   rows,
-                   stride,
-                   size,
-                   nacre_alloc(size, sizeof(double)),
-                   nacre_alloc(size, sizeof(double))};
+  Network n = {grid, rows, stride, size, aspect};
+  memcpy(n.open, open, sizeof n.open);
+  n.west = nacre_alloc(size, sizeof(double));
+  n.south = nacre_alloc(size, sizeof(double));
+  return n;
 }
 
 void darcy_network_clear(Network *n) {
@@ -25,20 +34,25 @@ void darcy_network_clear(Network *n) {
 void darcy_network_set(const Network *n, const double *along_x, const double *along_y,
                        int64_t first) {
   int64_t nx = n->grid.nx, ny = n->grid.ny;
-  double aspect = (double)nx / (double)ny; // A cell's height over its width.
+  double aspect = n->aspect;
   for (int64_t j = n->rows.first; j < n->rows.end; j++) {
     const double *r = along_x + (j - first) * nx;
     double *restrict west = n->west + cell_index(n, 0, j);
     for (int64_t i = 1; i < nx; i++)
       west[i] = 2 * aspect / (r[i - 1] + r[i]);
-    west[0] = 2 * aspect / r[0];
-    west[nx] = 2 * aspect / r[nx - 1];
+    west[0] = n->open[LEFT] ? 2 * aspect / r[0] : 0;
+    west[nx] = n->open[RIGHT] ? 2 * aspect / r[nx - 1] : 0;
   }
   for (int64_t j = nacre_most(n->rows.first, 1); j <= nacre_least(n->rows.end, ny - 1); j++) {
     const double *r = along_y + (j - first) * nx;
     double *restrict south = n->south + cell_index(n, 0, j);
     for (int64_t i = 0; i < nx; i++)
       south[i] = 2 / aspect / (r[i - nx] + r[i]);
+  }
+  for (Side side = BOTTOM; side <= TOP; side++) {
+    int64_t j = side == BOTTOM ? 0 : ny - 1;
+    for (int64_t i = 0; i < nx && n->open[side] && has_row(n->rows, j); i++)
+      n->south[cell_index(n, i, j + (side == TOP))] = 2 / aspect / along_y[(j - first) * nx + i];
   }
 }
 

@@ -1,26 +1,23 @@
-// Pressures at wells, interpolated bilinearly between cell centres and the open sides.
+// Heads and drawdowns at wells.
 #pragma once
 
-#include "models/darcy/flow/network.h"
+#include "models/darcy/flow/flow.h"
 #include "models/darcy/wells.h"
 
-#include <mpi.h>
-
+// This rank's terms of the readings, which are linear in the flow's pressures and resistivities.
+// The latter terms supply what the grid cannot hold: the cone around a pump, and the slope between
+// the last cell and a side that has a flux.
 typedef struct {
-  int64_t well, cell;
-  double weight;
-} Tap;
-
-// This rank's terms of the linear map from a network's pressures to the wells'.
-typedef struct {
-  size_t wells, count;
-  Tap *taps;
+  const Flow *flow;
+  size_t wells;
+  Taps pressure, resistivity;
 } Probe;
 
-Probe darcy_probe_create(const Network *network, Wells wells);
+Probe darcy_probe_create(const Flow *flow, Wells wells);
+void darcy_probe_clear(Probe *probe);
 
-// Collective, unless `comm` is MPI_COMM_SELF.
-void darcy_probe_read(const Probe *probe, MPI_Comm comm, const double *pressure, double *readings);
+// Collective over the flow's ranks. For its last solve.
+void darcy_probe_read(const Probe *probe, double *readings);
 
-// Adds the transpose of the map, applied to `readings`, to `cells`.
+// Adds the transpose of the map from the pressures, applied to `readings`, to `cells`.
 void darcy_probe_spread(const Probe *probe, const double *readings, double *cells);

@@ -102,12 +102,15 @@ NACRE_INLINE void invert_tile(Vector tile[LANES], Vector *out) {
   }
 }
 
-void darcy_skyline_factor(Skyline *s, const double (*entries)[SKYLINE_ENTRIES]) {
+bool darcy_skyline_factor(Skyline *s, const double (*entries)[SKYLINE_ENTRIES], NacreRun *watched) {
+  enum { STRIPS_UNWATCHED = 1024 };
   load_strip(s, 0, entries);
   for (int64_t i = 0; i < s->strip_count; i++) {
+    if (watched && (i + 1) % STRIPS_UNWATCHED == 0 && nacre_run_stopping_here(watched))
+      return false;
+    // Early, as the processor stalls on reading a vector whose lanes it has just written.
     if (i + 1 < s->strip_count)
-      load_strip(s, i + 1,
-                 entries); // Early, as a vector cannot be read while its parts are stored.
+      load_strip(s, i + 1, entries);
     Strip strip = s->strips[i];
     Vector tile[LANES];
     for (int64_t column = tile_start(strip.first); column < i * LANES; column += LANES) {
@@ -125,6 +128,7 @@ void darcy_skyline_factor(Skyline *s, const double (*entries)[SKYLINE_ENTRIES]) 
     reduce_tile(strip, strip, i * LANES, tile);
     invert_tile(tile, strip.columns + i * LANES);
   }
+  return true;
 }
 
 double *darcy_skyline_vector(Skyline *s) {

@@ -2,7 +2,7 @@
 // vector registers.
 #pragma once
 
-#include "nacre/base.h"
+#include "nacre/model.h"
 
 enum { SKYLINE_ENTRIES = 5 }; // In each row, on or before the diagonal.
 
@@ -12,8 +12,10 @@ typedef struct Skyline Skyline;
 Skyline *darcy_skyline_create(int64_t size, const int64_t (*columns)[SKYLINE_ENTRIES]);
 void darcy_skyline_destroy(Skyline *skyline);
 
-// A matrix that is not positive definite gives solutions that are not finite.
-void darcy_skyline_factor(Skyline *skyline, const double (*entries)[SKYLINE_ENTRIES]);
+// A matrix that is not positive definite gives solutions that are not finite. Returns false if
+// `watched`, which may be NULL, is told to stop meanwhile.
+bool darcy_skyline_factor(Skyline *skyline, const double (*entries)[SKYLINE_ENTRIES],
+                          NacreRun *watched);
 
 // The buffer whose right-hand side `solve` replaces by the solution.
 double *darcy_skyline_vector(Skyline *skyline);

@@ -29,10 +29,9 @@ struct Upscaler {
   Batch *cells, *links; // The latter is a ring of width + 1 nodes.
 };
 
-Upscaler *darcy_upscaler_create(Grid fine, Grid coarse, Rows blocks) {
+Upscaler *darcy_upscaler_create(Grid fine, double aspect, Grid coarse, Rows blocks) {
   Upscaler *u = nacre_alloc(1, sizeof *u);
   Grid b = {fine.nx / coarse.nx, fine.ny / coarse.ny};
-  double aspect = (double)fine.nx / (double)fine.ny;
   int64_t count = coarse.nx * row_count(blocks), widest = nacre_most(b.nx, b.ny);
   *u = (Upscaler){fine.nx,
                   count,

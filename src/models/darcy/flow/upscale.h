@@ -6,8 +6,9 @@
 
 typedef struct Upscaler Upscaler;
 
-// For the rows `blocks` of a coarse grid that divides the fine one.
-Upscaler *darcy_upscaler_create(Grid fine, Grid coarse, Rows blocks);
+// For the rows `blocks` of a coarse grid that divides the fine one, whose cells are `aspect` times
+// as high as they are wide.
+Upscaler *darcy_upscaler_create(Grid fine, double aspect, Grid coarse, Rows blocks);
 void darcy_upscaler_destroy(Upscaler *upscaler);
 double darcy_upscaler_bytes(Grid fine, Grid coarse);
 

@@ -21,13 +21,15 @@ typedef struct {
   double energy; // The share of the covariance's variance that the modes keep.
 } Basis;
 
-// variance × exp(-dx² / 2 length_x² - dy² / 2 length_y²), with lengths in sides of the grid.
+// Matérn's. With infinite smoothness it is variance × exp(-dx² / 2 length_x² - dy² / 2 length_y²).
 typedef struct {
-  double variance, length_x, length_y;
+  double variance, length_x, length_y, smoothness;
+  double angle; // Of the axis of length_x, anticlockwise from x, in radians.
 } Covariance;
 
 // The leading terms of the Karhunen-Loève expansion, by quadrature on the cell centres: `count` of
-// them or, if that is 0, the fewest that keep a share `energy` of the variance.
+// them or, if that is 0, the fewest that keep a share `energy` of the variance. The covariance is
+// taken as infinitely smooth and not turned, with lengths in sides of the grid.
 Basis darcy_basis_of_covariance(Grid grid, Covariance covariance, int count, double energy);
 
 // Here a mode's x and y say how many half-waves its cosines have.

@@ -5,15 +5,15 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 // Past these, round-off in the coefficients would show in the data's tenth digit.
 static const double LEAST_FREEDOM = 1e-7, LARGEST_TARGET = 1e3;
 
-bool darcy_kriging_add(Kriging *k, const Prior *prior, int64_t i, int64_t j, double value) {
-  int modes = k->modes = prior->settings.modes;
+bool darcy_kriging_add(Kriging *k, const double *values, double target) {
+  int modes = k->modes;
   k->directions = nacre_grow(k->directions, k->count, modes * sizeof(double));
-  double *row = k->directions + (size_t)k->count * modes, target = value - prior->settings.mean;
-  darcy_prior_at(prior, i, j, row);
+  double *row = memcpy(k->directions + (size_t)k->count * modes, values, modes * sizeof *row);
   double deviation = sqrt(dot(modes, row, row));
   for (int pass = 0; pass < 2; pass++) // Gram and Schmidt's process is accurate if done twice.
     for (int d = 0; d < k->count; d++) {

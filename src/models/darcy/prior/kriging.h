@@ -5,7 +5,7 @@
 // projected on the null space of A gives exactly the conditional prior.
 #pragma once
 
-#include "models/darcy/prior/prior.h"
+#include "nacre/base.h"
 
 // {0} conditions on nothing.
 typedef struct {
@@ -14,9 +14,9 @@ typedef struct {
   double *targets;    // What the data say of θ along each, in prior deviations.
 } Kriging;
 
-// Adds the datum that ln k is `value` in cell (i, j). Returns false, and adds nothing, if the data
-// so far leave the modes too little freedom there to meet it accurately.
-bool darcy_kriging_add(Kriging *kriging, const Prior *prior, int64_t i, int64_t j, double value);
+// Adds the datum that `values`, which has `modes` numbers, times θ is `target`. Returns false, and
+// adds nothing, if the data so far leave the modes too little freedom to meet it accurately.
+bool darcy_kriging_add(Kriging *kriging, const double *values, double target);
 void darcy_kriging_clear(Kriging *kriging);
 
 // Projects on the null space.

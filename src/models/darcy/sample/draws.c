@@ -47,7 +47,7 @@ void darcy_draws_write(const Draws *d, const Team *team, const Kriging *kriging,
   for (int c = 0; c < most_chains(team); c++) {
     NacreBox box = box_of(d, team, c);
     NacreArray array = {name,
-                        "Coefficients of the prior's modes",
+                        "Coefficients of the prior's modes, and then of any unknown parameters",
                         "1",
                         3,
                         {darcy_team_axis(team), axis, darcy_mode_axis(d->modes)},

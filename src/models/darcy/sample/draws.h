@@ -4,6 +4,8 @@
 
 #include "models/darcy/sample/team.h"
 
+#include <math.h>
+
 typedef struct {
   int chains, modes;
   int64_t room, count, stride; // For each chain.
@@ -12,6 +14,11 @@ typedef struct {
 
 static inline double *draw_of(const Draws *d, int chain, int64_t draw) {
   return d->values + (chain * d->room + draw) * d->modes;
+}
+
+// The first draw from step `from` on, or the count if there is none.
+static inline int64_t first_draw(const Draws *d, double from) {
+  return (int64_t)fmin(ceil(from / (double)d->stride), (double)d->count);
 }
 
 // With the count and stride of a run that has taken `step` steps, but with no values yet.

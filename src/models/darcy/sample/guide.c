@@ -1,152 +1,186 @@
 #include "models/darcy/sample/guide.h"
 
 #include "models/darcy/dense.h"
-#include "models/darcy/field.h"
-#include "models/darcy/flow/shrink.h"
-#include "nacre/text.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-static const double NUDGE = 1e-6;
+enum { WIDEST_GUIDE = 512 };
 
-struct Guide {
-  const Likelihood *likelihood;
-  Grid fine, grid;
-  Prior *prior; // On the fine grid, with every row.
-  Stage stage;
-  Shrinker *shrinker; // NULL if the two grids are the same.
-  double *fine_field, *field, *resistivity, *source, *adjoint, *readings, *work;
-};
-
-static Grid grid_of(const NacreCase *c) {
-  return (Grid){nacre_case_integer(c, "sampler.guide.nx"),
-                nacre_case_integer(c, "sampler.guide.ny")};
-}
-
-Guide *darcy_guide_create(const Likelihood *l) {
+Guide *darcy_guide_create(const Likelihood *l, Grid grid) {
   const Problem *p = l->problem;
-  Grid grid = grid_of(l->run->input);
-  Flow *flow = darcy_flow_create(MPI_COMM_SELF, grid, DIRECT);
   bool same = grid.nx == p->grid.nx && grid.ny == p->grid.ny;
   Guide *g = nacre_alloc(1, sizeof *g);
-  *g = (Guide){
-      l,
-      p->grid,
-      grid,
-      darcy_prior_create(p->prior, (Rows){0, p->grid.ny}),
-      {flow, darcy_probe_create(&flow->network, p->survey.pressure), l->fine.noise_variance},
-      same ? NULL : darcy_shrinker_create(p->grid, grid),
-      .fine_field = darcy_cells_alloc(p->grid.nx * p->grid.ny),
-      .resistivity = darcy_cells_alloc(grid.nx * grid.ny),
-      .source = nacre_alloc(flow->network.size, sizeof(double)),
-      .adjoint = nacre_alloc(flow->network.size, sizeof(double)),
-      .readings = nacre_alloc(p->survey.pressure.count, sizeof(double)),
-      .work = nacre_alloc(p->prior.modes, sizeof(double))};
-  g->field = same ? g->fine_field : darcy_cells_alloc(grid.nx * grid.ny);
+  *g = (Guide){l,
+               grid,
+               darcy_field_create(p, p->prior, (Rows){0, p->grid.ny}, &l->kriging),
+               darcy_stage_create(p, MPI_COMM_SELF, grid, DIRECT),
+               same ? NULL : darcy_shrinker_create(p->grid, grid),
+               .offsets = nacre_alloc(p->survey.pressure.count, sizeof(double)),
+               .readings = nacre_alloc(p->survey.all.count, sizeof(double)),
+               .coarse = darcy_cells_alloc(grid.nx * grid.ny),
+               .by_fine_cell = same ? NULL : darcy_cells_alloc(p->grid.nx * p->grid.ny),
+               .resistivity = darcy_cells_alloc(grid.nx * grid.ny)};
+  const Flow *flow = g->stage.flow;
+  g->source = nacre_alloc(flow->tests * flow->network.size, sizeof(double));
+  g->adjoint = nacre_alloc(flow->network.size, sizeof(double));
   return g;
 }
 
 void darcy_guide_destroy(Guide *g) {
-  darcy_prior_destroy(g->prior);
-  darcy_flow_destroy(g->stage.flow);
-  if (g->shrinker)
-    free(g->field);
+  if (!g)
+    return;
+  darcy_field_clear(&g->field);
+  darcy_stage_clear(&g->stage);
   darcy_shrinker_destroy(g->shrinker);
-  void *arrays[] = {g->stage.probe.taps, g->fine_field, g->resistivity, g->source,
-                    g->adjoint,          g->readings,   g->work,        g};
+  void *arrays[] = {g->offsets,     g->readings, g->coarse,  g->by_fine_cell,
+                    g->resistivity, g->source,   g->adjoint, g};
   for (size_t a = 0; a < NACRE_COUNT(arrays); a++)
     free(arrays[a]);
 }
 
-double darcy_guide_bytes(const NacreCase *c, const Problem *p) {
-  Grid grid = grid_of(c);
-  return darcy_flow_bytes(grid, DIRECT, 1) + darcy_prior_bytes(p->prior, p->grid.ny) +
-         sizeof(double) * (double)(2 * p->grid.nx * p->grid.ny + 8 * grid.nx * grid.ny);
+double darcy_guide_bytes(const Problem *p, Grid grid) {
+  return darcy_flow_bytes(&p->site, grid, DIRECT, 1) + darcy_prior_bytes(p->prior, p->grid.ny) +
+         sizeof(double) *
+             (double)(3 * p->grid.nx * p->grid.ny + (3 + p->site.tests) * grid.nx * grid.ny);
 }
 
-static void find_resistivity(Guide *g, const double *coefficients, double *resistivity) {
-  darcy_field_of(g->prior, &g->likelihood->kriging, coefficients, g->work, g->fine_field);
+// A guide that saves little is not worth its error.
+static Grid at_least(const Problem *p, double nx, double ny) {
+  Grid grid = {(int64_t)ceil(fmin(nx, (double)p->grid.nx)),
+               (int64_t)ceil(fmin(ny, (double)p->grid.ny))};
+  if (3 * grid.nx * grid.ny > 2 * p->grid.nx * p->grid.ny)
+    grid = p->grid;
+  return (Grid){nacre_least(grid.nx, WIDEST_GUIDE), nacre_least(grid.ny, WIDEST_GUIDE)};
+}
+
+// The error in a head, over the range of the heads, is about (cell / length)² / 25, and the offsets
+// take most of that away. Over all the wells together, the rest must stay within their noise.
+Grid darcy_guide_first_grid(const Problem *p) {
+  if (p->prior.expansion == COSINES)
+    return at_least(p, INFINITY, INFINITY);
+  double precision = 0, lowest = p->site.lowest_head, highest = p->site.highest_head;
+  for (size_t w = 0; w < p->survey.pressure.count; w++) {
+    const Well *well = &p->survey.pressure.items[w];
+    precision += precision_of(well);
+    lowest = well->kind == HEAD ? fmin(lowest, well->value) : lowest;
+    highest = well->kind == HEAD ? fmax(highest, well->value) : highest;
+  }
+  Covariance c = p->prior.covariance;
+  double per_length = fmax(4, 0.12 * sqrt((highest - lowest) * sqrt(precision)));
+  double along_x = hypot(cos(c.angle) / c.length_x, sin(c.angle) / c.length_y) * p->site.size[X];
+  double along_y = hypot(sin(c.angle) / c.length_x, cos(c.angle) / c.length_y) * p->site.size[Y];
+  return at_least(p, per_length * fmax(along_x, 4), per_length * fmax(along_y, 4));
+}
+
+Grid darcy_guide_finer_grid(const Problem *p, Grid grid, double factor) {
+  return at_least(p, factor * (double)grid.nx, factor * (double)grid.ny);
+}
+
+static void read_wells(Guide *g, const double *unknowns) {
+  const Problem *p = g->likelihood->problem;
+  size_t pressures = p->survey.pressure.count;
+  darcy_field_set(&g->field, unknowns);
+  for (size_t w = pressures; w < p->survey.all.count; w++)
+    g->readings[w] =
+        darcy_field_at(p, g->field.prior->rows, g->field.ln_k, &p->survey.all.items[w]);
+  if (!pressures)
+    return;
   if (g->shrinker)
-    darcy_shrink(g->shrinker, g->fine_field, g->field);
-  darcy_resistivity(g->grid.nx * g->grid.ny, g->field, resistivity);
+    darcy_shrink(g->shrinker, g->field.ln_k, g->coarse);
+  darcy_resistivity(g->grid.nx * g->grid.ny, g->shrinker ? g->coarse : g->field.ln_k,
+                    g->resistivity);
+  darcy_flow_solve(g->stage.flow, darcy_shifts(&p->unknowns, g->field.conditioned), g->resistivity,
+                   g->resistivity, 0);
+  darcy_probe_read(&g->stage.probe, g->readings);
+  add_scaled((int64_t)pressures, 1, g->offsets, g->readings);
 }
 
-static void read_wells(Guide *g, const double *coefficients) {
-  find_resistivity(g, coefficients, g->resistivity);
-  darcy_flow_solve(g->stage.flow, g->resistivity, g->resistivity, 0);
-  darcy_probe_read(&g->stage.probe, MPI_COMM_SELF, g->stage.flow->pressure, g->readings);
+double darcy_guide_penalty(Guide *g, const double *unknowns) {
+  read_wells(g, unknowns);
+  return darcy_penalty(g->likelihood, g->readings, 0, g->likelihood->problem->survey.all.count);
 }
 
 // A face's conductance T changes with ln k in either of its cells as T² / k, over the factor that
 // darcy_network_set has used.
-static void differentiate_cells(Guide *g, double factor) {
-  const Network n = g->stage.flow->network;
-  const double *p = g->stage.flow->pressure, *q = g->adjoint, *r = g->resistivity;
-  double aspect = (double)n.grid.nx / (double)n.grid.ny, *restrict out = g->field;
-  double along = -factor / (2 * aspect), across = -factor * aspect / 2;
+static void add_by_cell(Guide *g, int test) {
+  const Flow *f = g->stage.flow;
+  const Network n = f->network;
+  const double *p = pressure_of(f, test), *q = g->adjoint, *r = f->masked_resistivity;
+  double along = -1 / (2 * n.aspect), across = -n.aspect / 2, *restrict out = g->coarse;
 #define FACE(t, a, b) ((t)[a] * (t)[a] * (p[a] - p[b]) * (q[a] - q[b]))
   FOR_CELLS(c, &n)
-  *out++ = *r++ * (along * (FACE(n.west, c, c - 1) + FACE(n.west, c + 1, c)) +
-                   across * (FACE(n.south, c, c - n.stride) + FACE(n.south, c + n.stride, c)));
+  *out++ += *r++ * (along * (FACE(n.west, c, c - 1) + FACE(n.west, c + 1, c)) +
+                    across * (FACE(n.south, c, c - n.stride) + FACE(n.south, c + n.stride, c)));
 #undef FACE
 }
 
-// Jᵀ readings / v at the field last solved for, from one more solve with the same factors.
-static void pull_back(Guide *g, const double *readings, double *result) {
-  memset(g->source, 0, g->stage.flow->network.size * sizeof(double));
-  darcy_probe_spread(&g->stage.probe, readings, g->source);
-  darcy_direct_solve(g->stage.flow->direct, g->source, g->adjoint);
-  differentiate_cells(g, 1 / g->stage.noise_variance);
-  if (g->shrinker)
-    darcy_shrink_transposed(g->shrinker, g->field, g->fine_field);
-  darcy_prior_project(g->prior, g->fine_field, result);
-  darcy_kriging_project(&g->likelihood->kriging, result);
-}
-
-double darcy_guide_penalty(Guide *g, const double *coefficients) {
-  read_wells(g, coefficients);
-  return darcy_squared_misfit(g->likelihood->problem->survey.pressure, g->readings) /
-         (2 * g->stage.noise_variance);
-}
-
-void darcy_guide_gradient(Guide *g, const double *coefficients, double *gradient) {
-  Wells wells = g->likelihood->problem->survey.pressure;
-  read_wells(g, coefficients);
-  for (size_t w = 0; w < wells.count; w++)
-    g->readings[w] -= wells.items[w].value;
-  pull_back(g, g->readings, gradient);
-}
-
-// The readings' rate of change towards nudged conductances, again with the same factors. Its source
-// is the net inflow that the nudge causes at the present pressures.
-static void push_forward(Guide *g, const Network *nudged) {
-  const Network n = g->stage.flow->network;
-  const double *p = g->stage.flow->pressure;
-#define GAIN(t, face, from) ((nudged->t[face] - n.t[face]) * (p[from] - p[c]))
-  FOR_CELLS(c, &n)
-  g->source[c] = (GAIN(west, c, c - 1) + GAIN(west, c + 1, c + 1) + GAIN(south, c, c - n.stride) +
-                  GAIN(south, c + n.stride, c + n.stride)) /
-                 NUDGE;
-#undef GAIN
-  darcy_direct_solve(g->stage.flow->direct, g->source, g->adjoint);
-  darcy_probe_read(&g->stage.probe, MPI_COMM_SELF, g->adjoint, g->readings);
-}
-
-// Each column of J is pulled back at once, so that J is never stored.
-void darcy_guide_hessian(Guide *g, const double *coefficients, double *hessian) {
-  int64_t modes = g->prior->settings.modes;
-  NACRE_SCOPED double *nudged = nacre_alloc(modes, sizeof *nudged);
-  NACRE_SCOPED double *resistivity = darcy_cells_alloc(g->grid.nx * g->grid.ny);
-  Network network = darcy_network_create(g->grid, (Rows){0, g->grid.ny});
-  read_wells(g, coefficients);
-  for (int64_t k = 0; k < modes; k++) {
-    memcpy(nudged, coefficients, modes * sizeof *nudged);
-    nudged[k] += NUDGE;
-    find_resistivity(g, nudged, resistivity);
-    darcy_network_set(&network, resistivity, resistivity, 0);
-    push_forward(g, &network);
-    pull_back(g, g->readings, hessian + k * modes);
+// A side's head drives the cells beside it, and is read directly from its ghosts.
+static void add_by_shift(const Guide *g, const double *source, Shifts *by_shift) {
+  const Flow *f = g->stage.flow;
+  const Network *n = &f->network;
+  for (Side side = 0; side < SIDES; side++) {
+    Edge edge = darcy_edge(n, side);
+    for (int64_t c = edge.first; c < edge.end; c += edge.step)
+      by_shift->heads[side] +=
+          conductance(n, c, side) * g->adjoint[c] + source[c + step_to(n, side)];
   }
-  darcy_network_clear(&network);
+  by_shift->recharge += cell_area(f) * dot(n->size, f->shares, g->adjoint);
+}
+
+static bool is_zero(int64_t count, const double *values) {
+  while (count && !values[count - 1])
+    count--;
+  return !count;
+}
+
+// One more solve for each test, with the same factors, gives the derivatives by every cell.
+static Shifts pull_back_flow(Guide *g, const double *weights) {
+  const Flow *f = g->stage.flow;
+  const Unknowns *u = &g->likelihood->problem->unknowns;
+  Shifts by_shift = {0};
+  memset(g->source, 0, f->tests * f->network.size * sizeof(double));
+  memset(g->coarse, 0, g->grid.nx * g->grid.ny * sizeof(double));
+  darcy_probe_spread(&g->stage.probe, weights, g->source);
+  for (int test = 0; test < f->tests; test++) {
+    const double *source = g->source + test * f->network.size;
+    if (is_zero(f->network.size, source))
+      continue;
+    darcy_direct_solve(f->direct, source, g->adjoint);
+    add_by_cell(g, test);
+    if (u->count > u->modes)
+      add_by_shift(g, source, &by_shift);
+  }
+  Taps taps = g->stage.probe.resistivity;
+  for (size_t k = 0; k < taps.count; k++) {
+    Tap tap = taps.items[k];
+    g->coarse[tap.cell] -= weights[tap.point] * tap.weight * f->resistivity[tap.cell];
+  }
+  return by_shift;
+}
+
+void darcy_guide_pull_back(Guide *g, const double *weights, double *gradient) {
+  const Problem *p = g->likelihood->problem;
+  Shifts by_shift = pull_back_flow(g, weights);
+  for (int side = 0; side < SIDES; side++)
+    set_derivative(&p->unknowns, SIDE_HEAD + side, by_shift.heads[side], gradient);
+  set_derivative(&p->unknowns, RECHARGE, by_shift.recharge, gradient);
+  double *by_cell = g->shrinker ? g->by_fine_cell : g->coarse;
+  if (g->shrinker)
+    darcy_shrink_transposed(g->shrinker, g->coarse, by_cell);
+  for (size_t w = p->survey.pressure.count; w < p->survey.all.count; w++) {
+    const Well *well = &p->survey.all.items[w];
+    by_cell[cell_of(&p->site, Y, well->y) * p->grid.nx + cell_of(&p->site, X, well->x)] +=
+        weights[w];
+  }
+  darcy_field_pull_back(&g->field, by_cell, gradient);
+}
+
+void darcy_guide_gradient(Guide *g, const double *unknowns, double *gradient) {
+  const Likelihood *l = g->likelihood;
+  read_wells(g, unknowns);
+  for (size_t w = 0, count = l->problem->survey.all.count; w < count; w++)
+    g->readings[w] = (g->readings[w] - l->values[w]) * l->precisions[w];
+  darcy_guide_pull_back(g, g->readings, gradient);
 }

@@ -1,32 +1,20 @@
 // The default proposal: a Hamiltonian trajectory, which follows the curved valleys that pressures
 // leave in the posterior. The prior's part of the motion is an exact rotation, as in pCN, and the
-// likelihood acts by kicks. The mass is 1 + H, for the mean Hessian H of the penalty.
+// likelihood acts by kicks.
 #pragma once
 
-#include "models/darcy/sample/guide.h"
-#include "models/darcy/sample/team.h"
-
-// The random numbers of one chain at one step.
-typedef struct {
-  uint64_t seed;
-  int chain;
-  int64_t step;
-} Dice;
-
-static inline uint64_t stream_of(Dice dice, Stream use) {
-  return (uint64_t)STREAMS * dice.chain + use;
-}
+#include "models/darcy/sample/mass.h"
 
 typedef struct {
-  int modes;
-  Guide *guide; // NULL without pressures.
-  double *hessian;
-  double duration;      // Of a typical trajectory.
-  double *axes, *rates; // H's eigenvectors, and the prior's angular velocity along each.
+  const Field *field;
+  Guide *guide; // NULL if no well has an error.
+  Mass mass;
+  double duration; // Of a typical trajectory.
+  double weight;   // Of the penalty. It is below 1 only while the chains approach the posterior.
   double *work;
 } Hamiltonian;
 
-Hamiltonian *darcy_hamiltonian_create(const Likelihood *likelihood);
+Hamiltonian *darcy_hamiltonian_create(const Likelihood *likelihood, Grid guide);
 void darcy_hamiltonian_destroy(Hamiltonian *hamiltonian);
 
 // What each chain tunes for itself.
@@ -36,21 +24,18 @@ typedef struct {
 } Gait;
 
 enum { MOST_LEAPS = 128 }; // In a trajectory of the usual length.
-static const Gait FIRST_GAIT = {0.05, 1};
+static const Gait FIRST_GAIT = {0.2, 1};
 
-// Returns the fall in the prior's and the kinetic energy, which the test of acceptance adds to that
-// in the guide's penalty.
+// `to` starts as a copy of `from`. Returns the fall in the prior's and the kinetic energy, which
+// the test of acceptance adds to that in the guide's penalty. It means nothing if the rank has
+// given up.
 double darcy_hamiltonian_propose(Hamiltonian *hamiltonian, Dice dice, Gait gait, const double *from,
-                                 double *to);
+                                 double *to, Patience *patience);
 
-// Collective. Learns from the present coefficients of the group's chains, and from the covariance
-// of all the draws, which is NULL at first.
-void darcy_hamiltonian_tune(Hamiltonian *hamiltonian, const Team *team, const double *coefficients,
-                            const double *covariance);
+// Sets the duration from the covariance of the draws of the mass's leading unknowns, scaled to
+// the stated variance and lengths.
+void darcy_hamiltonian_time(Hamiltonian *hamiltonian, const double *covariance);
 
 // From how many of a chain's last proposals passed the guide's test, and then the fine grid's.
 Gait darcy_hamiltonian_adjust(const Hamiltonian *hamiltonian, Gait gait, double proposed,
                               double passed, double accepted);
-
-// Derives the axes and rates from the Hessian.
-void darcy_hamiltonian_prepare(Hamiltonian *hamiltonian);

@@ -3,21 +3,25 @@
 
 #include "models/darcy/dense.h"
 #include "models/darcy/output.h"
+#include "models/darcy/sample/fit.h"
 #include "models/darcy/sample/reference.h"
 #include "nacre/text.h"
 
 #include <math.h>
+#include <stdlib.h>
+#include <string.h>
 
+enum { REPORTED_MODES = 4 };          // The leading ones have results of their own.
 static const double USUAL_PSRF = 1.2; // The verdict's, for a run that does not stop on one.
 
 // The first group writes the maps.
 static Sheet sheet_of(const Sampler *s) {
-  return darcy_sheet_create(s->problem.grid, s->team.first ? (Rows){0} : s->likelihood->own);
+  return darcy_sheet_create(&s->problem.site, s->team.first ? (Rows){0} : s->likelihood->own);
 }
 
 static const double *field_of_chain(Sampler *s, int c) {
-  darcy_likelihood_set(s->likelihood, s->coefficients + (size_t)c * s->problem.prior.modes);
-  return own_part(s->likelihood, s->likelihood->ln_k);
+  darcy_likelihood_set(s->likelihood, state_of(s, c));
+  return own_field(s->likelihood);
 }
 
 void darcy_sampler_snapshot(void *self, NacreFile *file) {
@@ -25,6 +29,7 @@ void darcy_sampler_snapshot(void *self, NacreFile *file) {
   darcy_sampler_catch_up(s, s->run->step);
   Sheet sheet = sheet_of(s);
   Rows own = s->likelihood->own;
+  Sheet mine = darcy_sheet_create(&s->problem.site, own);
   darcy_sheet_write(&sheet, file, "ln_permeability", "ln k in chain 0", field_of_chain(s, 0));
   for (int c = 0; c < most_chains(&s->team); c++) {
     NacreBox box = {{s->team.first + c, own.first}, {1, row_count(own), sheet.x.size}};
@@ -35,8 +40,11 @@ void darcy_sampler_snapshot(void *self, NacreFile *file) {
                         {darcy_team_axis(&s->team), sheet.y, sheet.x},
                         c < s->team.count,
                         &box};
-    nacre_file_write(file, &array, field_of_chain(s, array.box_count ? c : 0));
+    NACRE_SCOPED double *field =
+        darcy_sheet_masked(&mine, field_of_chain(s, array.box_count ? c : 0));
+    nacre_file_write(file, &array, field);
   }
+  darcy_sheet_clear(&mine);
   darcy_sheet_clear(&sheet);
 }
 
@@ -49,15 +57,15 @@ static void report_chains(Sampler *s) {
                      counts.passed / (double)(s->step * s->team.chains));
     nacre_values_set(results, "fine_acceptance", counts.accepted / counts.passed);
   }
-  if (s->hamiltonian && counts.accepted < 0.6 * counts.passed)
-    nacre_run_log(s->run,
-                  "the guide is too coarse to be efficient: raise sampler.guide.nx and .ny");
-  nacre_values_set(results, "prior_energy", s->likelihood->prior->basis.energy);
+  if (s->hamiltonian && counts.accepted < 0.5 * counts.passed &&
+      nacre_case_has(s->run->input, "sampler.guide.nx"))
+    nacre_run_log(s->run, "the guide is too coarse to be efficient: leave sampler.guide out");
+  nacre_values_set(results, "prior_energy", s->likelihood->field.prior->energy);
   for (int c = 0; c < s->team.count; c++)
     error = fmax(error,
                  darcy_conditioning_error(&s->problem, s->likelihood->own, field_of_chain(s, c)));
   MPI_Allreduce(MPI_IN_PLACE, &error, 1, MPI_DOUBLE, MPI_MAX, s->team.all);
-  if (s->problem.survey.permeability.count)
+  if (s->likelihood->kriging.count)
     nacre_values_set(results, "conditioning_error", error);
 }
 
@@ -77,74 +85,110 @@ static void report_convergence(Sampler *s, Convergence convergence) {
         (long long)s->step, convergence.psrf, convergence.mpsrf, convergence.effective_samples);
 }
 
-// Turns the covariance into rows whose squares add up to it once it has been conditioned.
-static void factor_covariance(const Sampler *s, double *covariance) {
-  int64_t modes = s->problem.prior.modes;
-  NACRE_SCOPED double *values = nacre_alloc(modes, sizeof *values);
-  darcy_eigen((int)modes, covariance, values);
-  for (int64_t k = 0; k < modes; k++) {
-    for (int64_t m = 0; m < modes; m++)
-      covariance[k * modes + m] *= sqrt(fmax(values[k], 0));
-    darcy_kriging_project(&s->likelihood->kriging, covariance + k * modes);
+void darcy_posterior_plan(const Problem *p, NacrePlan *plan) {
+  nacre_plan_result(plan, "converged coarse_acceptance fine_acceptance prior_energy "
+                          "conditioning_error posterior_deviation reference_distance misfit "
+                          "left_out_misfit left_out_coverage fits discretisation_error resolved");
+  for (int k = 0; k < nacre_least(REPORTED_MODES, p->prior.modes); k++) {
+    NACRE_SCOPED char *names =
+        nacre_format("coefficient_%d_mean coefficient_%d_error coefficient_%d_deviation", k, k, k);
+    nacre_plan_result(plan, names);
+  }
+  NACRE_SCOPED char *scalars = darcy_scalar_names(p);
+  for (char *rest = scalars; *rest;) {
+    const char *n = strsep(&rest, " ");
+    NACRE_SCOPED char *names =
+        nacre_format("%s_mean %s_error %s_deviation %s_low %s_median %s_high", n, n, n, n, n, n);
+    nacre_plan_result(plan, names);
   }
 }
 
-static void set_coefficient(Sampler *s, int mode, const char *what, double value) {
-  NACRE_SCOPED char *name = nacre_format("coefficient_%d_%s", mode, what);
+static void set_result(Sampler *s, const char *stem, const char *ending, double value) {
+  NACRE_SCOPED char *name = nacre_format("%s_%s", stem, ending);
   nacre_values_set(&s->run->results, name, value);
 }
 
-// These two take moments whose mean is conditioned, and whose covariance is factored.
+// Chains that have not met give no measure of their mean's error.
+static void report_moments(Sampler *s, const char *stem, const Moments *m, int k) {
+  set_result(s, stem, "mean", m->mean[k]);
+  if (m->effective_samples[k] >= 5 * s->team.chains)
+    set_result(s, stem, "error", sqrt(m->variance[k] / m->effective_samples[k]));
+  set_result(s, stem, "deviation", sqrt(m->variance[k]));
+}
+
 static void report_coefficients(Sampler *s, const Moments *m) {
-  int64_t modes = s->problem.prior.modes;
-  for (int mode = 0; mode < nacre_least(REPORTED_MODES, modes); mode++) {
-    double variance = 0;
-    for (int64_t k = 0; k < modes; k++)
-      variance += pow(m->covariance[k * modes + mode], 2);
-    set_coefficient(s, mode, "mean", m->mean[mode]);
-    set_coefficient(s, mode, "error", sqrt(variance / m->effective_samples[mode]));
-    set_coefficient(s, mode, "deviation", sqrt(variance));
+  for (int mode = 0; mode < nacre_least(REPORTED_MODES, s->problem.prior.modes); mode++) {
+    NACRE_SCOPED char *stem = nacre_format("coefficient_%d", mode);
+    report_moments(s, stem, m, mode);
   }
 }
 
-// The root mean square of a - b, or of a alone. Rows are added in order, whoever holds them.
+static int by_value(const void *left, const void *right) {
+  double a = *(const double *)left, b = *(const double *)right;
+  return (a > b) - (a < b);
+}
+
+static void report_quantiles(Sampler *s, const char *stem, int64_t count, double *values) {
+  static const NacreValue quantiles[] = {{"low", 0.025}, {"median", 0.5}, {"high", 0.975}};
+  qsort(values, count, sizeof *values, by_value);
+  for (size_t k = 0; k < NACRE_COUNT(quantiles); k++)
+    set_result(s, stem, quantiles[k].name, values[(int64_t)(quantiles[k].value * (double)count)]);
+}
+
+// Each is also written, for every draw that was solved for, from the oldest on.
+static void report_scalars(Sampler *s, const Draws *d, NacreFile *file) {
+  Moments m = darcy_moments(d, &s->team, 0, &(Kriging){0});
+  NACRE_SCOPED char *names = darcy_scalar_names(&s->problem);
+  NACRE_SCOPED double *own = nacre_alloc(d->chains * d->count, sizeof *own);
+  NACRE_SCOPED double *all = nacre_alloc(s->team.chains * d->count, sizeof *all);
+  NacreAxis axis = {"solved_draw", d->count, NULL, "Number of the draw, after the burn-in", "1"};
+  char *rest = names;
+  for (int k = 0; k < d->modes && m.mean; k++) {
+    const char *name = strsep(&rest, " ");
+    for (int c = 0; c < d->chains; c++)
+      for (int64_t draw = 0; draw < d->count; draw++)
+        own[c * d->count + draw] = draw_of(d, c, d->count - 1 - draw)[k];
+    darcy_team_gather(&s->team, d->count, own, all);
+    nacre_file_write_whole(
+        file, &(NacreArray){name, name, "1", 2, {darcy_team_axis(&s->team), axis}}, all);
+    report_moments(s, name, &m, k);
+    report_quantiles(s, name, s->team.chains * d->count, all);
+  }
+  darcy_moments_clear(&m);
+}
+
+// Of a - b, or of a alone, over the aquifer. Rows are added in order, whoever holds them.
 static double root_mean_square(const Sampler *s, const double *a, const double *b) {
   Grid grid = s->problem.grid;
   Rows own = s->likelihood->own;
-  NACRE_SCOPED double *rows = nacre_alloc(grid.ny, sizeof *rows);
+  NACRE_SCOPED double *rows = nacre_alloc(grid.ny + 1, sizeof *rows); // And the count of cells.
   for (int64_t c = 0; c < row_count(own) * grid.nx; c++)
-    rows[own.first + c / grid.nx] += pow(a[c] - (b ? b[c] : 0), 2);
-  MPI_Allreduce(MPI_IN_PLACE, rows, (int)grid.ny, MPI_DOUBLE, MPI_SUM, s->team.group);
-  double sum = 0;
-  for (int64_t j = 0; j < grid.ny; j++)
-    sum += rows[j];
-  return sqrt(sum / (double)(grid.nx * grid.ny));
+    if (is_active(&s->problem.site, c % grid.nx, own.first + c / grid.nx)) {
+      rows[own.first + c / grid.nx] += pow(a[c] - (b ? b[c] : 0), 2);
+      rows[grid.ny]++;
+    }
+  MPI_Allreduce(MPI_IN_PLACE, rows, (int)grid.ny + 1, MPI_DOUBLE, MPI_SUM, s->team.group);
+  return sqrt(total(grid.ny, rows) / rows[grid.ny]);
 }
 
-static void write_maps(Sampler *s, const Moments *m, NacreFile *file) {
-  Likelihood *l = s->likelihood;
-  int64_t modes = s->problem.prior.modes, cells = row_count(l->own) * s->problem.grid.nx;
-  const double *field = own_part(l, l->ln_k);
-  NACRE_SCOPED double *deviation = nacre_alloc(cells, sizeof *deviation);
-  for (int64_t k = 0; k < modes; k++) {
-    darcy_prior_field(l->prior, m->covariance + k * modes, l->ln_k);
-    for (int64_t c = 0; c < cells; c++)
-      deviation[c] += field[c] * field[c];
-  }
-  for (int64_t c = 0; c < cells; c++)
-    deviation[c] = sqrt(deviation[c]);
-  darcy_likelihood_set(l, m->mean);
-
+static void write_maps(Sampler *s, const Summary *summary, NacreFile *file) {
   Sheet sheet = sheet_of(s);
-  darcy_sheet_write(&sheet, file, "ln_permeability", "Posterior mean of ln k", field);
+  Spread ln_k = summary->ln_k, head = summary->head;
+  darcy_sheet_write(&sheet, file, "ln_permeability", "Posterior mean of ln k", ln_k.mean);
   darcy_sheet_write(&sheet, file, "ln_permeability_deviation", "Posterior deviation of ln k",
-                    deviation);
-  nacre_values_set(&s->run->results, "posterior_deviation", root_mean_square(s, deviation, NULL));
+                    ln_k.deviation);
+  darcy_sheet_write(&sheet, file, "pressure", "Posterior mean of the head", head.mean);
+  darcy_sheet_write(&sheet, file, "pressure_deviation", "Posterior deviation of the head",
+                    head.deviation);
+  nacre_values_set(&s->run->results, "posterior_deviation",
+                   root_mean_square(s, ln_k.deviation, NULL));
   if (s->problem.synthetic) {
-    NACRE_SCOPED double *reference = darcy_reference_create(s->run, &s->problem, l->own);
+    Field reference = darcy_reference_create(s->run->input, &s->problem, s->likelihood->own);
     darcy_sheet_write(&sheet, file, "reference_ln_permeability", "The ln k that gave the data",
-                      reference);
-    nacre_values_set(&s->run->results, "reference_distance", root_mean_square(s, field, reference));
+                      reference.ln_k);
+    nacre_values_set(&s->run->results, "reference_distance",
+                     root_mean_square(s, ln_k.mean, reference.ln_k));
+    darcy_field_clear(&reference);
   }
   darcy_sheet_clear(&sheet);
 }
@@ -158,26 +202,30 @@ static NacreFile *create_file(Sampler *s, const char *name) {
 void darcy_sampler_finish(void *self, const double *const *means, NacreFile *file) {
   (void)means;
   Sampler *s = self;
-  Moments m = darcy_moments(&s->draws, &s->team, darcy_sampler_burn_in(s));
+  Moments m = darcy_sampler_moments(s);
   report_chains(s);
   report_convergence(s, m.convergence);
   if (!m.mean)
     return;
-  darcy_kriging_apply(&s->likelihood->kriging, m.mean);
-  factor_covariance(s, m.covariance);
   report_coefficients(s, &m);
+  Summary summary = darcy_summary_create(s, m.mean);
   file = create_file(s, "mean.h5");
-  write_maps(s, &m, file);
+  write_maps(s, &summary, file);
   darcy_survey_write(&s->problem.survey, file);
+  darcy_site_write(&s->problem, summary.paths, summary.path_draws, file);
+  darcy_fit_report(s, &summary, file);
+  darcy_report_resolution(s->run, summary.energy);
   nacre_run_publish_with_view(s->run, file);
 
   file = create_file(s, "draws.h5");
+  report_scalars(s, &summary.scalars, file);
+  darcy_summary_clear(&summary);
   darcy_draws_write(&s->draws, &s->team, &s->likelihood->kriging, file, "coefficients");
   NacreArray sizes = {"effective_samples",
                       "Effective sample size of all the chains",
                       "1",
                       1,
-                      {darcy_mode_axis(s->problem.prior.modes)}};
+                      {darcy_mode_axis(s->problem.unknowns.count)}};
   nacre_file_write_whole(file, &sizes, m.effective_samples);
   nacre_run_publish_file(s->run, file);
   darcy_moments_clear(&m);

@@ -1,6 +1,8 @@
 #include "models/darcy/sample/sampler.h"
 
-#include "nacre/random.h"
+#include "models/darcy/dense.h"
+#include "models/darcy/sample/fit.h"
+#include "models/darcy/sample/rescale.h"
 #include "nacre/text.h"
 
 #include <math.h>
@@ -9,27 +11,34 @@
 
 // Steps are put off until they add up to this many cells, which takes well under a second.
 enum { CELLS_AT_ONCE = 1 << 19 };
-// Far from the posterior, a coarse guide's errors would hold a chain fast. So its first
-// trajectories, which the burn-in of even the first check discards, answer to the guide alone.
-enum { APPROACH = 48 };
+// A step with more than so many may be given up, so that the run can stop.
+enum { CELLS_UNWATCHED = 1 << 22 };
+
+static const double FIRST_WEIGHT = 1e-6;
+
+static Grid given_guide(const NacreCase *c, Grid otherwise) {
+  return (Grid){(int64_t)nacre_case_number_or(c, "sampler.guide.nx", (double)otherwise.nx),
+                (int64_t)nacre_case_number_or(c, "sampler.guide.ny", (double)otherwise.ny)};
+}
 
 static double memory(const NacreCase *c, const Problem *p, const Team *team) {
-  double modes = p->prior.modes, chains = most_chains(team);
+  double count = p->unknowns.count, joint = fmin(count, JOINTLY_MOVED), chains = most_chains(team);
   double draws = (double)nacre_case_integer(c, "sampler.draws");
   int64_t rows = p->grid.ny / team->group_size + 3;
-  double bytes = darcy_flow_bytes(p->grid, p->method, team->group_size) +
-                 (nacre_case_has(c, "sampler.guide.nx") ? darcy_guide_bytes(c, p) : 0) +
-                 (double)p->survey.pressure.count * (sizeof(Well) + 9 * sizeof(Tap));
+  double bytes = darcy_flow_bytes(&p->site, p->grid, p->method, team->group_size) +
+                 2 * darcy_guide_bytes(p, given_guide(c, darcy_guide_finer_grid(p, p->grid, 1))) +
+                 darcy_summary_bytes(p, most_chains(team), rows) +
+                 (double)p->survey.all.count * (sizeof(Well) + 16 * sizeof(Tap));
   if (p->synthetic)
-    bytes += darcy_flow_bytes(p->grid, p->method, 1); // For measuring.
+    bytes += darcy_flow_bytes(&p->site, p->grid, p->method, 1); // For measuring.
   Grid coarse = darcy_coarse_grid(c);
   if (coarse.nx) {
     rows = nacre_least(rows + p->grid.ny / coarse.ny, p->grid.ny);
-    bytes += darcy_flow_bytes(coarse, DIRECT, 1) + darcy_upscaler_bytes(p->grid, coarse);
+    bytes += darcy_flow_bytes(&p->site, coarse, DIRECT, 1) + darcy_upscaler_bytes(p->grid, coarse);
   }
   return bytes + darcy_prior_bytes(p->prior, rows) +
-         sizeof(double) * (4 * (double)(rows * p->grid.nx) + (chains + 1) * draws * modes +
-                           (chains + 9) * modes * modes + 2 * team->chains * modes);
+         sizeof(double) * (4 * (double)(rows * p->grid.nx) + (chains + 1) * (draws + 256) * count +
+                           (chains + 9) * joint * joint + 2 * team->chains * count);
 }
 
 void darcy_sampler_plan(NacreCase *c, const Problem *p, int ranks, NacrePlan *plan) {
@@ -40,18 +49,14 @@ void darcy_sampler_plan(NacreCase *c, const Problem *p, int ranks, NacrePlan *pl
   nacre_plan_note(plan, "ranks to a chain: %d", team.group_size);
   nacre_plan_note(plan, "data: %zu pressures and %zu permeabilities", p->survey.pressure.count,
                   p->survey.permeability.count);
+  nacre_plan_note(plan, "unknowns: %d", p->unknowns.count);
   nacre_plan_progress(plan, "mpsrf", "MPSRF at the last check", "1");
   nacre_plan_progress(plan, "effective_samples", "Least effective size at the last check", "1");
   nacre_plan_progress(plan, "acceptance", "Share of all proposals so far that were accepted", "1");
   nacre_plan_progress(plan, "psrf", "Largest PSRF at the last check", "1");
-  nacre_plan_progress(plan, "pressure_misfit", "Root mean square over wells and chains", "1");
-  nacre_plan_result(plan, "converged coarse_acceptance fine_acceptance prior_energy "
-                          "conditioning_error posterior_deviation reference_distance");
-  for (int k = 0; k < nacre_least(REPORTED_MODES, p->prior.modes); k++) {
-    NACRE_SCOPED char *names =
-        nacre_format("coefficient_%d_mean coefficient_%d_error coefficient_%d_deviation", k, k, k);
-    nacre_plan_result(plan, names);
-  }
+  nacre_plan_progress(plan, "pressure_misfit",
+                      "Root mean square over chains, and wells by precision", "1");
+  darcy_posterior_plan(p, plan);
 }
 
 void *darcy_sampler_create(NacreRun *run) {
@@ -59,19 +64,21 @@ void *darcy_sampler_create(NacreRun *run) {
   Sampler *s = nacre_alloc(1, sizeof *s);
   *s = (Sampler){run, darcy_problem_read(c), nacre_case_integer(c, "seed"), .step = run->step,
                  .convergence = {NAN, NAN, NAN}};
-  int modes = s->problem.prior.modes;
+  int count = s->problem.unknowns.count;
   s->team = darcy_team_create(&s->problem, (int)nacre_case_integer(c, "sampler.chains"), run->comm);
   s->likelihood = darcy_likelihood_create(run, &s->problem, s->team.group);
   if (nacre_case_has(c, "sampler.block")) {
     s->block = nacre_case_integer(c, "sampler.block");
     s->beta = nacre_case_real(c, "sampler.step");
   } else
-    s->hamiltonian = darcy_hamiltonian_create(s->likelihood);
-  s->coefficients = nacre_alloc((size_t)s->team.count * modes, sizeof(double));
-  s->candidate = nacre_alloc(modes, sizeof(double));
+    s->hamiltonian = darcy_hamiltonian_create(s->likelihood,
+                                              given_guide(c, darcy_guide_first_grid(&s->problem)));
+  s->states = nacre_alloc((size_t)s->team.count * count, sizeof(double));
+  s->candidates = nacre_alloc((size_t)s->team.count * count, sizeof(double));
+  s->verdicts = nacre_alloc(s->team.count, sizeof *s->verdicts);
   s->tallies = nacre_alloc(s->team.count, sizeof *s->tallies);
   s->draws =
-      darcy_draws_create(s->team.count, modes, nacre_case_integer(c, "sampler.draws"), run->step);
+      darcy_draws_create(s->team.count, count, nacre_case_integer(c, "sampler.draws"), run->step);
   double factor = nacre_case_real(c, "time.until_psrf"); // NAN for never.
   s->goal = (Convergence){factor, factor, nacre_case_real(c, "time.until_effective_samples")};
   s->sampling_stage = nacre_timers_stage(run->timers, "proposals");
@@ -86,7 +93,7 @@ void darcy_sampler_destroy(void *self) {
   darcy_likelihood_destroy(s->likelihood);
   darcy_team_clear(&s->team);
   darcy_problem_clear(&s->problem);
-  void *arrays[] = {s->coefficients, s->candidate, s->tallies, s->draws.values, s};
+  void *arrays[] = {s->states, s->candidates, s->verdicts, s->tallies, s->draws.values, s};
   for (size_t a = 0; a < NACRE_COUNT(arrays); a++)
     free(arrays[a]);
 }
@@ -94,93 +101,133 @@ void darcy_sampler_destroy(void *self) {
 // Preconditioned Crank-Nicolson on the blocks in turn. It is reversible for the prior, which
 // therefore has no part in the acceptance.
 static void propose_block(const Sampler *s, Dice dice, const double *from, double *to) {
-  int64_t modes = s->problem.prior.modes;
+  int64_t modes = s->problem.unknowns.count;
   int64_t first = dice.step % ((modes + s->block - 1) / s->block) * s->block;
-  memcpy(to, from, modes * sizeof *to);
   for (int64_t k = first; k < nacre_least(first + s->block, modes); k++)
-    to[k] = sqrt(1 - s->beta * s->beta) * from[k] +
-            s->beta * nacre_random_normal(dice.seed, stream_of(dice, PROPOSAL_NOISE), k, dice.step);
+    to[k] = sqrt(1 - s->beta * s->beta) * from[k] + s->beta * roll_normal(dice, PROPOSAL_NOISE, k);
 }
 
-// Metropolis's test, which a ratio that is not a number fails.
-static bool passes(Dice dice, int stage, double log_ratio) {
-  uint64_t stream = stream_of(dice, ACCEPTANCE);
-  return log_ratio >= 0 ||
-         nacre_random_uniform(dice.seed, stream, stage, dice.step) < exp(log_ratio);
+static Guide *guide_of(const Sampler *s) {
+  return s->hamiltonian ? s->hamiltonian->guide : NULL;
 }
 
-double darcy_sampler_coarse_penalty(Sampler *s, const double *coefficients) {
-  darcy_likelihood_set(s->likelihood, coefficients);
-  Guide *guide = s->hamiltonian ? s->hamiltonian->guide : NULL;
-  return guide ? darcy_guide_penalty(guide, coefficients) : darcy_likelihood_coarse(s->likelihood);
+double darcy_sampler_coarse_penalty(Sampler *s, const double *unknowns) {
+  if (guide_of(s))
+    return darcy_guide_penalty(guide_of(s), unknowns);
+  darcy_likelihood_set(s->likelihood, unknowns);
+  return darcy_likelihood_coarse(s->likelihood);
 }
 
-// Christen and Fox's two stages. The second divides out the ratio that the first has used.
-static void advance(Sampler *s, int c) {
-  int modes = s->problem.prior.modes;
-  Dice dice = {s->seed, s->team.first + c, s->step};
-  Tally *tally = &s->tallies[c];
-  double *state = s->coefficients + (size_t)c * modes, gain = 0;
-  if (s->hamiltonian)
-    gain = darcy_hamiltonian_propose(s->hamiltonian, dice, tally->gait, state, s->candidate);
-  else
-    propose_block(s, dice, state, s->candidate);
-  double coarse = darcy_sampler_coarse_penalty(s, s->candidate);
-  if (!passes(dice, 0, gain + (tally->coarse_penalty - coarse)))
-    return;
-  tally->counts.passed++;
-  double fine = darcy_likelihood_fine(s->likelihood);
+static double fine_penalty(Sampler *s, const double *unknowns, double coarse_penalty) {
+  const Guide *guide = guide_of(s);
+  if (guide && !guide->shrinker)
+    return coarse_penalty;
+  if (guide)
+    darcy_likelihood_set(s->likelihood, unknowns);
+  return darcy_likelihood_fine(s->likelihood);
+}
+
+static double *candidate_of(const Sampler *s, int chain) {
+  return s->candidates + (size_t)chain * s->problem.unknowns.count;
+}
+
+static void copy_state(const Sampler *s, const double *from, double *to) {
+  memcpy(to, from, s->problem.unknowns.count * sizeof *to);
+}
+
+// Christen and Fox's second stage, which divides out the ratio that the first has used. It updates
+// the verdict's penalties if it accepts.
+static bool confirm(Sampler *s, Dice dice, int stage, const double *candidate, double coarse,
+                    Verdict *v) {
+  double fine = fine_penalty(s, candidate, coarse);
   bool approaching = s->hamiltonian && s->step < APPROACH && isfinite(fine);
-  if (!approaching &&
-      !passes(dice, 1, (tally->fine_penalty - fine) - (tally->coarse_penalty - coarse)))
-    return;
-  tally->counts.accepted++;
-  tally->coarse_penalty = coarse;
-  tally->fine_penalty = fine;
-  memcpy(state, s->candidate, modes * sizeof *state);
+  if (!approaching && !passes(dice, stage, (v->fine_penalty - fine) - (v->coarse_penalty - coarse)))
+    return false;
+  v->coarse_penalty = coarse;
+  v->fine_penalty = fine;
+  return true;
+}
+
+static void rescale(Sampler *s, Dice dice, double *state, Verdict *v, Patience *patience) {
+  NACRE_SCOPED double *candidate = nacre_alloc(s->problem.unknowns.count, sizeof *candidate);
+  copy_state(s, state, candidate);
+  double coarse = darcy_rescale(s->hamiltonian, dice, candidate, v->coarse_penalty, patience);
+  if (!give_up_together(patience, s->team.group) &&
+      confirm(s, dice, RESCALED_STAGE, candidate, coarse, v))
+    copy_state(s, candidate, state);
+}
+
+// Leaves the chain's next state as its candidate.
+static Verdict propose(Sampler *s, int c, Patience *patience) {
+  Dice dice = {s->seed, s->team.first + c, s->step};
+  const Tally *tally = &s->tallies[c];
+  Hamiltonian *h = s->hamiltonian;
+  double *state = state_of(s, c), *candidate = candidate_of(s, c), gain = 0;
+  copy_state(s, state, candidate);
+  if (h)
+    gain = darcy_hamiltonian_propose(h, dice, tally->gait, state, candidate, patience);
+  else
+    propose_block(s, dice, state, candidate);
+  Verdict v = {.coarse_penalty = tally->coarse_penalty, .fine_penalty = tally->fine_penalty};
+  if (give_up_together(patience, s->team.group))
+    return v;
+  double coarse = darcy_sampler_coarse_penalty(s, candidate);
+  v.passed = passes(dice, COARSE_STAGE, gain + (h ? h->weight : 1) * (v.coarse_penalty - coarse));
+  v.accepted = v.passed && confirm(s, dice, FINE_STAGE, candidate, coarse, &v);
+  if (!v.accepted)
+    copy_state(s, state, candidate);
+  if (h && h->mass.count < s->problem.unknowns.count)
+    rescale(s, dice, candidate, &v, patience);
+  return v;
+}
+
+static double likelihood_weight(const Sampler *s) {
+  double steps = APPROACH * 0.75, left = 1 - (double)s->step / steps;
+  return left > 0 && !nacre_case_has(s->run->input, "initial.from") ? pow(FIRST_WEIGHT, left * left)
+                                                                    : 1;
+}
+
+// Returns false, with nothing changed, if the run gives up.
+static bool advance(Sampler *s, Patience *patience) {
+  if (s->hamiltonian)
+    s->hamiltonian->weight = likelihood_weight(s);
+  for (int c = 0; c < s->team.count; c++)
+    s->verdicts[c] = propose(s, c, patience);
+  if (all_give_up(patience))
+    return false;
+  for (int c = 0; c < s->team.count; c++) {
+    Verdict v = s->verdicts[c];
+    Tally *tally = &s->tallies[c];
+    tally->counts.passed += v.passed;
+    tally->counts.accepted += v.accepted;
+    tally->coarse_penalty = v.coarse_penalty;
+    tally->fine_penalty = v.fine_penalty;
+    copy_state(s, candidate_of(s, c), state_of(s, c));
+  }
+  darcy_draws_record(&s->draws, ++s->step, s->states);
+  return true;
 }
 
 Tally darcy_sampler_total(const Sampler *s) {
-  Tally total;
-  darcy_team_sum(&s->team, TALLY_SIZE, (const double *)s->tallies, (double *)&total);
-  return total;
+  Tally sum;
+  darcy_team_sum(&s->team, TALLY_SIZE, (const double *)s->tallies, (double *)&sum);
+  return sum;
+}
+
+static bool advance_to(Sampler *s, int64_t step, Patience patience) {
+  nacre_timers_begin(s->run->timers, s->sampling_stage);
+  while (s->step < step && advance(s, &patience))
+    ;
+  nacre_timers_end(s->run->timers, s->sampling_stage);
+  return s->step >= step;
 }
 
 void darcy_sampler_catch_up(Sampler *s, int64_t step) {
-  nacre_timers_begin(s->run->timers, s->sampling_stage);
-  while (s->step < step) {
-    for (int c = 0; c < s->team.count; c++)
-      advance(s, c);
-    darcy_draws_record(&s->draws, ++s->step, s->coefficients);
-  }
-  nacre_timers_end(s->run->timers, s->sampling_stage);
-}
-
-// Tuning comes four times in each doubling of the run, which is too seldom to leave a bias.
-// Returns the steps since the last time, or 0 if it is not due.
-static int64_t tuning_is_due(int64_t step) {
-  int64_t interval = 1;
-  while (8 * interval < step)
-    interval *= 2;
-  return step % interval ? 0 : interval;
-}
-
-static void tune(Sampler *s, int64_t steps) {
-  nacre_timers_begin(s->run->timers, s->tuning_stage);
-  Moments moments = darcy_moments(&s->draws, &s->team, (double)s->step / 2);
-  darcy_hamiltonian_tune(s->hamiltonian, &s->team, s->coefficients, moments.covariance);
-  darcy_moments_clear(&moments);
-  for (Tally *t = s->tallies; t < s->tallies + s->team.count; t++) {
-    t->gait = darcy_hamiltonian_adjust(s->hamiltonian, t->gait, (double)steps,
-                                       t->counts.passed - t->at_tuning.passed,
-                                       t->counts.accepted - t->at_tuning.accepted);
-    t->at_tuning = t->counts;
-  }
-  nacre_timers_end(s->run->timers, s->tuning_stage);
+  advance_to(s, step, (Patience){0});
 }
 
 double darcy_sampler_burn_in(const Sampler *s) {
-  double from = nacre_case_real(s->run->input, "time.average_from"); // NAN for half.
+  double from = nacre_case_real(s->run->input, "time.average_from"); // NAN for a word.
   return isnan(from) ? (double)s->step / 2 : from;
 }
 
@@ -193,25 +240,55 @@ static bool check_is_due(int64_t step) {
   return step % interval == 0;
 }
 
+Moments darcy_sampler_moments(const Sampler *s) {
+  int leading[JOINTLY_CHECKED],
+      count = (int)nacre_least(s->problem.unknowns.count, JOINTLY_CHECKED);
+  for (int k = 0; k < count; k++)
+    leading[k] = darcy_ranked_unknown(&s->problem, k);
+  double from = darcy_sampler_burn_in(s);
+  Moments moments = darcy_moments(&s->draws, &s->team, from, &s->likelihood->kriging);
+  moments.convergence.mpsrf = darcy_mpsrf(&s->draws, &s->team, from, count, leading);
+  MPI_Bcast(&moments.convergence, 3, MPI_DOUBLE, 0, s->team.all); // Nodes may round differently.
+  return moments;
+}
+
+// Chains that cannot fit the data may never converge, and the user should not wait to be told.
+static void check_fit(Sampler *s) {
+  double squares = 2 * darcy_sampler_total(s).fine_penalty / s->team.chains;
+  double wells = (double)s->problem.noisy;
+  if (s->warned_of_fit || !s->hamiltonian || s->step < 500 || !darcy_is_implausible(squares, wells))
+    return;
+  s->warned_of_fit = true;
+  nacre_run_log(s->run, "warning: the chains still miss the wells by %.3g times their errors",
+                sqrt(squares / wells));
+}
+
 static void check(Sampler *s) {
   nacre_timers_begin(s->run->timers, s->checking_stage);
-  Moments moments = darcy_moments(&s->draws, &s->team, darcy_sampler_burn_in(s));
+  Moments moments = darcy_sampler_moments(s);
   s->convergence = moments.convergence;
-  MPI_Bcast(&s->convergence, 3, MPI_DOUBLE, 0, s->team.all); // Nodes may round differently.
   darcy_moments_clear(&moments);
+  check_fit(s);
   nacre_timers_end(s->run->timers, s->checking_stage);
 }
 
 void darcy_sampler_step(void *self, double time, double dt) {
   (void)time, (void)dt;
   Sampler *s = self;
-  int64_t step = s->run->step + 1, tuned = s->hamiltonian ? tuning_is_due(step) : 0;
-  int64_t cells = (step - s->step) * s->problem.grid.nx * s->problem.grid.ny *
-                  (s->hamiltonian ? MOST_LEAPS : 1);
-  if (s->run->sample_follows || tuned || check_is_due(step) || cells >= CELLS_AT_ONCE)
-    darcy_sampler_catch_up(s, step);
-  if (tuned)
-    tune(s, tuned);
+  if (s->owes_tuning)
+    darcy_sampler_tune(s);
+  int64_t step = s->run->step + 1;
+  int64_t cells = s->problem.grid.nx * s->problem.grid.ny * (s->hamiltonian ? MOST_LEAPS : 1);
+  bool watched = cells * s->team.chains * s->problem.site.tests >= CELLS_UNWATCHED;
+  bool tunes = s->hamiltonian && step % darcy_tuning_interval(step) == 0;
+  bool due = watched || tunes || s->run->sample_follows || check_is_due(step) ||
+             (step - s->step) * cells >= CELLS_AT_ONCE;
+  s->run->step_abandoned =
+      s->owes_tuning || (due && !advance_to(s, step, patience_for(watched ? s->run : NULL)));
+  if (s->run->step_abandoned)
+    return;
+  if (tunes)
+    darcy_sampler_tune(s);
   if (check_is_due(step))
     check(s);
 }
@@ -221,17 +298,29 @@ bool darcy_sampler_done(void *self) {
   return darcy_converged(s->convergence, s->goal);
 }
 
+static double pressure_misfit(Sampler *s) {
+  const Problem *p = &s->problem;
+  NACRE_SCOPED double *penalties = nacre_alloc(s->team.count, sizeof *penalties);
+  for (int c = 0; c < s->team.count; c++) {
+    penalties[c] = s->tallies[c].fine_penalty;
+    if (p->noisy == p->survey.pressure.count)
+      continue;
+    darcy_likelihood_set(s->likelihood, state_of(s, c));
+    penalties[c] -= darcy_likelihood_of_permeabilities(s->likelihood);
+  }
+  double sum, precision = total((int64_t)p->survey.pressure.count, s->likelihood->precisions);
+  darcy_team_sum(&s->team, 1, penalties, &sum);
+  return sqrt(2 * fabs(sum) / (s->team.chains * precision));
+}
+
 void darcy_sampler_diagnose(void *self, NacreValues *values, double *const *fields) {
   (void)fields;
   Sampler *s = self;
   darcy_sampler_catch_up(s, s->run->step);
-  double chains = s->team.chains, wells = (double)s->problem.survey.pressure.count;
-  Tally total = darcy_sampler_total(s);
-  if (wells)
-    nacre_values_set(
-        values, "pressure_misfit",
-        sqrt(2 * s->likelihood->fine.noise_variance * total.fine_penalty / (chains * wells)));
+  if (s->problem.survey.pressure.count)
+    nacre_values_set(values, "pressure_misfit", pressure_misfit(s));
   if (s->step)
-    nacre_values_set(values, "acceptance", total.counts.accepted / (chains * (double)s->step));
+    nacre_values_set(values, "acceptance",
+                     darcy_sampler_total(s).counts.accepted / (double)(s->team.chains * s->step));
   darcy_convergence_report(s->convergence, values);
 }

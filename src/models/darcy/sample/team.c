@@ -19,10 +19,12 @@ static int first_chain(const Team *t, int group) {
 Team darcy_team_create(const Problem *p, int chains, MPI_Comm comm) {
   Team t = darcy_team_plan(p, chains, nacre_ranks(comm));
   int group = nacre_rank(comm) / t.group_size;
-  t.all = comm;
+  t.all = t.across = comm;
   t.group = MPI_COMM_SELF;
-  if (t.group_size > 1)
+  if (t.group_size > 1) {
     MPI_Comm_split(comm, group, 0, &t.group);
+    MPI_Comm_split(comm, nacre_rank(t.group), 0, &t.across);
+  }
   t.first = first_chain(&t, group);
   t.count = first_chain(&t, group + 1) - t.first;
   t.leads = !nacre_rank(t.group);
@@ -30,8 +32,10 @@ Team darcy_team_create(const Problem *p, int chains, MPI_Comm comm) {
 }
 
 void darcy_team_clear(Team *t) {
-  if (t->group_size > 1)
-    MPI_Comm_free(&t->group);
+  if (t->group_size == 1)
+    return;
+  MPI_Comm_free(&t->group);
+  MPI_Comm_free(&t->across);
 }
 
 static void share(const Team *t, int chain, int group, size_t size, const double *parts,
@@ -55,6 +59,13 @@ void darcy_team_sum(const Team *t, size_t size, const double *parts, double *sum
       share(t, chain, group, size, parts, part);
       add_scaled((int64_t)size, 1, part, sum);
     }
+}
+
+void darcy_team_sum_rows(const Team *t, size_t size, const double *parts, double *sum) {
+  Team across = *t;
+  across.all = t->across;
+  across.group_size = 1;
+  darcy_team_sum(&across, size, parts, sum);
 }
 
 NacreAxis darcy_team_axis(const Team *t) {

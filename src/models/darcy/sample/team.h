@@ -6,9 +6,9 @@
 
 typedef struct {
   int chains, groups, group_size;
-  MPI_Comm all, group;
-  int first, count; // The chains of this rank's group.
-  bool leads;       // Whether this rank is the first of its group.
+  MPI_Comm all, group, across; // The last joins the ranks that have the same rows.
+  int first, count;            // The chains of this rank's group.
+  bool leads;                  // Whether this rank is the first of its group.
 } Team;
 
 // The first three members only. It uses groups × group_size of the ranks.
@@ -26,6 +26,9 @@ void darcy_team_clear(Team *team);
 // chains, or their sum. They are added in the chains' order, so that the ranks do not matter.
 void darcy_team_gather(const Team *team, size_t size, const double *parts, double *all);
 void darcy_team_sum(const Team *team, size_t size, const double *parts, double *sum);
+
+// The same sum, of parts that differ among the ranks of a group, as their rows do.
+void darcy_team_sum_rows(const Team *team, size_t size, const double *parts, double *sum);
 
 // The axis of all the chains.
 NacreAxis darcy_team_axis(const Team *team);
