@@ -25,6 +25,7 @@ typedef struct {
   int row, l, m;
   double complex amplitude;
   double angular_frequency;
+  int frequency_exponent; // Over a range of frequencies, the amplitude goes as this power of them.
 } WallWave;
 
 // Conditions that depend on the degree, tie variables together, or involve something that lives on
@@ -53,6 +54,7 @@ typedef struct {
   // Fills A, which starts as zeros: a row for each unknown, and columns for z and then q.
   void (*equations)(const void *data, const Physics *physics, int l, NacreMatrix a);
   const void *data;
+  bool only_rotation; // Its unknowns are 0 except at degree 1 and order 0.
   // Set when it is added: where its rows start among all the unknowns, and among the imposed data.
   int first_unknown, first_imposed;
 } Boundary;

@@ -177,6 +177,8 @@ static void solve(const Shell *s, const NacrePanel *panel, const double *data, c
                          solver->known + (b->unknown_count + p) * width);
     }
     nacre_matrix_apply(*matrix++, panel->width, solver->known, z);
+    for (ptrdiff_t at = 0; b->only_rotation && at < b->unknown_count * width; at++)
+      z[at] = at % width == shell_find_mode(panel, 1, 0) ? z[at] : 0;
     for (int j = 0; j < b->unknown_count; j++) {
       const int v = b->unknowns[j].variable;
       if (b->unknowns[j].is_offset)
