@@ -5,6 +5,7 @@
 #include "sphere/layout.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 // A middle point is its own mirror: it counts twice in the even part, and not in the odd one.
 NacreDerivative nacre_derivative_create(NacreMatrix matrix) {
@@ -12,7 +13,7 @@ NacreDerivative nacre_derivative_create(NacreMatrix matrix) {
   NacreDerivative derivative = {
       matrix.rows, matrix.columns, nacre_matrix_create(rows, columns),
       nacre_matrix_create(rows, matrix.columns / 2),
-      nacre_alloc(2 * (size_t)(rows + columns) * NACRE_PANEL_WIDTH, sizeof(double))};
+      .work = nacre_alloc(2 * (size_t)(rows + columns) * NACRE_PANEL_WIDTH, sizeof(double))};
   for (int i = 0; i < rows; i++)
     for (int j = 0, mirror = matrix.columns - 1; j < columns; j++, mirror--) {
       const double *row = nacre_matrix_row(matrix, i);
@@ -23,7 +24,18 @@ NacreDerivative nacre_derivative_create(NacreMatrix matrix) {
   return derivative;
 }
 
+NacreDerivative nacre_derivative_create_plain(NacreMatrix matrix) {
+  NacreDerivative derivative = {
+      matrix.rows, matrix.columns, .plain = nacre_matrix_create(matrix.rows, matrix.columns),
+      .work = nacre_alloc((size_t)matrix.columns * NACRE_PANEL_WIDTH, sizeof(double))};
+  for (int i = 0; i < matrix.rows; i++)
+    memcpy(nacre_matrix_row(derivative.plain, i), nacre_matrix_row(matrix, i),
+           matrix.columns * sizeof(double));
+  return derivative;
+}
+
 void nacre_derivative_destroy(NacreDerivative *derivative) {
+  free(derivative->plain.entry);
   free(derivative->of_even.entry);
   free(derivative->of_odd.entry);
   free(derivative->work);
@@ -31,6 +43,12 @@ void nacre_derivative_destroy(NacreDerivative *derivative) {
 
 void nacre_derivative_apply(const NacreDerivative *derivative, int width, const double *in,
                             double *out, NacreLookahead *ahead) {
+  if (derivative->plain.entry) {
+    if (in == out)
+      in = memcpy(derivative->work, in, sizeof *in * derivative->columns * width);
+    nacre_matrix_apply_ahead(derivative->plain, width, in, out, ahead);
+    return;
+  }
   const ptrdiff_t rows = derivative->of_even.rows, columns = derivative->of_even.columns,
                   n = width / LANES;
   Vector *even = (Vector *)derivative->work, *odd = even + columns * n;

@@ -8,6 +8,10 @@
 
 const NacreWalls nacre_walls_value = {1, {{{1}}, {{1}}}};
 
+static long double stretched(NacreGathering gathering, double r) {
+  return asinhl(((long double)r - gathering.radius) / gathering.width);
+}
+
 NacreRadial nacre_radial_create(int nr, double inner, double outer) {
   NacreRadial radial = {nr, nacre_alloc(nr, sizeof(double)), nacre_alloc(nr, sizeof(double)),
                         nacre_alloc(nr, sizeof(double))};
@@ -25,20 +29,67 @@ NacreRadial nacre_radial_create(int nr, double inner, double outer) {
   return radial;
 }
 
+NacreRadial nacre_radial_create_gathered(int nr, double inner, double outer,
+                                         NacreGathering gathering) {
+  if (gathering.width == 0)
+    return nacre_radial_create(nr, inner, outer);
+  NacreRadial radial = nacre_radial_create(nr, (double)stretched(gathering, inner),
+                                           (double)stretched(gathering, outer));
+  for (int i = 0; i < nr; i++) {
+    const double jacobian = gathering.width * cosh(radial.r[i]);
+    radial.weight[i] *= jacobian;
+    radial.interior_weight[i] *= jacobian;
+    radial.r[i] = gathering.radius + gathering.width * sinh(radial.r[i]);
+  }
+  radial.r[0] = inner;
+  radial.r[nr - 1] = outer;
+  radial.gathering = gathering;
+  return radial;
+}
+
 void nacre_radial_destroy(NacreRadial *radial) {
   free(radial->r);
   free(radial->weight);
   free(radial->interior_weight);
 }
 
+// The polynomials' argument, which runs from -1 to 1, and its first four derivatives in r.
+static void find_argument(const NacreRadial *radial, double r, long double x[5]) {
+  const NacreGathering g = radial->gathering;
+  const double inner = radial->r[0], outer = radial->r[radial->nr - 1];
+  if (g.width == 0) {
+    const long double gap = outer - inner;
+    x[0] = 2 * (r - inner) / gap - 1;
+    x[1] = 2 / gap;
+    return;
+  }
+  const long double span = stretched(g, outer) - stretched(g, inner);
+  const long double d = (long double)r - g.radius, w2 = g.width * g.width, q = w2 + d * d;
+  x[0] = 2 * (stretched(g, r) - stretched(g, inner)) / span - 1;
+  x[1] = 2 / (span * sqrtl(q));
+  x[2] = x[1] * -d / q;
+  x[3] = x[1] * (2 * d * d - w2) / (q * q);
+  x[4] = x[1] * d * (9 * w2 - 6 * d * d) / (q * q * q);
+}
+
 // Adds weight × the derivative of `order` of each of the first `terms` Chebyshev polynomials.
 static void add_chebyshev(const NacreRadial *radial, double r, int order, double weight, int terms,
                           double *row) {
-  long double gap = radial->r[radial->nr - 1] - radial->r[0], x = 2 * (r - radial->r[0]) / gap - 1;
+  long double argument[5] = {0};
+  find_argument(radial, r, argument);
+  const long double x = argument[0], x1 = argument[1], x2 = argument[2], x3 = argument[3];
+  // The chain rule: what each derivative in x, but for the highest, gives to each in r.
+  const long double chain[5][4] = {
+      [2] = {0, x2},
+      [3] = {0, x3, 3 * x1 * x2},
+      [4] = {0, argument[4], 3 * x2 * x2 + 4 * x1 * x3, 6 * x1 * x1 * x2}};
   long double below[5] = {x, 1}, now[5] = {1}; // T_-1 = T_1 starts the recurrence.
-  long double scale = weight * powl(2 / gap, order);
+  const long double scale = weight * powl(x1, order);
   for (int j = 0; j < terms; j++) {
-    row[j] += (double)(scale * now[order]);
+    long double sum = scale * now[order];
+    for (int k = 1; k < order; k++)
+      sum += weight * chain[order][k] * now[k];
+    row[j] += (double)sum;
     for (int k = order; k >= 0; k--) {
       long double next = 2 * x * now[k] + (k ? 2 * k * now[k - 1] : 0) - below[k];
       below[k] = now[k];

@@ -8,14 +8,23 @@
 
 #include "sphere/matrix.h"
 
+// Radii can gather about one radius, for a front that lies there. The polynomials are then in
+// asinh((r - radius)/width). A width of 0 leaves them in r.
+typedef struct {
+  double radius, width;
+} NacreGathering;
+
 typedef struct {
   int nr;
   double *r;               // From the inner wall to the outer one.
   double *weight;          // Clenshaw-Curtis: the integral of f dr is Σ weight f.
   double *interior_weight; // Fejér's second rule: the same, for an f that is unknown on the walls.
+  NacreGathering gathering;
 } NacreRadial;
 
 NacreRadial nacre_radial_create(int nr, double inner, double outer);
+NacreRadial nacre_radial_create_gathered(int nr, double inner, double outer,
+                                         NacreGathering gathering);
 void nacre_radial_destroy(NacreRadial *radial);
 
 // condition[wall][k] weighs f, f' and f'' there. The first sum equals the wall's datum, and the
