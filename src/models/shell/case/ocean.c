@@ -5,6 +5,23 @@
 #include <math.h>
 #include <stdlib.h>
 
+// clang-format off
+#define OCEANS .tasks = "evolve regime"
+const NacreKey shell_ocean_keys[] = {
+  {"ocean.rotation_rate", NACRE_REAL, "Rotation rate", "1/s", POSITIVE, OCEANS},
+  {"ocean.depth", NACRE_REAL, "Thickness of the ocean", "m", POSITIVE, OCEANS},
+  {"ocean.heat_flux", NACRE_REAL, "Mean heat flux into the ice", "W/m^2", POSITIVE, OCEANS},
+  {"ocean.gravity", NACRE_REAL, "Gravity", "m/s^2", POSITIVE, OCEANS},
+  {"ocean.viscosity", NACRE_REAL, "Kinematic viscosity", "m^2/s", POSITIVE, OCEANS},
+  {"ocean.diffusivity", NACRE_REAL, "Thermal diffusivity", "m^2/s", POSITIVE, OCEANS},
+  {"ocean.expansivity", NACRE_REAL, "Thermal expansivity, which must be positive", "1/K", OCEANS},
+  {"ocean.density", NACRE_REAL, "Density", "kg/m^3", POSITIVE, OCEANS},
+  {"ocean.heat_capacity", NACRE_REAL, "Specific heat capacity", "J/kg/K", POSITIVE, OCEANS},
+  {"ocean.radius", NACRE_REAL, "Radius of the ocean's top, to give its radius ratio", "m", POSITIVE,
+   OCEANS},
+  {0}};
+// clang-format on
+
 // A simulation needs only the first three, for its units.
 enum {
   ROTATION,
@@ -22,6 +39,15 @@ static const char *const keys[KEYS] = {
     "ocean.rotation_rate", "ocean.depth",     "ocean.heat_flux",
     "ocean.gravity",       "ocean.viscosity", "ocean.diffusivity",
     "ocean.expansivity",   "ocean.density",   "ocean.heat_capacity"};
+
+// ν/D = Ω D E
+IceUnits shell_ice_units(const NacreCase *c, double rotation) {
+  if (!nacre_case_has(c, "%s", keys[DEPTH]))
+    return (IceUnits){0};
+  const double depth = nacre_case_real(c, "%s", keys[DEPTH]), year = 365.25 * 86400;
+  return (IceUnits){depth / 1000,
+                    1000 * year * nacre_case_real(c, "%s", keys[ROTATION]) * depth / rotation};
+}
 
 void shell_check_ocean(NacreCase *c) {
   int needed = shell_task_is(c, "regime") || nacre_case_has(c, "ocean.radius") ? KEYS : 0;

@@ -1,0 +1,229 @@
+// A thin shell of ice, whose extra thickness is h and which freezes at the rate F. With a prime for
+// the departure from the wall's mean, and n pointing into the ice,
+//
+//   T' = -pressure h - liquidus C'
+//   stefan Pr F = ∂T'/∂n - conduction h + loss
+//   ∂C'/∂n = Sc salinity F
+//   ∂h/∂t = F + flow ∇²h
+#include "models/shell/terms/ice.h"
+
+#include "nacre/text.h"
+
+#include <math.h>
+#include <string.h>
+
+// clang-format off
+#define NOT_BELOW_ZERO .range = "[0, inf)"
+#define WALL_KEYS(ice)                                                                             \
+  {ice ".stefan", NACRE_REAL, "Latent heat over c_p Delta T, which turns thin ice on", POSITIVE,   \
+   FLOWS},                                                                                         \
+  {ice ".conduction", NACRE_REAL, "Heat that the ice no longer loses, for each unit of thickness", \
+   "k Delta T/D^2", FLOWS},                                                                        \
+  {ice ".pressure", NACRE_REAL, "Fall of the freezing point with thickness", "Delta T/D", FLOWS},  \
+  {ice ".liquidus", NACRE_REAL, "Fall of the freezing point with salinity", "Delta T/Delta C",     \
+   NOT_BELOW_ZERO, FLOWS},                                                                         \
+  {ice ".salinity", NACRE_REAL, "Salt that freezing rejects", "Delta C", NOT_BELOW_ZERO, FLOWS},   \
+  {ice ".flow", NACRE_REAL, "Diffusivity with which the ice flows from thick to thin", "nu",       \
+   NOT_BELOW_ZERO, FLOWS},                                                                         \
+  {ice ".loss", NACRE_RECORDS, "Extra heat that the ice loses; a mean gives net freezing",         \
+   "k Delta T/D", HARMONICS_OR_FORMULA, EVOLVE},                                                   \
+  {ice ".loss_map", NACRE_PATH, "A map whose departure from its mean is added to that", EVOLVE},   \
+  {ice ".mode", NACRE_CHOICE, "Whether the thickness evolves, is always in balance, or is given",  \
+   .choices = "evolving balanced prescribed", .derived = "evolving", FLOWS},                       \
+  {ice ".freezing", NACRE_CHOICE,                                                                  \
+   "What sets a prescribed shell's freezing: the heat budget, or making up for the ice's flow",    \
+   .choices = "heat flow", .derived = "heat", FLOWS},                                              \
+  {ice ".thickness", NACRE_RECORDS, "Departure from the mean thickness: prescribed, or at the start", \
+   "D", HARMONICS_OR_FORMULA, EVOLVE},                                                             \
+  {ice ".thickness_map", NACRE_PATH, "A map whose departure from its mean is added to that", EVOLVE}
+
+static const NacreKey keys[] = {WALL_KEYS("inner.ice"), WALL_KEYS("outer.ice"), {0}};
+// clang-format on
+
+// ---- Checks.
+
+// Refuses the first of the keys BLOCK.NAME that the case has, for the names between spaces.
+static void refuse_any(NacreCase *c, const char *block, const char *names, const char *reason) {
+  NACRE_SCOPED char *list = nacre_copy(names);
+  for (char *rest, *name = strtok_r(list, " ", &rest); name; name = strtok_r(NULL, " ", &rest)) {
+    NACRE_SCOPED char *key = nacre_format("%s.%s", block, name);
+    if (nacre_case_has(c, "%s", key))
+      nacre_case_refuse(c, key, "%s", reason);
+  }
+}
+
+static void check_mode(NacreCase *c, const char *ice) {
+  NACRE_SCOPED char *mode = nacre_format("%s.mode", ice),
+                    *freezing = nacre_format("%s.freezing", ice);
+  nacre_case_derive(c, mode, "evolving");
+  if (nacre_case_is(c, mode, "prescribed"))
+    nacre_case_derive(c, freezing, "heat");
+  else
+    refuse_any(c, ice, "freezing", "is for a prescribed thickness: set the mode, or remove it");
+  if (nacre_case_is(c, freezing, "flow"))
+    refuse_any(c, ice, "loss loss_map",
+               "has no effect while the flow sets the freezing: remove it");
+  if (!nacre_case_is(c, mode, "balanced"))
+    return;
+  refuse_any(c, ice, "thickness thickness_map",
+             "has no effect on ice that is always in balance: remove it, or change the mode");
+  if (shell_real_or_zero(c, ice, "conduction") <= 0 && shell_real_or_zero(c, ice, "flow") <= 0 &&
+      shell_real_or_zero(c, ice, "pressure") <= 0)
+    nacre_case_refuse(c, mode, "no thickness is in balance without conduction, pressure or flow");
+}
+
+static void check(NacreCase *c) {
+  for (int w = INNER; w <= OUTER; w++) {
+    NACRE_SCOPED char *ice = nacre_format("%s.ice", shell_wall_names[w]);
+    if (!nacre_case_has(c, "%s.stefan", ice)) {
+      refuse_any(c, ice,
+                 "conduction pressure liquidus salinity flow loss loss_map mode freezing thickness "
+                 "thickness_map",
+                 "needs the ice's stefan number as well");
+      continue;
+    }
+    check_mode(c, ice);
+    refuse_any(c, shell_wall_names[w],
+               "pattern pattern_map composition_pattern composition_pattern_map",
+               "conflicts with the ice, which sets all but the means on this wall: use its loss or "
+               "thickness instead");
+    if (!shell_has_composition(c))
+      refuse_any(c, ice, "liquidus salinity",
+                 "has no effect without salt: give physics.rayleigh_composition");
+  }
+}
+
+// ---- Equations.
+
+// The columns that follow the unknowns.
+enum { HEAT_VALUE = ICE_UNKNOWNS, HEAT_DERIVATIVE, SALT_VALUE, SALT_DERIVATIVE };
+
+// The factor from a scalar's ∂/∂r to κ(r) ∂/∂n.
+static double normal_factor(const Physics *physics, int field, int wall) {
+  return (wall == OUTER ? 1 : -1) *
+         shell_diffusivity_profile(&physics->fields[field], physics->radius[wall]);
+}
+
+static double latent_heat(const Ice *ice, const Physics *physics) {
+  return ice->stefan / physics->fields[TEMPERATURE].diffusivity;
+}
+
+static double brine(const Ice *ice, const Physics *physics) {
+  return ice->salinity / physics->fields[ice->salt].diffusivity;
+}
+
+// Each row starts as "this unknown is what is imposed". The means are left so.
+static void equations(const void *data, const Physics *physics, int l, NacreMatrix a) {
+  const Ice *ice = data;
+  for (int k = 0; k < ICE_UNKNOWNS; k++)
+    nacre_matrix_row(a, k)[k] = -1;
+  if (l == 0)
+    return;
+  const double spreading = ice->flow * l * (l + 1.0) / pow(physics->radius[ice->wall], 2);
+  double *thickness = nacre_matrix_row(a, THICKNESS), *freezing = nacre_matrix_row(a, FREEZING);
+  double *heat = nacre_matrix_row(a, HEAT_OFFSET), *salt = nacre_matrix_row(a, SALT_OFFSET);
+
+  if (ice->mode == PRESCRIBED) {
+    thickness[GIVEN_THICKNESS] = 1;
+  } else {
+    thickness[FREEZING] = 1;
+    thickness[THICKNESS] = -spreading;
+  }
+
+  if (ice->freezes_by_flow) {
+    freezing[THICKNESS] = spreading;
+  } else {
+    freezing[FREEZING] = -latent_heat(ice, physics);
+    freezing[HEAT_DERIVATIVE] = normal_factor(physics, TEMPERATURE, ice->wall);
+    freezing[THICKNESS] = -ice->conduction;
+  }
+
+  heat[HEAT_OFFSET] = 0;
+  heat[HEAT_VALUE] = 1;
+  heat[THICKNESS] = ice->pressure;
+  if (ice->salt < 0)
+    return;
+  heat[SALT_VALUE] = ice->liquidus;
+
+  salt[SALT_OFFSET] = 0;
+  salt[SALT_DERIVATIVE] = normal_factor(physics, ice->salt, ice->wall);
+  salt[FREEZING] = -brine(ice, physics);
+}
+
+static void uniform(const void *rate, double r, double theta, double phi, double *value) {
+  (void)r, (void)theta, (void)phi;
+  *value = *(const double *)rate;
+}
+
+// Net freezing adds to a wall's mean flux of salt. If no wall lets that out again, the salinity is
+// measured from the ocean's rising mean.
+static void add_net_brine(Physics *physics, const Ice *ice) {
+  ScalarWall *walls = physics->fields[ice->salt].wall;
+  if (ice->net_freezing == 0 || walls[ice->wall].value != 0)
+    return;
+  walls[ice->wall].mean += (ice->wall == OUTER ? -1 : 1) * brine(ice, physics) * ice->net_freezing;
+  const double rate = -ice->salinity * ice->net_freezing * pow(physics->radius[ice->wall], 2) /
+                      shell_volume(physics);
+  if (walls[!ice->wall].value == 0)
+    nacre_physics_add_source(physics, (NacreSource){ice->salt, uniform,
+                                                    nacre_physics_keep(physics, &rate, sizeof rate),
+                                                    .spherical = true});
+}
+
+// Returns the mean of its list or formula.
+static double add_pattern(const NacreCase *c, Physics *physics, const char *block, const char *name,
+                          int wall, int row) {
+  const char *key = shell_keep_text(physics, "%s.%s", block, name);
+  const int before = physics->pattern_count;
+  shell_add_pattern(physics, c,
+                    (Pattern){key, shell_keep_text(physics, "%s_map", key), wall, row, -1});
+  return physics->pattern_count > before
+             ? shell_pattern_mean(physics, c, &physics->patterns[before])
+             : 0;
+}
+
+static void add_ice(const NacreCase *c, Physics *physics, int wall) {
+  NACRE_SCOPED char *block = nacre_format("%s.ice", shell_wall_names[wall]);
+  NACRE_SCOPED char *freezing = nacre_format("%s.freezing", block);
+  Ice *ice = nacre_physics_keep(physics,
+                                &(Ice){.wall = wall,
+                                       .mode = nacre_case_choice(c, "%s.mode", block),
+                                       .freezes_by_flow = nacre_case_is(c, freezing, "flow"),
+                                       .salt = nacre_physics_field(physics, "composition"),
+                                       .stefan = shell_real_or_zero(c, block, "stefan"),
+                                       .conduction = shell_real_or_zero(c, block, "conduction"),
+                                       .pressure = shell_real_or_zero(c, block, "pressure"),
+                                       .liquidus = shell_real_or_zero(c, block, "liquidus"),
+                                       .salinity = shell_real_or_zero(c, block, "salinity"),
+                                       .flow = shell_real_or_zero(c, block, "flow")},
+                                sizeof *ice);
+  const bool salty = ice->salt >= 0;
+  const int t = physics->fields[TEMPERATURE].variable,
+            salt = salty ? physics->fields[ice->salt].variable : t;
+  const WallUnknown unknowns[ICE_UNKNOWNS] = {
+      [THICKNESS] = {.evolves = ice->mode == EVOLVING},
+      [HEAT_OFFSET] = {.is_offset = true, .variable = t, .wall = wall},
+      [SALT_OFFSET] = {.is_offset = salty, .variable = salt, .wall = wall}};
+  const WallProbe probes[] = {{t, wall, 0}, {t, wall, 1}, {salt, wall, 0}, {salt, wall, 1}};
+  const Boundary boundary = shell_add_boundary(
+      physics, (Boundary){shell_keep_text(physics, "%s_ice", shell_wall_names[wall]), ICE_UNKNOWNS,
+                          salty ? 4 : 2, unknowns, probes, equations, ice});
+  ice->first_unknown = boundary.first_unknown;
+  ice->first_imposed = boundary.first_imposed;
+
+  add_pattern(c, physics, block, "thickness", wall, boundary.first_imposed + GIVEN_THICKNESS);
+  const double loss =
+      add_pattern(c, physics, block, "loss", wall, boundary.first_imposed + FREEZING);
+  ice->net_freezing = fabs(loss) > 1e-13 ? loss / latent_heat(ice, physics) : 0;
+  if (salty)
+    add_net_brine(physics, ice);
+  shell_add_ice_maps(c, physics, ice);
+}
+
+static void describe(const NacreCase *c, Physics *physics) {
+  for (int w = OUTER; w >= INNER; w--)
+    if (nacre_case_has(c, "%s.ice.stefan", shell_wall_names[w]))
+      add_ice(c, physics, w);
+}
+
+const NacreTerm shell_ice_term = {"ice", keys, check, describe};
