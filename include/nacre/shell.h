@@ -78,7 +78,7 @@ void nacre_physics_add_coupling(NacrePhysics *physics, NacreCoupling coupling);
 
 // ---- Sources: the rate of change of a field gains value × cos(angular_frequency t + phase).
 
-// Sets one value for a scalar, and three for a vector.
+// Sets one value for a scalar, and three for a vector: a force, or for a magnetic field an emf.
 typedef void NacreFunction(const void *data, double r, double theta, double phi, double *value);
 
 typedef struct {

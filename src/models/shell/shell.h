@@ -55,8 +55,16 @@ typedef struct {
 // What a term does beside its equations. Each is optional and, given a Shell, collective.
 struct Hooks {
   const void *data;
+  // Refuses the case for what `inherit` will need. `from_case` is NULL without initial.from.
+  void (*check_inputs)(MPI_Comm comm, NacreCase *c, const NacreCase *from_case);
+  // Changes the state that initial.from gave, before anything is added to it.
+  void (*inherit)(const void *data, Shell *s, const NacreCase *from_case);
   // Adds to the state at time 0, once the fields have theirs.
   void (*start)(const void *data, Shell *s);
+  // Adds explicit terms to the rates of change of wall unknowns, which are shaped like on_walls.
+  void (*wall_rates)(const void *data, const Shell *s, double time, double *rates);
+  // Adds arrays to a snapshot.
+  void (*snapshot)(const void *data, Shell *s, NacreFile *file);
   // Puts its own series. While they are being declared, `s` is NULL.
   void (*series)(const void *data, const Shell *s, Series series);
   // Once all series are declared: names those that must settle, its budgets and derived results.

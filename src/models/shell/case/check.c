@@ -66,11 +66,14 @@ bool shell_use_map_means(NacreCase *c, Physics *physics) {
 }
 
 void shell_check_inputs(MPI_Comm comm, NacreCase *c, NacreFile *from, const NacreCase *from_case) {
-  (void)comm, (void)from, (void)from_case;
+  (void)from;
   if (!shell_task_is(c, "evolve"))
     return;
   SCOPED_PHYSICS *physics = shell_physics_create(c);
   shell_use_map_means(c, physics);
+  for (int k = 0; k < physics->hook_count; k++)
+    if (physics->hooks[k]->check_inputs)
+      physics->hooks[k]->check_inputs(comm, c, from_case);
 }
 
 // Returns the sum of the list's amplitudes, and raises *degree to its highest.

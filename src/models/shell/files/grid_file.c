@@ -175,4 +175,7 @@ void shell_snapshot(void *self, NacreFile *file) {
     shell_write_grid(s, file, count, fields, rows, first);
   }
   shell_profiles_destroy(&profiles);
+  for (int k = 0; k < s->physics->hook_count; k++)
+    if (s->physics->hooks[k]->snapshot)
+      s->physics->hooks[k]->snapshot(s->physics->hooks[k]->data, s, file);
 }

@@ -48,7 +48,12 @@ struct Field {
   bool stepped_as_vorticity; // Its poloidal variable P is stepped as Y = -ΔP.
 
   bool advected;
-  bool passive; // It acts on no other field, so onset and growth leave it out.
+  bool passive;         // It acts on no other field, so onset and growth leave it out.
+  bool fixed;           // It is not stepped, and the linear problem leaves it out.
+  bool opposite_parity; // In a linear mode, its poloidal part has the toroidal flow's degrees.
+  // Its largest diffusivity, if steps may be far longer than the field takes to diffuse. Otherwise
+  // 0.
+  double stiff_diffusivity;
 
   // Keys, or NULL: of what is added at the start, and of what then replaces conduction.
   const char *initial_key, *base_key;

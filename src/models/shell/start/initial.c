@@ -98,6 +98,9 @@ void shell_start(void *self, NacreFile *from, const NacreCase *from_case) {
       conduct(s, f);
   if (from) {
     shell_regrid(s, from, from_case);
+    for (int k = 0; k < physics->hook_count; k++)
+      if (physics->hooks[k]->inherit)
+        physics->hooks[k]->inherit(physics->hooks[k]->data, s, from_case);
     warn_of_symmetry(s, from_case);
   }
   for (int f = 0; f < physics->field_count; f++)

@@ -16,6 +16,20 @@ static Stage cnab2(int number, double dt, double last_dt) {
       .state_time = 1};
 }
 
+// Crank-Nicolson never damps a stiff field. So this takes three backward half steps, and combines
+// them as -1, 3 and -1. Without diffusion that is Adams-Bashforth again.
+static Stage stiff_cnab2(int number, int round, double dt, double last_dt) {
+  (void)number;
+  const double time = (round + 1) / 2.0, lead = last_dt > 0 ? time * dt / last_dt : 0;
+  Stage stage = {.right = {[TENDENCY] = dt / 2 * (1 + lead), [STORED] = -dt / 2 * lead},
+                 .stored = {{[TENDENCY] = round == 2}},
+                 .state = {[STATE] = round > 0, [SOLVED] = round == 1 ? 3 : -1},
+                 .solves = true,
+                 .solved_time = time};
+  stage.right[round ? SOLVED : STATE] = 1;
+  return stage;
+}
+
 // The root of 6γ³ - 18γ² + 9γ - 1 that makes the implicit part L-stable.
 #define GAMMA 0.43586652150845900
 
@@ -43,20 +57,44 @@ static Stage ars343(int number, double dt, double last_dt) {
   return stage;
 }
 
+// The last stage of ars343 is explicit, which leaves a stiff field far out of balance. This ends
+// with a solve instead, y - γ dt (diffusion + tendency) = Σ weight × (the stages' states), whose
+// weights sum to 1 and meet the three conditions for second order.
+static Stage stiff_ars343(int number, int round, double dt, double last_dt) {
+  (void)round;
+  static const double weight[] = {-0.6925850548274846, 2.891737402101706, -1.782820280549345,
+                                  0.5836679332751242};
+  if (number == 3)
+    return (Stage){.right = {[TENDENCY] = GAMMA * dt, [STORED + 2] = 1},
+                   .state = {[SOLVED] = 1},
+                   .solves = true,
+                   .solved_time = 1};
+  Stage stage = ars343(number, dt, last_dt);
+  double *sum = stage.stored[2];
+  sum[TENDENCY] = sum[RIGHT] = 0;
+  sum[SOLVED] = weight[number + 1];
+  sum[STATE] = number ? 0 : weight[0];
+  return stage;
+}
+
 const Scheme shell_schemes[] = {
     {.stages = 4,
      .stored = 3,
      .implicit = GAMMA,
      .advection_limit = 2.5,
      .wave_limit = 2,
-     .stage = ars343},
+     .stage = ars343,
+     .stiff_rounds = 1,
+     .stiff_stage = stiff_ars343},
     {.stages = 1,
      .stored = 1,
      .keeps_tendency = true,
      .implicit = 0.5,
      .advection_limit = 0.5,
      .wave_limit = 0.3,
-     .stage = cnab2},
+     .stage = cnab2,
+     .stiff_rounds = 3,
+     .stiff_stage = stiff_cnab2},
 };
 
 NACRE_INLINE void add_terms(const int terms, const double *weight, const Vector **term, int size,

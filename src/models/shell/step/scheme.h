@@ -9,7 +9,7 @@
 
 #include <stdbool.h>
 
-enum { MAX_STORED = 3 };
+enum { MAX_STORED = 3, MAX_ROUNDS = 3 };
 enum { STATE, TENDENCY, RIGHT, SOLVED, STORED, OPERANDS = STORED + MAX_STORED };
 
 typedef struct {
@@ -27,6 +27,10 @@ typedef struct {
   double advection_limit, wave_limit;
   // last_dt is 0 if there is no last tendency.
   Stage (*stage)(int number, double dt, double last_dt);
+  // For a field that diffuses within a step, and must end it in balance with its tendency: second
+  // order, with the same matrices. Each stage then has several rounds, with one tendency.
+  int stiff_rounds;
+  Stage (*stiff_stage)(int number, int round, double dt, double last_dt);
 } Scheme;
 
 // out = Σ weights × operands, over `size` doubles in whole vectors. It may be one of the operands.

@@ -57,11 +57,13 @@ static void add_projected(Sources *self, const Shell *s, int number) {
                            work + (ptrdiff_t)2 * rows * NACRE_PANEL_WIDTH};
   FOR_PANELS(panel, s) {
     nacre_transform_get(transform, panel, components, parts);
+    // A magnetic field's source is an emf, whose second curl drives the toroidal potential.
+    const bool emf = field->kind == SOLENOIDAL && !field->stepped_as_vorticity;
     if (field->kind == SOLENOIDAL) {
       shell_take_curls(s, panel, parts, NULL);
-      keep(s, panel, parts[RETURN_CURL], negligible, kept(self, s, number, TOROIDAL, panel));
+      keep(s, panel, parts[RETURN_CURL], negligible, kept(self, s, number, !emf, panel));
     }
-    keep(s, panel, parts[RETURN_RADIAL], negligible, kept(self, s, number, 0, panel));
+    keep(s, panel, parts[RETURN_RADIAL], negligible, kept(self, s, number, emf, panel));
   }
 }
 

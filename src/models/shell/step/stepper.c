@@ -13,6 +13,12 @@
 #include "sphere/product.h"
 
 #include <stdlib.h>
+#include <string.h>
+
+// A field is stiff in steps longer than this share of the time that it takes to diffuse.
+static const double STIFF_STEP = 0.01;
+
+typedef enum { PLAIN, STIFF, FIXED } Treatment;
 
 // The scheme advances `parts`: each variable, and last the boundaries' unknowns.
 struct Stepper {
@@ -27,6 +33,9 @@ struct Stepper {
   // A panel for each part. Those that no boundary waits for share the first right and solved.
   double **tendency, **right, **solved;
   bool *waits;
+  double *wall_rates;   // The tendency of the boundaries' unknowns, in every panel.
+  Treatment *treatment; // By variable, in the present step.
+  bool has_stiff;
   NacreLookahead ahead;
   int radial_time, factor_time;
 };
@@ -71,8 +80,11 @@ Stepper *shell_stepper_create(const Shell *s) {
     self->tendency[part] = shell_alloc_panel(rows_of(s, part));
     self->right[part] = shell_alloc_panel(rows_of(s, part));
     self->solved[part] = shell_alloc_panel(rows_of(s, part));
-    self->waits[part] = !is_variable(s, part) || shell_is_bounded(s->physics, part);
+    self->waits[part] = !is_variable(s, part) || shell_is_bounded(s->physics, part) ||
+                        shell_field_of(s->physics, part)->stiff_diffusivity > 0;
   }
+  self->wall_rates = shell_alloc_rows(s, s->physics->wall_unknowns);
+  self->treatment = nacre_alloc(parts, sizeof *self->treatment);
   self->history.tendency = self->stored[0];
   self->ahead.spans = nacre_alloc(s->layout.rows + parts * (1 + MAX_STORED), sizeof(NacreSpan));
   self->radial_time = nacre_timers_stage(s->run->timers, "radial");
@@ -91,6 +103,8 @@ void shell_stepper_destroy(Stepper *self) {
     free(lists[k]);
   }
   free(self->waits);
+  free(self->wall_rates);
+  free(self->treatment);
   free(self->ahead.spans);
   if (self->coriolis)
     shell_coriolis_destroy(self->coriolis);
@@ -110,6 +124,13 @@ static void factor(const Shell *s, double dt) {
   shell_implicit_factor(s, self->coriolis ? TOROIDAL + 1 : 0, weight);
   shell_wall_solver_factor(s, weight);
   self->factored_dt = dt;
+  self->has_stiff = false;
+  for (int v = 0; v < s->physics->variable_count; v++) {
+    const Field *field = shell_field_of(s->physics, v);
+    const bool stiff = field->stiff_diffusivity * dt > STIFF_STEP;
+    self->treatment[v] = field->fixed ? FIXED : stiff ? STIFF : PLAIN;
+    self->has_stiff |= stiff;
+  }
   nacre_timers_end(s->run->timers, self->factor_time);
 }
 
@@ -133,23 +154,31 @@ static Operands operands_of(const Shell *s, const NacrePanel *panel, int part) {
   const Stepper *self = s->stepper;
   const int rows = rows_of(s, part), work = self->waits[part] ? part : 0;
   const ptrdiff_t skip = is_variable(s, part) ? panel->width : 0;
-  Operands x = {{[STATE] = shell_rows(s, skip ? s->state[part] : s->on_walls, rows, panel) + skip,
-                 [TENDENCY] = self->tendency[part],
-                 [RIGHT] = self->right[work] + skip,
-                 [SOLVED] = self->solved[work] + skip},
-                (int)(rows * panel->width - 2 * skip)};
+  Operands x = {
+      {[STATE] = shell_rows(s, skip ? s->state[part] : s->on_walls, rows, panel) + skip,
+       [TENDENCY] = skip ? self->tendency[part] : shell_rows(s, self->wall_rates, rows, panel),
+       [RIGHT] = self->right[work] + skip,
+       [SOLVED] = self->solved[work] + skip},
+      (int)(rows * panel->width - 2 * skip)};
   for (int k = 0; k < self->scheme->stored; k++)
     x.at[STORED + k] = shell_rows(s, self->stored[k][part], rows, panel) + skip;
   return x;
 }
 
-// Forms RIGHT. A variable's becomes a whole column, with the walls' data.
-static Operands form_right(const Shell *s, const NacrePanel *panel, int part, const Stage *stage,
-                           const double *data) {
-  const Operands x = operands_of(s, panel, part);
+static Operands operands_of_boundary(const Shell *s, const NacrePanel *panel, const Boundary *b) {
+  Operands x = operands_of(s, panel, s->stepper->parts - 1);
+  for (int k = 0; k < STORED + s->stepper->scheme->stored; k++)
+    x.at[k] += (ptrdiff_t)b->first_unknown * panel->width;
+  x.size = b->unknown_count * panel->width;
+  return x;
+}
+
+// Forms RIGHT as a whole column, with the walls' data.
+static Operands form_right(const Shell *s, const NacrePanel *panel, int variable,
+                           const Stage *stage, const double *data) {
+  const Operands x = operands_of(s, panel, variable);
   shell_combine(stage->right, x.at, x.size, x.at[RIGHT]);
-  if (is_variable(s, part))
-    shell_give_data(s, panel, part, data, x.at[RIGHT] - panel->width);
+  shell_give_data(s, panel, variable, data, x.at[RIGHT] - panel->width);
   return x;
 }
 
@@ -166,32 +195,61 @@ static void solve(const Shell *s, const NacrePanel *panel, int variable, const S
     shell_give_data(s, panel, variable, data, x.at[SOLVED] - panel->width);
 }
 
-static void finish(const Shell *s, const NacrePanel *panel, int part, const Stage *stage) {
-  const Operands x = operands_of(s, panel, part);
+static void finish(const Shell *s, Operands x, const Stage *stage) {
   for (int k = 0; k < s->stepper->scheme->stored; k++)
     shell_combine(stage->stored[k], x.at, x.size, x.at[STORED + k]);
   shell_combine(stage->state, x.at, x.size, x.at[STATE]);
 }
 
-static void advance(const Shell *s, const NacrePanel *panel, const Stage *stage,
-                    const double *data) {
+// A boundary goes with the first variable that it probes.
+static Treatment treatment_of(const Stepper *self, const Boundary *b) {
+  return b->probe_count ? self->treatment[b->probes[0].variable] : PLAIN;
+}
+
+static void advance_boundaries(const Shell *s, const NacrePanel *panel, const Stage *stage,
+                               const double *data, Treatment treatment) {
   const Stepper *self = s->stepper;
-  const int walls = self->parts - 1;
-  for (int v = 0; v < walls; v++) {
-    if (stage->solves)
+  const Boundary *first = s->physics->boundaries, *end = first + s->physics->boundary_count;
+  bool solves = false;
+  for (const Boundary *b = first; b < end && stage->solves; b++)
+    if (treatment_of(self, b) == treatment) {
+      const Operands x = operands_of_boundary(s, panel, b);
+      shell_combine(stage->right, x.at, x.size, x.at[RIGHT]);
+      solves = true;
+    }
+  if (solves) // What this gives for boundaries of another treatment is never used.
+    shell_solve_boundaries(s, panel, data, self->right[self->parts - 1], self->solved,
+                           self->solved[self->parts - 1]);
+  for (const Boundary *b = first; b < end; b++)
+    if (treatment_of(self, b) == treatment)
+      finish(s, operands_of_boundary(s, panel, b), stage);
+}
+
+// Takes the parts that have this treatment through a stage, whose solve stands for `time`.
+static void advance(const Shell *s, const NacrePanel *panel, const Stage *stage, double time,
+                    Treatment treatment) {
+  const Stepper *self = s->stepper;
+  const double *data = shell_wall_data(s, panel, time);
+  for (int v = 0; v < s->physics->variable_count; v++) {
+    if (self->treatment[v] == treatment && stage->solves)
       solve(s, panel, v, stage, data);
-    if (!self->waits[v])
-      finish(s, panel, v, stage);
+    if (self->treatment[v] == treatment && !self->waits[v])
+      finish(s, operands_of(s, panel, v), stage);
   }
-  if (!s->physics->boundary_count)
-    return;
-  if (stage->solves) {
-    const Operands x = form_right(s, panel, walls, stage, data);
-    shell_solve_boundaries(s, panel, data, x.at[RIGHT], self->solved, x.at[SOLVED]);
-  }
-  for (int part = 0; part < self->parts; part++)
-    if (self->waits[part])
-      finish(s, panel, part, stage);
+  advance_boundaries(s, panel, stage, data, treatment);
+  for (int v = 0; v < s->physics->variable_count; v++)
+    if (self->treatment[v] == treatment && self->waits[v])
+      finish(s, operands_of(s, panel, v), stage);
+}
+
+static void find_wall_rates(const Shell *s, double time) {
+  const Physics *physics = s->physics;
+  double *rates = s->stepper->wall_rates;
+  memset(rates, 0,
+         sizeof *rates * s->layout.field_size / s->layout.sphere.nr * physics->wall_unknowns);
+  for (int k = 0; k < physics->hook_count; k++)
+    if (physics->hooks[k]->wall_rates)
+      physics->hooks[k]->wall_rates(physics->hooks[k]->data, s, time, rates);
 }
 
 // Lists what the panel after this one will need, in the order that it will.
@@ -234,21 +292,34 @@ static void solve_flow(const Shell *s, const Stage *stage, Times times) {
   shell_coriolis_solve(self->coriolis);
 }
 
-static void run_stage(const Shell *s, const Stage *stage, Times times, bool last) {
+// Of the step from `start`. The state stands for `time`, and the result is that of the new one.
+static double run_stage(const Shell *s, int number, double start, double dt, double time) {
   Stepper *self = s->stepper;
+  const Scheme *scheme = self->scheme;
+  const Stage stage = scheme->stage(number, dt, self->history.dt);
+  const Times times = {time, start + stage.solved_time * dt, start + stage.state_time * dt};
+  const bool last = number == scheme->stages - 1;
+  const int rounds = self->has_stiff ? scheme->stiff_rounds : 0;
+  Stage stiff[MAX_ROUNDS];
+  for (int k = 0; k < rounds; k++)
+    stiff[k] = scheme->stiff_stage(number, k, dt, self->history.dt);
   nacre_timers_begin(s->run->timers, self->radial_time);
-  if (self->coriolis && stage->solves)
-    solve_flow(s, stage, times);
+  find_wall_rates(s, times.tendency);
+  if (self->coriolis && stage.solves)
+    solve_flow(s, &stage, times);
   FOR_PANELS(panel, s) {
     look_ahead(s, panel);
     shell_tendency(s, panel, times.tendency, self->tendency, &self->ahead);
-    advance(s, panel, stage, shell_wall_data(s, panel, times.solved));
+    advance(s, panel, &stage, times.solved, PLAIN);
+    for (int k = 0; k < rounds; k++)
+      advance(s, panel, &stiff[k], start + stiff[k].solved_time * dt, STIFF);
     shell_close_walls(s, panel, times.state);
     if (last)
       shell_conserve_momentum(s, panel, times.state);
     shell_send(s, panel, last, &self->ahead);
   }
   nacre_timers_end(s->run->timers, self->radial_time);
+  return times.state;
 }
 
 double shell_step_limit(void *self) {
@@ -264,13 +335,11 @@ void shell_step(void *shell, double time, double dt) {
   if (dt != self->factored_dt)
     factor(s, dt);
   shell_cfl_forget(s->cfl);
-  Times times = {.state = time};
+  double reached = time;
   for (int number = 0; number < self->scheme->stages; number++) {
-    const Stage stage = self->scheme->stage(number, dt, self->history.dt);
-    times = (Times){times.state, time + stage.solved_time * dt, time + stage.state_time * dt};
     if (number > 0)
-      shell_form_products(s, times.tendency);
-    run_stage(s, &stage, times, number == self->scheme->stages - 1);
+      shell_form_products(s, reached);
+    reached = run_stage(s, number, time, dt, reached);
   }
   shell_note_state_sent(s);
   self->history.dt = self->scheme->keeps_tendency ? dt : 0;
