@@ -52,6 +52,8 @@ typedef struct {
   const char *name, *long_name, *units;
 } MeanMap;
 
+struct Mode;
+
 // What a term does beside its equations. Each is optional and, given a Shell, collective.
 struct Hooks {
   const void *data;
@@ -78,6 +80,10 @@ struct Hooks {
   void (*derive)(const void *data, const Shell *s, const NacreValues *means, NacreValues *results);
   // Adds closing results, and arrays to mean.h5.
   void (*finish)(const void *data, Shell *s, NacreFile *file);
+  // Sets its results for task response, from waves that each have one order, symmetry and
+  // frequency: see linear/mode.h. It sets the same names always, also for no waves.
+  void (*respond)(const void *data, const Physics *physics, int count, const struct Mode *waves,
+                  NacreValues *results);
 };
 
 // NOLINTBEGIN(bugprone-macro-parentheses): `panel` is a name to declare.

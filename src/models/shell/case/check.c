@@ -127,6 +127,8 @@ static void check_evolution(NacreCase *c, Physics *physics) {
   NACRE_SCOPED double *stirring = nacre_alloc(physics->field_count, sizeof *stirring);
   int degree = (int)fmax(shell_check_formula_degrees(c, physics),
                          nacre_case_number_or(c, "initial.eigenmode.m", 0));
+  for (int k = 0; k < physics->wave_count; k++)
+    degree = (int)nacre_most(degree, physics->waves[k].l);
   for (int f = 0; f < physics->field_count; f++) {
     const Field *field = &physics->fields[f];
     if (field->kind == SCALAR)

@@ -13,7 +13,7 @@ const NacreKey shell_harmonic_fields[] = {
 
 #define GROWTH .tasks = "growth"
 #define ONSET .tasks = "onset"
-#define OCEANS .tasks = "evolve regime"
+#define OCEANS .tasks = "evolve regime response"
 #define TOLERANCE .range = "[1e-8, 0.01]", .fallback = VALUE_OF(SHELL_TOLERANCE)
 
 // clang-format off

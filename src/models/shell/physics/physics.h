@@ -17,6 +17,7 @@ typedef struct {
   NacreSource shown;
   const char *term;
   int power;
+  int frequency_exponent; // As for a WallWave.
 } Source;
 
 typedef struct {

@@ -46,8 +46,8 @@ static double largest_coefficient(const Shell *s, const NacreCoupling *coupling)
   return largest;
 }
 
-// Explicit couplings other than buoyancy, and how fast the sources can set a fluid at rest moving
-// across 1/2π of the gap.
+// Explicit couplings other than buoyancy, and how fast the sources or a steadily moving wall can set
+// a fluid at rest moving across 1/2π of the gap.
 static double steady_rate(const Shell *s, const double *buoyancy) {
   const Physics *physics = s->physics;
   double rate = 0;
@@ -63,6 +63,10 @@ static double steady_rate(const Shell *s, const double *buoyancy) {
     const double size = source->spherical ? 0 : 2 * M_PI * shell_source_size(s, k);
     rate =
         hypot(rate, source->field == VELOCITY ? sqrt(size) : cbrt(size * buoyancy[source->field]));
+  }
+  for (int w = INNER; w <= OUTER; w++) {
+    const WallMotion motion = shell_wall_motion(physics, w);
+    rate = hypot(rate, motion.angular_frequency == 0 ? 2 * M_PI * motion.speed : 0);
   }
   return rate;
 }

@@ -214,17 +214,27 @@ static double **list_returns(const Field *field, const Slots *slots, double *con
   return work;
 }
 
-void shell_receive(const Shell *s, const NacrePanel *panel, double *const *tendency,
-                   NacreLookahead *ahead) {
+static void fetch(const Shell *s, const NacrePanel *panel, double *const *tendency) {
   Nonlinear *self = s->nonlinear;
   const Field *fields = s->physics->fields;
-  const int size = s->layout.rows * panel->width;
   double **work = self->panels;
   for (int f = 0; f < s->physics->field_count; f++)
     work = list_returns(&fields[f], &self->recipes.slots[f], tendency + fields[f].variable, work,
                         self->listed);
   nacre_transform_get(self->transform, panel, self->recipes.pass.from_grid_count, self->listed);
+}
 
+double *const *shell_grid_force(const Shell *s, const NacrePanel *panel, double *const *work) {
+  fetch(s, panel, work);
+  return s->nonlinear->listed + s->nonlinear->recipes.slots[VELOCITY].returned_vector;
+}
+
+void shell_receive(const Shell *s, const NacrePanel *panel, double *const *tendency,
+                   NacreLookahead *ahead) {
+  Nonlinear *self = s->nonlinear;
+  const Field *fields = s->physics->fields;
+  const int size = s->layout.rows * panel->width;
+  fetch(s, panel, tendency);
   for (int f = 0; f < s->physics->field_count; f++) {
     const Slots *slots = &self->recipes.slots[f];
     double *const *own = tendency + fields[f].variable;

@@ -3,12 +3,12 @@
 
 // clang-format off
 static const NacreKey keys[] = {
-  VECTOR_KEYS("physics.body_force", "A force on each unit of mass", "nu^2/D^3"),
+  VECTOR_KEYS_FOR(FORCED, "physics.body_force", "A force on each unit of mass", "nu^2/D^3"),
   {"physics.body_force.frequency", NACRE_REAL, "Makes it oscillate as cos(frequency t + phase)",
-   "Omega", POSITIVE, EVOLVE},
+   "Omega", POSITIVE, FORCED},
   {"physics.body_force.angular_frequency", NACRE_REAL, "In place of frequency, as without rotation",
-   "nu/D^2", POSITIVE, EVOLVE},
-  {"physics.body_force.phase", NACRE_REAL, "Its phase at time 0", "rad", EVOLVE},
+   "nu/D^2", POSITIVE, FORCED},
+  {"physics.body_force.phase", NACRE_REAL, "Its phase at time 0", "rad", FORCED},
   {0}};
 // clang-format on
 

@@ -21,17 +21,19 @@ extern NacreKey shell_keys[MOST_KEYS];
 #define POSITIVE .range = "(0, inf)"
 
 #define EVOLVE .tasks = "evolve"
-#define FLOWS .tasks = "evolve growth onset"
+#define FORCED .tasks = "evolve response"
+#define FLOWS .tasks = "evolve growth onset response"
 
 // {l, m, amplitude}
 extern const NacreKey shell_harmonic_fields[];
 #define HARMONICS_OR_FORMULA .fields = shell_harmonic_fields, .variables = OF_POSITION
 
 // clang-format off
-#define VECTOR_KEYS(key, what, unit)                                                               \
-  {key ".r", NACRE_FORMULA, what ": its radial part", unit, .variables = OF_POSITION, EVOLVE},     \
-  {key ".theta", NACRE_FORMULA, "Its southward part", unit, .variables = OF_POSITION, EVOLVE},     \
-  {key ".phi", NACRE_FORMULA, "Its eastward part", unit, .variables = OF_POSITION, EVOLVE}
+#define VECTOR_KEYS_FOR(TASKS, key, what, unit)                                                    \
+  {key ".r", NACRE_FORMULA, what ": its radial part", unit, .variables = OF_POSITION, TASKS},      \
+  {key ".theta", NACRE_FORMULA, "Its southward part", unit, .variables = OF_POSITION, TASKS},      \
+  {key ".phi", NACRE_FORMULA, "Its eastward part", unit, .variables = OF_POSITION, TASKS}
+#define VECTOR_KEYS(key, what, unit) VECTOR_KEYS_FOR(EVOLVE, key, what, unit)
 // clang-format on
 
 // ---- For checks and descriptions.
