@@ -95,3 +95,8 @@ void nacre_case_derive(NacreCase *c, const char *key, const char *format, ...) N
 // the case as a whole. Only the first refusal is kept. Core acts on it when the hook returns.
 void nacre_case_refuse(NacreCase *c, const char *key, const char *format, ...) NACRE_PRINTF(3);
 bool nacre_case_refused(const NacreCase *c);
+
+// Another case of the same model, for a question that the model asks of itself. `yaml` must be
+// valid and hold every value that the model's check would derive. The caller releases it.
+NacreCase *nacre_case_auxiliary(const NacreCase *c, const char *yaml);
+void nacre_case_release(NacreCase *auxiliary);

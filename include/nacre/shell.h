@@ -101,6 +101,7 @@ typedef enum {
   NACRE_COLATITUDE, // θ, cos θ and sin θ
   NACRE_LONGITUDE,  // φ, cos φ and sin φ
   NACRE_WAVENUMBER, // The grid's largest, along the radius and across it.
+  NACRE_GRAVITY,    // g(r)
 } NacreInputKind;
 
 typedef enum {

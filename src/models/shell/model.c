@@ -59,7 +59,8 @@ static const NacreTask tasks[] = {
      .saves_progress = true},
     {"onset", "Find the critical Rayleigh number, order and frequency", shell_report_onset,
      .saves_progress = true},
-    {"regime", "Place a real ocean among the regimes of rotating convection", shell_report_regime},
+    {"regime", "Place a real ocean among the regimes of rotating convection", shell_report_regime,
+     .saves_progress = true},
     {0}};
 
 const NacreModel nacre_shell = {

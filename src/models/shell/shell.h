@@ -61,6 +61,9 @@ struct Hooks {
   void (*check_inputs)(MPI_Comm comm, NacreCase *c, const NacreCase *from_case);
   // Changes the state that initial.from gave, before anything is added to it.
   void (*inherit)(const void *data, Shell *s, const NacreCase *from_case);
+  // Raises the default grid's sizes to what the term needs. It may derive keys, or refuse the case.
+  void (*size_grid)(const void *data, NacreCase *c, const Physics *physics, double *nr,
+                    double *lmax);
   // Adds to the state at time 0, once the fields have theirs.
   void (*start)(const void *data, Shell *s);
   // Adds explicit terms to the rates of change of wall unknowns, which are shaped like on_walls.

@@ -149,10 +149,13 @@ static void check_evolution(NacreCase *c, Physics *physics) {
 }
 
 void shell_check(NacreCase *c) {
+  shell_check_ocean(c);
+  if (!shell_task_is(c, "regime") && !nacre_case_has(c, "physics.radius_ratio"))
+    nacre_case_refuse(c, NULL,
+                      "physics.radius_ratio is missing: give the inner radius over the outer");
   for (const NacreTerm *const *term = shell_terms(); *term && !shell_task_is(c, "regime"); term++)
     if ((*term)->check)
       (*term)->check(c);
-  shell_check_ocean(c);
   if (nacre_case_refused(c) || shell_task_is(c, "regime"))
     return;
   SCOPED_PHYSICS *physics = shell_physics_create(c);

@@ -1,6 +1,7 @@
 #include "models/shell/case/first_grid.h"
 
 #include "models/shell/diagnostics/verdict.h"
+#include "models/shell/shell.h"
 #include "models/shell/terms/terms.h"
 
 #include <math.h>
@@ -18,6 +19,14 @@ static double conducted_contrast(const Physics *physics, int field) {
     highest = fmax(highest, value);
   }
   return highest - lowest;
+}
+
+// With a density maximum it changes sign, and may vanish at mid-depth.
+static double mean_buoyancy(const Physics *physics, int field) {
+  double sum = 0;
+  for (int i = 0; i < 8; i++)
+    sum += fabs(shell_buoyancy(physics, field, physics->radius[INNER] + (i + 0.5) / 8));
+  return sum / 8;
 }
 
 // A force f drives a speed of about f/10 against viscosity, and of √f against inertia.
@@ -42,8 +51,8 @@ static Scales estimate_scales(const Physics *physics, const double *stirring) {
     const Field *field = &physics->fields[f];
     if (!field->advected)
       continue;
-    const double rayleigh = fabs(shell_buoyancy(physics, f, radius[INNER] + 0.5)) /
-                            field->diffusivity * (conducted_contrast(physics, f) + stirring[f]);
+    const double rayleigh = mean_buoyancy(physics, f) / field->diffusivity *
+                            (conducted_contrast(physics, f) + stirring[f]);
     const double nusselt =
         1 + fmin(0.12 * cbrt(rayleigh), 0.15 * pow(rayleigh, 1.5) * ekman * ekman);
     power += rayleigh * (nusselt - 1) * pow(field->diffusivity, 2);
@@ -80,10 +89,12 @@ static void derive_size(NacreCase *c, const char *key, int size, int most) {
 // Chebyshev points have (2/π) nr √δ of them in a layer δ. Whole batches of radii cost least.
 void shell_derive_grid(NacreCase *c, const Physics *physics, const double *stirring, int degree) {
   const Scales scales = estimate_scales(physics, stirring);
-  const double nr =
-      fmax(M_PI_2 * (FEWEST_LAYER_POINTS + 1) / sqrt(scales.layer), scales.wavenumber);
-  const int lmax =
-      4 * (int)fmin(ceil(fmax(scales.wavenumber * physics->radius[OUTER], 20) / 4), 1e8);
+  double nr = fmax(M_PI_2 * (FEWEST_LAYER_POINTS + 1) / sqrt(scales.layer), scales.wavenumber);
+  double degrees = fmax(scales.wavenumber * physics->radius[OUTER], 20);
+  for (int k = 0; k < physics->hook_count; k++)
+    if (physics->hooks[k]->size_grid)
+      physics->hooks[k]->size_grid(physics->hooks[k]->data, c, physics, &nr, &degrees);
+  const int lmax = 4 * (int)fmin(ceil(degrees / 4), 1e8);
   derive_size(c, "grid.nr", 1 + 8 * (int)fmin(ceil(fmax(nr, 24) / 8), 1e8), MOST_NR);
   derive_size(c, "grid.lmax", (int)fmax(lmax, 2 * degree), MOST_LMAX);
 }

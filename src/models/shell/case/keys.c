@@ -13,13 +13,12 @@ const NacreKey shell_harmonic_fields[] = {
 
 #define GROWTH .tasks = "growth"
 #define ONSET .tasks = "onset"
-#define OCEANS .tasks = "evolve regime response"
 #define TOLERANCE .range = "[1e-8, 0.01]", .fallback = VALUE_OF(SHELL_TOLERANCE)
 
 // clang-format off
 const NacreKey shell_geometry_keys[] = {
   {"physics.radius_ratio", NACRE_REAL, "Inner radius over outer radius", .range = "(0, 1)",
-   .required = true, FLOWS},
+   .derived = "from a complete ocean block", FLOWS},
   {0}};
 
 const NacreKey shell_task_keys[] = {
@@ -56,16 +55,5 @@ const NacreKey shell_task_keys[] = {
    .choices = SHELL_EQUATORS, .fallback = "both", ONSET},
   {"onset.tolerance", NACRE_REAL, "Largest relative change of that number on refining the grid",
    TOLERANCE, ONSET},
-  {"ocean.rotation_rate", NACRE_REAL, "Rotation rate", "1/s", POSITIVE, OCEANS},
-  {"ocean.depth", NACRE_REAL, "Thickness of the ocean", "m", POSITIVE, OCEANS},
-  {"ocean.heat_flux", NACRE_REAL, "Mean heat flux into the ice", "W/m^2", POSITIVE, OCEANS},
-  {"ocean.gravity", NACRE_REAL, "Gravity", "m/s^2", POSITIVE, OCEANS},
-  {"ocean.viscosity", NACRE_REAL, "Kinematic viscosity", "m^2/s", POSITIVE, OCEANS},
-  {"ocean.diffusivity", NACRE_REAL, "Thermal diffusivity", "m^2/s", POSITIVE, OCEANS},
-  {"ocean.expansivity", NACRE_REAL, "Thermal expansivity, which must be positive", "1/K", OCEANS},
-  {"ocean.density", NACRE_REAL, "Density", "kg/m^3", POSITIVE, OCEANS},
-  {"ocean.heat_capacity", NACRE_REAL, "Specific heat capacity", "J/kg/K", POSITIVE, OCEANS},
-  {"ocean.radius", NACRE_REAL, "Radius of the ocean's top, to give its radius ratio", "m", POSITIVE,
-   OCEANS},
   {0}};
 // clang-format on

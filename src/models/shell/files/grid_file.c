@@ -1,6 +1,7 @@
 #include "models/shell/files/grid_file.h"
 
 #include "models/shell/diagnostics/profiles.h"
+#include "models/shell/diagnostics/surfaces.h"
 #include "models/shell/step/nonlinear.h"
 #include "nacre/text.h"
 
@@ -178,4 +179,5 @@ void shell_snapshot(void *self, NacreFile *file) {
   for (int k = 0; k < s->physics->hook_count; k++)
     if (s->physics->hooks[k]->snapshot)
       s->physics->hooks[k]->snapshot(s->physics->hooks[k]->data, s, file);
+  shell_write_maps(s, file);
 }

@@ -63,6 +63,7 @@ struct Field {
 
   // Of a scalar.
   const char *flux_name, *nusselt_name; // For series and maps. Without the last, there is none.
+  double latent_heat; // The temperature gains this times its rate of change. At most one has it.
   ScalarWall wall[2];
   Conduction conduction;
 

@@ -47,6 +47,7 @@ struct NacrePhysics {
   double rayleigh[2]; // Of temperature and composition. One that is yet to be found is 0.
   double critical;    // The critical Rayleigh number, once a case's multiple of it is in use.
   Formula *gravity;
+  NacreGathering gathering; // Of a simulation's radii.
   bool no_slip[2];
   bool torqued; // Something other than a no-slip wall can change the angular momentum.
 

@@ -46,7 +46,8 @@ static const double *unpack(const NacrePanel *panel, const NacreSphere *its, int
 static NacreMatrix interpolation(const Shell *s, const Physics *its, int its_nr, int its_variable) {
   const int nr = s->layout.sphere.nr;
   const Variable *variable = &its->variables[its_variable];
-  NacreRadial radial = nacre_radial_create(its_nr, its->radius[INNER], its->radius[OUTER]);
+  NacreRadial radial =
+      nacre_radial_create_gathered(its_nr, its->radius[INNER], its->radius[OUTER], its->gathering);
   NACRE_SCOPED double *at = nacre_alloc(nr, sizeof *at);
   for (int i = 0; i < nr; i++)
     at[i] = s->operators.radial.r[i] + (its->radius[INNER] - s->physics->radius[INNER]);

@@ -1,6 +1,7 @@
 #include "models/shell/terms/terms.h"
 
 #include "models/shell/case/keys.h"
+#include "models/shell/case/ocean.h"
 #include "nacre/text.h"
 
 #include <string.h>
@@ -16,6 +17,8 @@
   TERM(biot)                                                                                       \
   TERM(hyperdiffusion)                                                                             \
   TERM(libration)                                                                                  \
+  TERM(eddies)                                                                                     \
+  TERM(ice)                                                                                        \
   TERM(drag)                                                                                       \
   TERM(body_force)
 
@@ -63,6 +66,7 @@ __attribute__((constructor)) static void add_own_terms(void) {
 #define ADD(name) nacre_shell_add_term(&shell_##name##_term);
   TERMS(ADD)
   add_keys(shell_task_keys);
+  add_keys(shell_ocean_keys);
 }
 
 bool shell_task_is(const NacreCase *c, const char *task) {
