@@ -1,5 +1,5 @@
 // Runs the terms' kernels. They see plain arrays of physical values, and this turns the cells of a
-// circle into those and back.
+// circle into those and back. Each array is aligned, and has a whole number of vectors.
 #pragma once
 
 #include "models/shell/step/grid.h"

@@ -3,6 +3,7 @@
 #include "models/shell/step/cfl.h"
 
 #include <math.h>
+#include <stdalign.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -15,8 +16,8 @@ typedef struct {
 
 // An input that one or more kernels take.
 typedef struct {
+  alignas(NACRE_CELL_BYTES) double component[3][ROOM];
   NacreInput input;
-  double component[3][ROOM];
 } Gathered;
 
 typedef struct {
@@ -31,15 +32,16 @@ struct Kernels {
   Gathered *gathered;
   const Gathered *velocity; // For the powers, or NULL.
   Call *calls;
-  // On the present circle. A point's weight is its share of the volume.
+  int first_row, ring; // Of the present circle.
+  // On that circle. A point's weight is its share of the volume.
   Lanes one, r_squared, over_r_squared, over_r_sine, r_over_sine, weight;
 };
 
 static int components_of(const Physics *physics, NacreInput input) {
-  return input.kind == NACRE_VALUE        ? shell_components(&physics->fields[input.field])
-         : input.kind == NACRE_RADIUS     ? 1
-         : input.kind == NACRE_WAVENUMBER ? 2
-                                          : 3;
+  return input.kind == NACRE_VALUE ? shell_components(&physics->fields[input.field])
+         : input.kind == NACRE_RADIUS || input.kind == NACRE_GRAVITY ? 1
+         : input.kind == NACRE_WAVENUMBER                            ? 2
+                                                                     : 3;
 }
 
 static const Gathered *find_input(Kernels *self, NacreInput input) {
@@ -67,6 +69,7 @@ Kernels *REAL(shell_kernels_create)(const GridWork *work) {
     return NULL;
   Kernels *self = nacre_alloc(1, sizeof *self);
   self->work = work;
+  self->first_row = -1;
   self->gathered = nacre_alloc(calls * NACRE_MOST_INPUTS + 1, sizeof *self->gathered);
   self->calls = nacre_alloc(calls, sizeof *self->calls);
   for (const Kernel *k = physics->kernels; k < physics->kernels + physics->kernel_count; k++) {
@@ -95,11 +98,13 @@ void REAL(shell_kernels_destroy)(Kernels *self) {
 
 // ---- Inputs.
 
-// Those that are the same all round a circle.
+static bool is_radial(NacreInputKind kind) {
+  return kind == NACRE_RADIUS || kind == NACRE_WAVENUMBER || kind == NACRE_GRAVITY;
+}
+
+// An input that is the same all round a circle.
 static void place(Gathered *gathered, const Shell *s, const NacreCircle *circle) {
   const NacreInputKind kind = gathered->input.kind;
-  if (kind != NACRE_RADIUS && kind != NACRE_COLATITUDE && kind != NACRE_WAVENUMBER)
-    return;
   const double lmax = s->layout.sphere.lmax;
   const double theta = kind == NACRE_COLATITUDE ? atan2(circle->sine, circle->cosine) : 0;
   for (int k = 0; k < CELL_REALS; k++) {
@@ -108,7 +113,9 @@ static void place(Gathered *gathered, const Shell *s, const NacreCircle *circle)
     double values[] = {south ? M_PI - theta : theta, south ? -circle->cosine : circle->cosine,
                        circle->sine};
     if (kind != NACRE_COLATITUDE) {
-      values[0] = kind == NACRE_RADIUS ? r : shell_radial_wavenumbers(s)[row];
+      values[0] = kind == NACRE_RADIUS    ? r
+                  : kind == NACRE_GRAVITY ? nacre_physics_gravity(s->physics, r)
+                                          : shell_radial_wavenumbers(s)[row];
       values[1] = sqrt(lmax * (lmax + 1)) / r;
     }
     for (int c = 0; c < 3; c++)
@@ -118,6 +125,11 @@ static void place(Gathered *gathered, const Shell *s, const NacreCircle *circle)
 }
 
 void REAL(shell_kernels_move)(Kernels *self, const NacreCircle *circle) {
+  const bool new_radii = circle->first_row != self->first_row;
+  if (!new_radii && circle->ring == self->ring)
+    return;
+  self->first_row = circle->first_row;
+  self->ring = circle->ring;
   const Shell *s = self->work->shell;
   const NacreRadial *radial = &s->operators.radial;
   const double share = self->work->with_means ? circle->weight / shell_volume(s->physics) : 0;
@@ -131,8 +143,9 @@ void REAL(shell_kernels_move)(Kernels *self, const NacreCircle *circle) {
     self->r_over_sine.lane[k] = r / circle->sine;
     self->weight.lane[k] = k / 2 < circle->rows ? share * radial->interior_weight[i] * r * r : 0;
   }
-  for (int k = 0; k < self->gathered_count; k++)
-    place(&self->gathered[k], s, circle);
+  for (Gathered *g = self->gathered; g < self->gathered + self->gathered_count; g++)
+    if (g->input.kind == NACRE_COLATITUDE || (new_radii && is_radial(g->input.kind)))
+      place(g, s, circle);
 }
 
 static void gather_field(const NacreCircle *arc, int slot, Lanes scale, double *restrict out) {
