@@ -35,6 +35,13 @@ def test_a_weak_force_gets_no_verdict_until_the_ring_has_locked_or_slipped(ring,
     assert verdict_of(ring(*force(0.002, -0.8), "time.end=1000")) in ("locked", "undecided")
 
 
+def test_averages_start_after_the_force_does(ring, force):
+    results = ring(*force(0.025, -0.82), "physics.force_start=700", "time.end=1200",
+                   "grid.points=1024").results
+    assert results["average_from"] >= 700 and results["locked"]
+    assert results["coherent_frequency"] == approx(-0.82, abs=1e-3)
+
+
 def test_figures_1_and_2(shipped):
     sweep = shipped("figure1")
     below, inside, above = sweep.runs

@@ -94,6 +94,13 @@ def test_a_kernel_file_may_be_packed_reversed_or_text(ring, nacre, tmp_path):
         assert error_of(run, list(KERNELS.values())[2]) < 1e-9
 
 
+def test_the_default_grid_resolves_a_narrow_kernel(ring):
+    """Equal phases turn at minus the sine of the lag, times the kernel's integral."""
+    results = ring("physics.length=400", "kernel={distances: [0, 0.25], weights: [4, 0]}",
+                   "initial.state=uniform", "time.end=0.2").results
+    assert results["phase_offset"] == approx(-0.2 * np.sin(LAG), rel=1e-4)
+
+
 def test_equal_phases_turn_at_minus_the_sine_of_the_lag(ring):
     results = ring("initial.state=uniform", "grid.points=100", "time.end=250").results
     assert results["synchronous"] == 1

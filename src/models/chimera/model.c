@@ -38,7 +38,9 @@ static void plan_evolve(NacreCase *c, int ranks, NacrePlan *plan) {
   nacre_plan_series(plan, "phase_offset", "argument of that mean, less the force's phase", "rad");
   nacre_plan_series(plan, "local_order_min", "least modulus of the local order parameter", "1");
   nacre_plan_series(plan, "local_order_max", "greatest modulus of the local order parameter", "1");
-  nacre_plan_result(plan, "coherent_frequency coherent_fraction entrained_fraction");
+  nacre_plan_settling(plan, "order"); // The offset drifts for ever, unless the ring is locked.
+  nacre_plan_result(
+      plan, "coherent_frequency coherent_frequency_error coherent_fraction entrained_fraction");
   chimera_plan_verdict(plan);
 }
 
@@ -125,6 +127,10 @@ static double step_limit(void *self) {
 
 static void step(void *self, double time, double dt) {
   Model *model = self;
+  double force_start = model->ring.physics.force_start;
+  if (time < force_start && force_start <= time + dt &&
+      nacre_case_is(model->run->input, "time.average_from", "auto"))
+    nacre_run_restart_averages(model->run);
   ring_step(&model->ring, time, dt);
   history_update(&model->history, &model->survey, &model->ring, time + dt);
 }
@@ -148,6 +154,12 @@ static void diagnose(void *self, NacreValues *values, double *const *fields) {
 static void snapshot(void *self, NacreFile *file) {
   Model *model = self;
   chimera_snapshot(&model->ring, &model->survey, model->run->time, file);
+}
+
+static const char *unsettled(void *self, const NacreValues *series, bool vanished) {
+  (void)series, (void)vanished;
+  Model *model = self;
+  return chimera_unsettled(&model->ring.physics, &model->history, model->run->time);
 }
 
 static void finish(void *self, const double *const *means, NacreFile *file) {
@@ -192,6 +204,7 @@ const NacreModel nacre_chimera = {
     .step = step,
     .diagnose = diagnose,
     .snapshot = snapshot,
+    .unsettled = unsettled,
     .finish = finish,
     .view = chimera_view,
 };

@@ -1,5 +1,6 @@
 #include "models/chimera/physics.h"
 
+#include "models/chimera/ring/kernel.h"
 #include "models/chimera/steady/search.h"
 
 #include <string.h>
@@ -33,7 +34,9 @@ const NacreKey chimera_keys[] = {
     {"kernel.file", NACRE_PATH,
      "The same table as a netCDF, HDF5 or text file, with weight against distance", EVOLVE},
     {"grid.points", NACRE_INTEGER, "Oscillators, or points of the field", .range = "[8, 1e12]",
-     .derived = "4096, doubled until there are 512 to a unit of length", EVOLVE},
+     .derived = "4096, doubled until there are 512 to a unit of length, or 128 to the mean range "
+                "of your own kernel",
+     EVOLVE},
     {"initial.state", NACRE_CHOICE,
      "The free chimera, the locked one, the random hump, equal phases or random ones; auto is the "
      "free chimera if there is one, and otherwise the hump",
@@ -129,8 +132,12 @@ static void check_start(NacreCase *c, const Physics *physics) {
 static void check_grid(NacreCase *c, const Physics *physics) {
   double length = physics->length;
   bool exponential = !chimera_kernel_key(c);
-  nacre_case_derive(c, "grid.points", "%.0f",
-                    exponential ? fmin(fmax(4096, exp2(ceil(log2(512 * length)))), 1e12) : 4096);
+  if (!nacre_case_has(c, "grid.points") && !nacre_case_refused(c)) {
+    double wanted = exponential ? 512 * length : 128 * length / kernel_scale(c);
+    nacre_case_derive(c, "grid.points", "%.0f", fmin(fmax(4096, exp2(ceil(log2(wanted)))), 1e12));
+  }
+  if (nacre_case_refused(c))
+    return;
   double points = (double)nacre_case_integer(c, "grid.points");
   if (exponential && points < length)
     nacre_case_refuse(c, "grid.points",

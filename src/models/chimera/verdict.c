@@ -1,5 +1,7 @@
 #include "models/chimera/verdict.h"
 
+#include "nacre/statistics.h"
+
 #include <stdlib.h>
 
 typedef enum {
@@ -38,7 +40,9 @@ typedef struct {
 } Motion;
 
 void chimera_plan_verdict(NacrePlan *plan) {
-  nacre_plan_result(plan, "collective_frequency modulation periodicity");
+  nacre_plan_result(
+      plan,
+      "collective_frequency collective_frequency_error modulation modulation_error periodicity");
   for (int k = 0; k < VERDICTS; k++)
     nacre_plan_result(plan, verdicts[k].name);
 }
@@ -174,12 +178,69 @@ static Verdict judge(const Ring *ring, const Motion *whole, const Motion *late,
       return TURBULENT;
     locking = forced ? judge_locking(physics, late) : UNLOCKED;
   }
+  if (locking == UNDECIDED && judge_locking(physics, late) == LOCKED)
+    locking = LOCKED;
   if (locking == UNDECIDED && span > 1.5 * whole->span)
     locking = judge_weak_locking(physics, averaged, span);
   // A force that slips past modulates the pattern too, but that is not a rhythm of its own.
   if (!steady && !settles && (!forced || locking == LOCKED || whole->beating < 0.3))
     return whole->periodicity > RECURRENT ? BREATHING : UNDECIDED;
   return locking;
+}
+
+static int pulses_since(const History *history, double time) {
+  int count = 0;
+  while (history_pulse(history, count) && history_pulse(history, count)->time >= time)
+    count++;
+  return count;
+}
+
+const char *chimera_unsettled(const Physics *physics, const History *history, double time) {
+  if (physics->force_amplitude == 0)
+    return NULL;
+  if (time <= physics->force_start)
+    return "the force has not come on yet";
+  int count = pulses_since(history, (physics->force_start + time) / 2);
+  if (count == MOST_PULSES)
+    return NULL; // Longer runs would tell no more.
+  Motion motion =
+      count < FEWEST_PULSES ? (Motion){0} : motion_of(history, count, physics->force_frequency);
+  return judge_locking(physics, &motion) == UNDECIDED
+             ? "the ring has neither locked to the force nor slipped past it"
+             : NULL;
+}
+
+// A least-squares slope is a weighted mean of the phase's speed, which suits a phase that wanders.
+// It is also a weighted mean of the phase itself, which suits one that the force holds.
+static void set_errors(NacreRun *run, const History *history, int count, const Motion *motion,
+                       double span, Verdict verdict) {
+  enum { BINS = 96 };
+  double frequency = verdict == LOCKED ? nacre_case_real(run->input, "physics.force_frequency")
+                                       : motion->frequency;
+  double terms[BINS] = {0}, squares[BINS] = {0}, mean_phase = 0, mean_order = 0;
+  for (int age = 0; age < count; age++) {
+    const Pulse *pulse = history_pulse(history, age);
+    mean_phase += (pulse->phase - frequency * pulse->time) / count;
+    mean_order += pulse->order / count;
+  }
+  for (int k = 0; k < BINS; k++) {
+    int first = k * (count - 1) / BINS, end = (k + 1) * (count - 1) / BINS;
+    double place = (k + 0.5) / BINS;
+    for (int age = first; age < end; age++) {
+      const Pulse *pulse = history_pulse(history, age), *before = history_pulse(history, age + 1);
+      double lead = pulse->phase - frequency * pulse->time - mean_phase;
+      double gain = pulse->phase - before->phase - frequency * (pulse->time - before->time);
+      terms[k] += verdict == LOCKED ? 12 * (place - 0.5) * lead / (end - first)
+                                    : 6 * place * (1 - place) * BINS * gain;
+      squares[k] += pow(pulse->order - mean_order, 2) / (end - first);
+    }
+  }
+  double error = nacre_error_of_mean(terms, BINS, BINS / 2) / motion->span;
+  nacre_values_set(&run->results, "collective_frequency_error", error);
+  if (verdict != TURBULENT && verdict != INCOHERENT) // The coherent part keeps pace with the mean.
+    nacre_values_set(&run->results, "coherent_frequency_error", error * sqrt(motion->span / span));
+  nacre_values_set(&run->results, "modulation_error",
+                   nacre_error_of_mean(squares, BINS, BINS / 2) / (2 * motion->modulation));
 }
 
 static void set_verdict(NacreRun *run, Verdict verdict) {
@@ -192,9 +253,7 @@ void chimera_give_verdict(NacreRun *run, Ring *ring, const Survey *survey, const
   const Physics *physics = &ring->physics;
   bool forced = physics->force_amplitude > 0 && physics->force_start < run->time;
   double since = fmax(averaged->since, forced ? physics->force_start : 0);
-  int count = 0;
-  while (history_pulse(history, count) && history_pulse(history, count)->time >= since)
-    count++;
+  int count = pulses_since(history, since);
   if (count < FEWEST_PULSES) {
     set_verdict(run, UNDECIDED);
     nacre_run_log(run, "no verdict: it needs a window of %g in time, after the force has come on",
@@ -211,6 +270,8 @@ void chimera_give_verdict(NacreRun *run, Ring *ring, const Survey *survey, const
   nacre_values_set(&run->results, "collective_frequency", motion.frequency);
   nacre_values_set(&run->results, "modulation", motion.modulation);
   nacre_values_set(&run->results, "periodicity", motion.periodicity);
+  if (nacre_values_get(&run->results, "settled") == 1)
+    set_errors(run, history, count, &motion, run->time - since, verdict);
   set_verdict(run, verdict);
   nacre_run_log(run, "verdict over times %g to %g: %s (%s)",
                 history_pulse(history, count - 1)->time, run->time, verdicts[verdict].name,

@@ -135,3 +135,18 @@ double kernel_strength(const Kernel *kernel, int64_t points, int64_t first, int6
     sum += fabs(kernel_weight(kernel, points, ahead));
   return sum;
 }
+
+double kernel_scale(NacreCase *c) {
+  Kernel kernel;
+  double total = 0, moment = 0;
+  bool read = kernel_read(MPI_COMM_SELF, c, NULL, &kernel);
+  const double *x = kernel.distances, *g = kernel.weights;
+  for (int64_t k = 1; read && k < kernel.count; k++) {
+    double weight = x ? (fabs(g[k - 1]) + fabs(g[k])) * (x[k] - x[k - 1]) : fabs(g[k]);
+    total += weight;
+    moment += weight * (x ? (fabs(x[k - 1]) + fabs(x[k])) / 2 : (double)k);
+  }
+  double scale = x ? moment / total : kernel.length * total / moment;
+  kernel_clear(&kernel);
+  return total > 0 ? scale : kernel.length;
+}

@@ -21,3 +21,7 @@ double kernel_weight(const Kernel *kernel, int64_t points, int64_t ahead);
 
 // The sum of those weights' sizes, for `count` distances from `first` on.
 double kernel_strength(const Kernel *kernel, int64_t points, int64_t first, int64_t count);
+
+// The length that the case's kernel varies over: a table's mean distance, weighted by |G|, or the
+// mean wavelength of a series. Not collective. It may refuse the case.
+double kernel_scale(NacreCase *c);
