@@ -124,6 +124,18 @@ def test_runs_agree_with_the_eigenvalue(front, physics):
     draw(run, "overview")
 
 
+def test_the_mean_burning_rate_has_no_error_that_misses_its_limit(front):
+    """It approaches the speed as 1/t, which soon looks level beside the pulsing."""
+    physics = {"compressibility": 0.6, "wavelength": 0.7}
+    direct = front("task=speed", out="direct", **physics).results["speed"]
+    assert not front("time.end=8", "grid.points_per_unit=20", **physics).results["settled"]
+    for end in 16, 32, 64:
+        results = front(f"time.end={end}", "grid.points_per_unit=20", **physics).results
+        if results["settled"]:
+            assert abs(results["burning_rate_mean"] - direct) < 1.96 * results["burning_rate_error"]
+    assert results["settled"] and results["burning_rate_error"] < 0.01 * direct
+
+
 def test_a_wide_start_sets_its_own_speed(front, flow_file):
     flow_file(lambda x, y: 1, lambda x, y: 0)
     results = front("initial.width=0.5", "time.end=6", flow_file="flow.h5", damkohler=8).results

@@ -13,7 +13,7 @@
 enum { SURVEY_EVERY = 10, MARGIN = 24, SLACK = 24, ROWS_PER_RANK = 8 };
 static const double SLACK_SHARE = 0.02;      // Of the window, so that a long one seldom moves.
 static const double DIFFUSION_NUMBER = 0.25; // About that of the stable step on a square grid.
-static const double MOST_OVERSHOOT = 0.2;
+static const double MOST_OVERSHOOT = 0.2, MOST_SHORTFALL = 0.01;
 // What the default grid and step, and the deepest tail, may add to a speed's relative error.
 static const double SCHEME_ERROR = 3e-5;
 
@@ -93,6 +93,7 @@ void front_evolve_plan(NacreCase *c, const Flow *flow, const Scales *scales, int
   nacre_plan_progress(plan, "position", "of a step with the same mass", "1");
   nacre_plan_progress(plan, "window_length", "length of the computed stretch", "1");
   nacre_plan_progress(plan, "overshoot", "how far theta leaves 0 to 1", "1");
+  nacre_plan_settling(plan, "burning_rate");
   nacre_plan_result(plan, "speed speed_error");
 }
 
@@ -292,25 +293,63 @@ void front_snapshot(void *self, NacreFile *file) {
 // A grid or a step that is coarser than the default raises the error by the scheme's orders.
 static double scheme_error(const Front *front) {
   const Scales *scales = &front->scales;
-  double rows = front_rows(&front->flow, scales, scales->usual);
-  double spacing =
-      fmax(scales->usual * front->medium.dy, rows * front->medium.dx / front->flow.period);
+  double spacing = fmax(scales->needed * fmax(front->medium.dx, front->medium.dy),
+                        scales->period_rows / (double)front->medium.rows);
   double dt = nacre_case_number_or(front->run->input, "time.dt_max", INFINITY);
   dt = nacre_case_number_or(front->run->input, "time.dt",
                             fmin(dt, front_stencil_limit(front->stencil)));
   return SCHEME_ERROR * fmax(1, fmax(pow(spacing, 8), pow(dt / front_accurate_step(scales), 4)));
 }
 
+static Asymptote asymptote_of(const Front *front) {
+  Asymptote asymptote = front_asymptote(&front->passages, mean_rate(front), front->own_tail_from);
+  asymptote.error += scheme_error(front) * asymptote.speed;
+  return asymptote;
+}
+
+// The share by which a mean burning rate may fall short of its limit, or NAN without a speed.
+static double shortfall(const Front *front, double burning_rate) {
+  Asymptote asymptote = asymptote_of(front);
+  double speed = burning_rate / front->medium.mean_density / (front->window.behind ? 1 : 2);
+  return (fabs(asymptote.speed - speed) + asymptote.error) / asymptote.speed;
+}
+
+// An approach as 1/t soon looks level, while most of the way may be still to come.
+const char *front_unsettled(void *self, const NacreValues *series, bool vanished) {
+  (void)vanished;
+  return shortfall(self, nacre_values_get(series, "burning_rate")) < MOST_SHORTFALL
+             ? NULL
+             : "the burning rate is not yet within 1% of its limit";
+}
+
+// The series approach their limits together, so the errors of all take in that shortfall.
+static void widen_errors(Front *front) {
+  NacreValues *results = &front->run->results;
+  if (nacre_values_get(results, "settled") != 1)
+    return;
+  double share = shortfall(front, nacre_values_get(results, "burning_rate_mean"));
+  const char *names[][2] = {{"burning_rate_mean", "burning_rate_error"},
+                            {"front_thickness_mean", "front_thickness_error"},
+                            {"front_extent_mean", "front_extent_error"}};
+  for (size_t k = 0; k < NACRE_COUNT(names); k++)
+    nacre_values_set(results, names[k][1],
+                     hypot(nacre_values_get(results, names[k][1]),
+                           share * nacre_values_get(results, names[k][0])));
+  nacre_run_log(front->run,
+                "the means may be %.2g%% from their limits, which is added to their errors",
+                100 * share);
+}
+
 void front_finish(void *self, const double *const *means, NacreFile *file) {
   (void)means, (void)file;
   Front *front = self;
-  Asymptote asymptote = front_asymptote(&front->passages, mean_rate(front), front->own_tail_from);
+  Asymptote asymptote = asymptote_of(front);
   nacre_values_set(&front->run->results, "speed", asymptote.speed);
-  nacre_values_set(&front->run->results, "speed_error",
-                   asymptote.error + scheme_error(front) * asymptote.speed);
+  nacre_values_set(&front->run->results, "speed_error", asymptote.error);
+  widen_errors(front);
   if (isnan(asymptote.speed))
-    nacre_run_log(front->run, "the run is too short to give an asymptotic speed: raise "
-                              "time.end, or use task speed");
+    nacre_run_log(front->run, "the run is too short to give an asymptotic speed: raise time.end, "
+                              "or use task speed");
 }
 
 const char *front_blow_up_cause(void *self) {

@@ -15,5 +15,6 @@ double front_step_limit(void *self);
 void front_step(void *self, double time, double dt);
 void front_diagnose(void *self, NacreValues *values, double *const *fields);
 void front_snapshot(void *self, NacreFile *file);
+const char *front_unsettled(void *self, const NacreValues *series, bool vanished);
 void front_finish(void *self, const double *const *means, NacreFile *file);
 const char *front_blow_up_cause(void *self);

@@ -154,6 +154,7 @@ const NacreModel nacre_front = {
     .step = front_step,
     .diagnose = front_diagnose,
     .snapshot = front_snapshot,
+    .unsettled = front_unsettled,
     .finish = front_finish,
     .view = front_view,
     .blow_up_cause = front_blow_up_cause,

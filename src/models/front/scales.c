@@ -50,6 +50,8 @@ Scales front_scales(const Flow *flow) {
   double for_flow = fmax(LAYER_POINTS * layers,
                          fmax(2 * FEWEST_POINTS, 2 * HARMONIC_POINTS * (double)highest[1]));
   double for_reaction = REACTION_POINTS * steepness * s.most_density;
+  s.needed =
+      fmax(for_reaction, fmax(LAYER_POINTS * layers, 2 * HARMONIC_POINTS * (double)highest[1]));
   s.fewest = ceil(fmax(for_flow, for_reaction) / 2);
   s.usual = 8 * ceil(s.fewest / 4);
   // A shear flow's mode is a ridge along the fastest stream, and nearly uniform in its gauge.

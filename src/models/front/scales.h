@@ -13,6 +13,7 @@ typedef struct {
   double speed; // A generous estimate, for a front from a steep start.
   // Points per unit length: the fewest that are safe, the default, and the first for an eigenvalue.
   double fewest, usual, coarse;
+  double needed; // The default before it is rounded up, or raised to the least that any case gets.
   double period_rows; // Rows that hold one period of the flow well.
   double coarse_rows; // In a period, on the first grid for an eigenvalue.
 } Scales;

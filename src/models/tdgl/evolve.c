@@ -9,6 +9,8 @@ static void plan(const Problem *problem, NacrePlan *plan) {
   for (int k = 0; k < OBSERVABLES; k++) // A running mean has no time average of its own.
     (k == TIME_AVERAGE ? nacre_plan_progress : nacre_plan_series)(
         plan, tdgl_observables[k].name, tdgl_observables[k].long_name, "1");
+  nacre_plan_settling(plan, tdgl_observables[MAGNETIZATION].name);
+  nacre_plan_settling(plan, tdgl_observables[MEAN_SQUARE].name);
   if (problem->paths == 1)
     return;
   nacre_plan_series(plan, "magnetization_spread", "standard deviation among the paths", "1");
