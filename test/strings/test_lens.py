@@ -253,3 +253,15 @@ def test_short_jobs_make_the_same_picture(nacre, strings, network, sources):
 def test_quick_tasks_finish_in_spite_of_a_stop(strings):
     for task in "lens", "depth":
         assert strings(task, "time.wall_limit=1ms", out=task)
+
+
+def test_the_default_pixels_resolve_a_small_disc(strings):
+    """A straight string shows it twice, undistorted."""
+    disc = "source.discs=[{x: 0.11, y: 0.07, radius: 0.04}]"
+    assert strings("lens", disc)["disc_magnification"] == pytest.approx(2, rel=0.03)
+    assert "disc_magnification" not in strings("lens", disc, "grid.points=250", out="coarse")
+
+
+def test_a_limit_for_points_needs_a_point(nacre, strings):
+    assert "is for source.points" in nacre.error("check", "case.yaml", "task=lens",
+                                                 "source.random_discs=3", "output.faintest=0.1")

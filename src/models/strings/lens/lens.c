@@ -22,7 +22,7 @@ static Source listed_source(const NacreCase *c, bool disc, int k) {
 }
 
 // It holds all the images of the listed sources, which lie within half a deficit angle of them.
-static double width_for_straight(const NacreCase *c) {
+double strings_straight_width(const NacreCase *c) {
   double deficit = 8 * M_PI * nacre_case_real(c, "physics.tension") * ARCSECONDS *
                    fmax(1, strings_straight_density(c));
   double width = 5 * deficit;
@@ -38,7 +38,7 @@ static double width_for_straight(const NacreCase *c) {
 static Curve string_in_field(MPI_Comm comm, NacreCase *c, double *width) {
   *width = nacre_case_real(c, "grid.width");
   if (!nacre_case_has(c, "string.from")) {
-    *width = isnan(*width) ? width_for_straight(c) : *width;
+    *width = isnan(*width) ? strings_straight_width(c) : *width;
     return strings_straight_curve(c, *width);
   }
   Curve curve = strings_stored_curve(comm, c);
@@ -98,32 +98,42 @@ static Map rows_of_field(NacreRun *run, double width) {
 // Collective.
 static void report(NacreRun *run, const Picture *picture) {
   const Image *images = picture->images;
-  double magnification = 0, area = 0, light = 0;
-  size_t first = 0; // Of the first source.
-  for (; first < picture->image_count && !images[first].source; first++)
-    magnification += 1 / fabs(images[first].jacobian);
-  if (picture->point_count) {
-    nacre_values_set(&run->results, "images", (double)picture->image_count);
-    nacre_values_set(&run->results, "magnification", magnification);
+  double magnification = 0, area = 0, resolved_area = 0, light = 0;
+  size_t first = 0, beyond = 0;
+  bool sound = true; // The string has been followed past the bright images of the first source.
+  for (size_t k = 0; k < picture->image_count; k++) {
+    bool cut_short = square_through(images[k].place) > picture->curve.reach;
+    beyond += cut_short;
+    if (!images[k].source) {
+      magnification += 1 / fabs(images[first++].jacobian);
+      sound &= !cut_short || fabs(images[k].jacobian) > 100 * fabs(images[0].jacobian);
+    }
   }
-  size_t beyond = 0;
-  for (size_t k = 0; k < picture->image_count; k++)
-    beyond += square_through(images[k].place) > picture->curve.reach;
+  if (picture->point_count)
+    nacre_values_set(&run->results, "images", (double)picture->image_count);
+  if (picture->point_count && sound)
+    nacre_values_set(&run->results, "magnification", magnification);
+  if (first > 1 && sound)
+    nacre_values_set(&run->results, "image_separation", cabs(images[0].place - images[1].place));
   if (beyond)
     nacre_run_log(run,
                   "warning: %zu images lie past the ends of the string, where its deflection is "
-                  "cut short: raise string.scale or string.extent",
-                  beyond);
-  if (first > 1)
-    nacre_values_set(&run->results, "image_separation", cabs(images[0].place - images[1].place));
+                  "cut short%s: raise string.scale or string.extent",
+                  beyond, sound ? "" : ", so there is no magnification or separation");
   // The brightness is in sixteenths, so its sum is exact in any order.
   for (size_t i = 0; i < (size_t)picture->map.rows * picture->map.points; i++)
     light += picture->brightness[i];
   MPI_Allreduce(MPI_IN_PLACE, &light, 1, MPI_DOUBLE, MPI_SUM, run->comm);
-  for (size_t k = 0; k < picture->disc_count; k++)
-    area += M_PI * pow(picture->discs[k].radius / picture->map.spacing, 2);
-  if (area > 0)
+  for (size_t k = 0; k < picture->disc_count; k++) {
+    double radius = picture->discs[k].radius / picture->map.spacing;
+    area += M_PI * radius * radius;
+    resolved_area += radius >= 1 ? M_PI * radius * radius : 0;
+  }
+  if (resolved_area > 0.99 * area)
     nacre_values_set(&run->results, "disc_magnification", light / area);
+  else if (area > 0)
+    nacre_run_log(run, "there is no disc_magnification, as discs have radii under a pixel: raise "
+                       "grid.points, or lower grid.width");
 }
 
 // The side of a square that holds every image of the sources in the field.

@@ -12,6 +12,9 @@ static const double ARCSECONDS = 180 * 3600 / M_PI; // In a radian.
 
 static const char *const SOURCE_LISTS[] = {"source.points", "source.discs"};
 
+// The default field for a straight string.
+double strings_straight_width(const NacreCase *c);
+
 void strings_lens_check(NacreCase *c);
 void strings_lens_plan(NacreCase *c, int ranks, NacrePlan *plan);
 void strings_lens_check_inputs(MPI_Comm comm, NacreCase *c);

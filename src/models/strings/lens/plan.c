@@ -6,6 +6,7 @@
 #include <math.h>
 
 enum { MOST_SOURCES = 10000, MOST_POINTS = 16384, FEWEST_ROWS = 8, ARRAYS = 5 };
+enum { MOST_POINTS_FOR_DISCS = 2048 }; // By default.
 
 typedef struct {
   const char *key, *usual;
@@ -49,14 +50,30 @@ static void check_sources(NacreCase *c) {
   nacre_case_derive(c, "source.random_discs", "%d", named ? 0 : 7);
   if (nacre_case_has(c, "source.radius") && !nacre_case_integer(c, "source.random_discs"))
     nacre_case_refuse(c, "source.radius", "is for source.random_discs, and there are none");
+  if (!nacre_case_length(c, "source.points") && nacre_case_real(c, "output.faintest") != 0.001)
+    nacre_case_refuse(c, "output.faintest", "is for source.points, and there are none");
+}
+
+// Pixels that give the smallest disc a radius of two.
+static double points_for_discs(const NacreCase *c, bool stored) {
+  double radius = nacre_case_number_or(c, "source.radius", INFINITY);
+  for (int k = 0; k < nacre_case_length(c, "source.discs"); k++)
+    radius = fmin(radius, nacre_case_real(c, "source.discs[%d].radius", k));
+  double width = nacre_case_real(c, "grid.width");
+  if (isnan(width))
+    width = stored ? USUAL_STEPS * nacre_case_real(c, "string.scale") : strings_straight_width(c);
+  return fmin(ceil(2 * width / radius), MOST_POINTS_FOR_DISCS);
 }
 
 void strings_lens_check(NacreCase *c) {
   bool stored = nacre_case_has(c, "string.from");
   check_string(c, stored);
   check_sources(c);
+  if (nacre_case_refused(c))
+    return;
   double steps = stored ? nacre_case_real(c, "grid.width") / nacre_case_real(c, "string.scale") : 0;
-  nacre_case_derive(c, "grid.points", "%.0f", fmin(fmax(USUAL_STEPS, round(steps)), MOST_POINTS));
+  double points = fmax(fmax(USUAL_STEPS, round(steps)), points_for_discs(c, stored));
+  nacre_case_derive(c, "grid.points", "%.0f", fmin(points, MOST_POINTS));
 }
 
 void strings_lens_plan(NacreCase *c, int ranks, NacrePlan *plan) {

@@ -161,8 +161,12 @@ void strings_finish(void *self, const double *const *means, NacreFile *file) {
   double exponent = fractal_exponent(strings);
   nacre_values_set(&run->results, "strings_per_face", segments / (3 * pow(box->cells, 3)));
   nacre_values_set(&run->results, "fractal_exponent", exponent);
-  nacre_values_set(&run->results, "fit_from", nacre_case_real(run->input, "output.fit_from"));
-  nacre_values_set(&run->results, "fit_to", nacre_case_real(run->input, "output.fit_to"));
+  double from = nacre_case_real(run->input, "output.fit_from");
+  double to = nacre_case_real(run->input, "output.fit_to");
+  nacre_values_set(&run->results, "fractal_exponent_error",
+                   strings_fractal_error(fractal_of(strings), from, to, box->side));
+  nacre_values_set(&run->results, "fit_from", from);
+  nacre_values_set(&run->results, "fit_to", to);
   if (isnan(exponent))
     nacre_run_log(run, "there is no fractal exponent, as the long strings do not span its range: "
                        "lower output.fit_to or long_strings.length");

@@ -65,5 +65,6 @@ void strings_evolve_plan(NacreCase *c, int ranks, NacrePlan *plan) {
   nacre_plan_series(plan, "long_strings", "long strings", "1");
   nacre_plan_series(plan, "mean_squared_speed", "mean of v^2 over all the length", "c^2");
   nacre_plan_progress(plan, "length", "invariant length of all strings", "delta");
-  nacre_plan_result(plan, "strings_per_face fractal_exponent fit_from fit_to");
+  nacre_plan_result(plan,
+                    "strings_per_face fractal_exponent fractal_exponent_error fit_from fit_to");
 }
