@@ -16,7 +16,7 @@ static NacreAxis probe_axis(const Means *means) {
   return (NacreAxis){"position", means->count, means->x, "position of the oscillator", "1"};
 }
 
-void means_create(Means *means, NacreRun *run, const Ring *ring, const Survey *survey) {
+void means_create(Means *means, NacreRun *run, const Ring *ring, const Coarse *coarse) {
   const Layout *layout = &ring->layout;
   int64_t stride = (layout->points + MOST_PROBES - 1) / MOST_PROBES;
   int64_t first = (layout->box.start[0] + stride - 1) / stride;
@@ -24,7 +24,7 @@ void means_create(Means *means, NacreRun *run, const Ring *ring, const Survey *s
   *means = (Means){stride,
                    (layout->points + stride - 1) / stride,
                    {{first}, {end - first}},
-                   {{0}, {survey->count}},
+                   {{0}, {coarse->count}},
                    {{0}, {2}}};
   means->x = nacre_alloc(means->count, sizeof *means->x);
   for (int64_t k = 0; k < means->count; k++)
@@ -35,7 +35,7 @@ void means_create(Means *means, NacreRun *run, const Ring *ring, const Survey *s
        "modulus of Z",
        "1",
        1,
-       {chimera_position_axis(survey->count, survey->x)},
+       {chimera_position_axis(coarse->count, coarse->x)},
        leads,
        &means->whole},
       {"clock", "time and its square", "1", 1, {{"power", 2}}, leads, &means->clock},
@@ -55,11 +55,11 @@ void means_destroy(Means *means) {
   free(means->x);
 }
 
-void means_sample(const Means *means, Ring *ring, const Survey *survey, double time,
+void means_sample(const Means *means, Ring *ring, const Coarse *coarse, double time,
                   double *const *fields) {
   if (ring->layout.first_group == 0) {
-    for (int k = 0; k < survey->count; k++)
-      fields[ORDER][k] = survey->orders[k];
+    for (int k = 0; k < coarse->count; k++)
+      fields[ORDER][k] = coarse->orders[k];
     fields[CLOCK][0] = time;
     fields[CLOCK][1] = time * time;
   }
@@ -92,7 +92,7 @@ static double *frequencies_of(const Means *means, const Ring *ring, const double
   return frequencies;
 }
 
-// Two phases keep pace if they part by less than a radian over the window.
+// Two phases move together if they part by less than a radian over the window.
 static double share_near(const Means *means, const double *frequencies, double value, double span) {
   int64_t count = 0;
   for (int64_t k = 0; k < means->count; k++)
@@ -100,17 +100,17 @@ static double share_near(const Means *means, const double *frequencies, double v
   return (double)count / (double)means->count;
 }
 
-Averaged means_write(const Means *means, const Ring *ring, const Survey *survey, double time,
+Averaged means_write(const Means *means, const Ring *ring, const Coarse *coarse, double time,
                      const double *const *averages, NacreFile *file) {
   Averaged result = {nacre_file_number(file, "average_from"), NAN, NAN, NAN};
   chimera_write_curve(file,
                       (Quantity){"local_order", "mean modulus of the local order parameter", "1"},
-                      chimera_position_axis(survey->count, survey->x), averages[ORDER]);
+                      chimera_position_axis(coarse->count, coarse->x), averages[ORDER]);
   struct {
     double order;
     int bin;
   } best = {-1, 0};
-  for (int k = 0; ring->layout.first_group == 0 && k < survey->count; k++)
+  for (int k = 0; ring->layout.first_group == 0 && k < coarse->count; k++)
     if (averages[ORDER][k] > best.order) {
       best.order = averages[ORDER][k];
       best.bin = k;
@@ -122,7 +122,7 @@ Averaged means_write(const Means *means, const Ring *ring, const Survey *survey,
     return result;
   chimera_write_curve(file, (Quantity){"mean_frequency", "mean frequency of the oscillator", "1"},
                       probe_axis(means), frequencies);
-  result.coherent_frequency = frequencies[(2 * best.bin + 1) * means->count / (2 * survey->count)];
+  result.coherent_frequency = frequencies[(2 * best.bin + 1) * means->count / (2 * coarse->count)];
   result.coherent_fraction = share_near(means, frequencies, result.coherent_frequency, span);
   if (ring->physics.force_amplitude > 0)
     result.entrained_fraction = share_near(means, frequencies, ring->physics.force_frequency, span);

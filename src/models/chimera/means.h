@@ -4,7 +4,7 @@
 // sampling, and the wobble of an entrained phase spoils it by 1/T² where the plain advance has 1/T.
 #pragma once
 
-#include "models/chimera/survey.h"
+#include "models/chimera/coarse.h"
 
 // Of a larger ring, only so many evenly spaced points are followed.
 enum { MOST_PROBES = 65536 };
@@ -24,10 +24,10 @@ typedef struct {
 double means_bytes(const NacreCase *c, int ranks);
 
 // All are collective.
-void means_create(Means *means, NacreRun *run, const Ring *ring, const Survey *survey);
+void means_create(Means *means, NacreRun *run, const Ring *ring, const Coarse *coarse);
 void means_destroy(Means *means);
-// The survey has been smoothed.
-void means_sample(const Means *means, Ring *ring, const Survey *survey, double time,
+// The coarse ring has been smoothed.
+void means_sample(const Means *means, Ring *ring, const Coarse *coarse, double time,
                   double *const *fields);
-Averaged means_write(const Means *means, const Ring *ring, const Survey *survey, double time,
+Averaged means_write(const Means *means, const Ring *ring, const Coarse *coarse, double time,
                      const double *const *averages, NacreFile *file);

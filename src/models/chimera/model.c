@@ -15,7 +15,7 @@ static const double ACCURATE_STEP = 0.15, LONGEST_STEP = 1.5;
 typedef struct {
   NacreRun *run;
   Ring ring;
-  Survey survey;
+  Coarse coarse;
   History history;
   Means means;
   double step_limit;
@@ -58,16 +58,16 @@ static void *create(NacreRun *run) {
   Model *model = nacre_alloc(1, sizeof *model);
   model->run = run;
   ring_create(&model->ring, run);
-  survey_create(&model->survey, &model->ring, run->input);
+  coarse_create(&model->coarse, &model->ring, run->input);
   history_create(&model->history, run->input);
-  means_create(&model->means, run, &model->ring, &model->survey);
+  means_create(&model->means, run, &model->ring, &model->coarse);
   return model;
 }
 
 static void destroy(void *self) {
   Model *model = self;
   ring_destroy(&model->ring);
-  survey_destroy(&model->survey);
+  coarse_destroy(&model->coarse);
   history_destroy(&model->history);
   means_destroy(&model->means);
   free(model);
@@ -103,13 +103,13 @@ static void start(void *self, NacreFile *from, const NacreCase *from_case) {
     return;
   chimera_start(&model->ring, model->run, from, from_case);
   ring_refresh(&model->ring);
-  history_update(&model->history, &model->survey, &model->ring, 0);
+  history_update(&model->history, &model->coarse, &model->ring, 0);
 }
 
 static void save(void *self, NacreFile *checkpoint) {
   Model *model = self;
-  chimera_save(&model->ring, &model->survey, checkpoint);
-  history_save(&model->history, &model->survey, checkpoint);
+  chimera_save(&model->ring, &model->coarse, checkpoint);
+  history_save(&model->history, &model->coarse, checkpoint);
 }
 
 static void load(void *self, NacreFile *checkpoint) {
@@ -132,28 +132,28 @@ static void step(void *self, double time, double dt) {
       nacre_case_is(model->run->input, "time.average_from", "auto"))
     nacre_run_restart_averages(model->run);
   ring_step(&model->ring, time, dt);
-  history_update(&model->history, &model->survey, &model->ring, time + dt);
+  history_update(&model->history, &model->coarse, &model->ring, time + dt);
 }
 
 static void diagnose(void *self, NacreValues *values, double *const *fields) {
   Model *model = self;
-  Survey *survey = &model->survey;
+  Coarse *coarse = &model->coarse;
   double time = model->run->time;
-  survey_take(survey, &model->ring);
-  survey_smooth(survey);
-  nacre_values_set(values, "order", cabs(survey->mean));
+  coarse_measure(coarse, &model->ring);
+  coarse_smooth(coarse);
+  nacre_values_set(values, "order", cabs(coarse->mean));
   nacre_values_set(values, "phase_offset",
-                   history_unwrap(&model->history, survey->mean) -
+                   history_unwrap(&model->history, coarse->mean) -
                        model->ring.physics.force_frequency * time);
-  nacre_values_set(values, "local_order_min", survey->least_order);
-  nacre_values_set(values, "local_order_max", survey->greatest_order);
+  nacre_values_set(values, "local_order_min", coarse->least_order);
+  nacre_values_set(values, "local_order_max", coarse->greatest_order);
   if (fields)
-    means_sample(&model->means, &model->ring, survey, time, fields);
+    means_sample(&model->means, &model->ring, coarse, time, fields);
 }
 
 static void snapshot(void *self, NacreFile *file) {
   Model *model = self;
-  chimera_snapshot(&model->ring, &model->survey, model->run->time, file);
+  chimera_snapshot(&model->ring, &model->coarse, model->run->time, file);
 }
 
 static const char *unsettled(void *self, const NacreValues *series, bool vanished) {
@@ -166,18 +166,18 @@ static void finish(void *self, const double *const *means, NacreFile *file) {
   Model *model = self;
   NacreRun *run = model->run;
   NacreFile *history = nacre_run_create_file(run, "history.h5");
-  history_write(&model->history, &model->survey, history, "");
+  history_write(&model->history, &model->coarse, history, "");
   nacre_run_publish_with_view(run, history);
   if (!means)
     return;
   Averaged averaged =
-      means_write(&model->means, &model->ring, &model->survey, run->time, means, file);
+      means_write(&model->means, &model->ring, &model->coarse, run->time, means, file);
   nacre_values_set(&run->results, "coherent_frequency", averaged.coherent_frequency);
   nacre_values_set(&run->results, "coherent_fraction", averaged.coherent_fraction);
   nacre_values_set(&run->results, "entrained_fraction", averaged.entrained_fraction);
-  survey_take(&model->survey, &model->ring);
-  survey_smooth(&model->survey);
-  chimera_give_verdict(run, &model->ring, &model->survey, &model->history, &averaged);
+  coarse_measure(&model->coarse, &model->ring);
+  coarse_smooth(&model->coarse);
+  chimera_give_verdict(run, &model->ring, &model->coarse, &model->history, &averaged);
 }
 
 static const NacreTask tasks[] = {{"evolve", "Step the oscillators, or their field, in time"},

@@ -30,24 +30,24 @@ static void write_tiled(const Ring *ring, NacreFile *file, NacreArray array, con
   free(ordered);
 }
 
-static void write_state(const Ring *ring, Survey *survey, NacreFile *file) {
+static void write_state(const Ring *ring, Coarse *coarse, NacreFile *file) {
   for (int part = 0; part <= ring->is_field; part++)
     write_tiled(ring, file, state_array(ring, part), ring->state[part]);
-  survey_take(survey, ring);
-  survey_smooth(survey);
-  NacreAxis axis = chimera_position_axis(survey->count, survey->x);
-  double *values = nacre_alloc(survey->count, sizeof *values);
+  coarse_measure(coarse, ring);
+  coarse_smooth(coarse);
+  NacreAxis axis = chimera_position_axis(coarse->count, coarse->x);
+  double *values = nacre_alloc(coarse->count, sizeof *values);
   chimera_write_curve(file,
                       (Quantity){"local_order", "modulus of the local order parameter Z", "1"},
-                      axis, survey->orders);
-  for (int k = 0; k < survey->count; k++)
-    values[k] = carg(survey->local[k]);
+                      axis, coarse->orders);
+  for (int k = 0; k < coarse->count; k++)
+    values[k] = carg(coarse->local[k]);
   chimera_write_curve(file, (Quantity){"local_phase", "argument of Z", "rad"}, axis, values);
   free(values);
 }
 
-void chimera_save(const Ring *ring, Survey *survey, NacreFile *checkpoint) {
-  write_state(ring, survey, checkpoint);
+void chimera_save(const Ring *ring, Coarse *coarse, NacreFile *checkpoint) {
+  write_state(ring, coarse, checkpoint);
   kernel_save(&ring->kernel, checkpoint);
 }
 
@@ -81,8 +81,8 @@ void chimera_view(NacreFile *file, NacreView *view) {
   }
 }
 
-void chimera_snapshot(Ring *ring, Survey *survey, double time, NacreFile *file) {
-  write_state(ring, survey, file);
+void chimera_snapshot(Ring *ring, Coarse *coarse, double time, NacreFile *file) {
+  write_state(ring, coarse, file);
   write_tiled(ring, file, ring_array(ring, (Quantity){"frequency", "speed of the phase", "1"}),
               ring_frequencies(ring, time));
 }

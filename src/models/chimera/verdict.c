@@ -18,8 +18,8 @@ typedef enum {
 static const struct {
   const char *name, *meaning;
 } verdicts[VERDICTS] = {
-    {"locked", "a steady pattern that keeps pace with the force"},
-    {"unlocked", "a pattern that turns at its own pace"},
+    {"locked", "a steady pattern that turns with the force"},
+    {"unlocked", "a pattern that turns at its own frequency"},
     {"breathing", "a pattern that swells and shrinks"},
     {"turbulent", "an irregular state with no lasting coherent part"},
     {"synchronous", "all oscillators move as one, and there is no chimera"},
@@ -27,7 +27,7 @@ static const struct {
     {"undecided", "the window is too short to tell: raise time.end"},
 };
 
-enum { FEWEST_PULSES = 100 };
+enum { FEWEST_SAMPLES = 100 };
 // The periodicity of a regular rhythm, and the least that tells any rhythm from a slow trend.
 static const double REGULAR = 0.9, RECURRENT = 0.2;
 
@@ -71,8 +71,8 @@ static double variance_by_lag(const History *history, const double *signal, int 
   enum { RANGES = 16 };
   double sums[RANGES] = {0}, counts[RANGES] = {0}, variance = 0;
   for (int age = 0; age < count; age++) {
-    const Pulse *pulse = history_pulse(history, age);
-    double turns = (pulse->phase - force_frequency * pulse->time) / (2 * M_PI);
+    const Sample *sample = history_sample(history, age);
+    double turns = (sample->phase - force_frequency * sample->time) / (2 * M_PI);
     int range = (int)(RANGES * (turns - floor(turns))) % RANGES;
     sums[range] += signal[age];
     counts[range]++;
@@ -85,21 +85,21 @@ static double variance_by_lag(const History *history, const double *signal, int 
 static Motion motion_of(const History *history, int count, double force_frequency) {
   double mean_time = 0, mean_order = 0;
   for (int age = 0; age < count; age++) {
-    mean_time += history_pulse(history, age)->time / count;
-    mean_order += history_pulse(history, age)->order / count;
+    mean_time += history_sample(history, age)->time / count;
+    mean_order += history_sample(history, age)->order / count;
   }
   double *signal = nacre_alloc(count, sizeof *signal);
   double variance = 0, moment = 0, inertia = 0, least = INFINITY, most = -INFINITY;
   for (int age = 0; age < count; age++) {
-    const Pulse *pulse = history_pulse(history, age);
-    signal[age] = pulse->order - mean_order;
+    const Sample *sample = history_sample(history, age);
+    signal[age] = sample->order - mean_order;
     variance += signal[age] * signal[age] / count;
-    moment += (pulse->time - mean_time) * (pulse->phase - history_pulse(history, 0)->phase);
-    inertia += (pulse->time - mean_time) * (pulse->time - mean_time);
-    least = fmin(least, pulse->phase - force_frequency * pulse->time);
-    most = fmax(most, pulse->phase - force_frequency * pulse->time);
+    moment += (sample->time - mean_time) * (sample->phase - history_sample(history, 0)->phase);
+    inertia += (sample->time - mean_time) * (sample->time - mean_time);
+    least = fmin(least, sample->phase - force_frequency * sample->time);
+    most = fmax(most, sample->phase - force_frequency * sample->time);
   }
-  Motion motion = {history_pulse(history, 0)->time - history_pulse(history, count - 1)->time,
+  Motion motion = {history_sample(history, 0)->time - history_sample(history, count - 1)->time,
                    moment / inertia,
                    most - least,
                    sqrt(variance),
@@ -124,10 +124,10 @@ static bool is_rigid(Ring *ring, double time) {
 }
 
 // The most local order that random phases would show.
-static double chance_order(const Ring *ring, const Survey *survey) {
+static double chance_order(const Ring *ring, const Coarse *coarse) {
   double variance = 0;
-  for (int k = 0; !ring->is_field && k <= 2 * survey->reach; k++)
-    variance += pow(survey->weights[k], 2) * survey->count / (double)ring->layout.points;
+  for (int k = 0; !ring->is_field && k <= 2 * coarse->reach; k++)
+    variance += pow(coarse->weights[k], 2) * coarse->count / (double)ring->layout.points;
   return fmin(fmax(3 * sqrt(variance), 0.05), 0.5);
 }
 
@@ -158,7 +158,7 @@ static Verdict judge_locking(const Physics *physics, const Motion *motion) {
   return held && force * motion->span > 0.9 ? LOCKED : UNDECIDED;
 }
 
-// A very weak force needs a longer window than the pulses cover, but the averages cover all of it.
+// A very weak force needs a longer window than the samples cover, but the averages cover all of it.
 static Verdict judge_weak_locking(const Physics *physics, const Averaged *averaged, double span) {
   double frequency = averaged->coherent_frequency;
   return judge_locking(
@@ -188,9 +188,9 @@ static Verdict judge(const Ring *ring, const Motion *whole, const Motion *late,
   return locking;
 }
 
-static int pulses_since(const History *history, double time) {
+static int samples_since(const History *history, double time) {
   int count = 0;
-  while (history_pulse(history, count) && history_pulse(history, count)->time >= time)
+  while (history_sample(history, count) && history_sample(history, count)->time >= time)
     count++;
   return count;
 }
@@ -200,11 +200,11 @@ const char *chimera_unsettled(const Physics *physics, const History *history, do
     return NULL;
   if (time <= physics->force_start)
     return "the force has not come on yet";
-  int count = pulses_since(history, (physics->force_start + time) / 2);
-  if (count == MOST_PULSES)
+  int count = samples_since(history, (physics->force_start + time) / 2);
+  if (count == MOST_SAMPLES)
     return NULL; // Longer runs would tell no more.
   Motion motion =
-      count < FEWEST_PULSES ? (Motion){0} : motion_of(history, count, physics->force_frequency);
+      count < FEWEST_SAMPLES ? (Motion){0} : motion_of(history, count, physics->force_frequency);
   return judge_locking(physics, &motion) == UNDECIDED
              ? "the ring has neither locked to the force nor slipped past it"
              : NULL;
@@ -219,25 +219,26 @@ static void set_errors(NacreRun *run, const History *history, int count, const M
                                        : motion->frequency;
   double terms[BINS] = {0}, squares[BINS] = {0}, mean_phase = 0, mean_order = 0;
   for (int age = 0; age < count; age++) {
-    const Pulse *pulse = history_pulse(history, age);
-    mean_phase += (pulse->phase - frequency * pulse->time) / count;
-    mean_order += pulse->order / count;
+    const Sample *sample = history_sample(history, age);
+    mean_phase += (sample->phase - frequency * sample->time) / count;
+    mean_order += sample->order / count;
   }
   for (int k = 0; k < BINS; k++) {
     int first = k * (count - 1) / BINS, end = (k + 1) * (count - 1) / BINS;
     double place = (k + 0.5) / BINS;
     for (int age = first; age < end; age++) {
-      const Pulse *pulse = history_pulse(history, age), *before = history_pulse(history, age + 1);
-      double lead = pulse->phase - frequency * pulse->time - mean_phase;
-      double gain = pulse->phase - before->phase - frequency * (pulse->time - before->time);
+      const Sample *sample = history_sample(history, age),
+                   *before = history_sample(history, age + 1);
+      double lead = sample->phase - frequency * sample->time - mean_phase;
+      double gain = sample->phase - before->phase - frequency * (sample->time - before->time);
       terms[k] += verdict == LOCKED ? 12 * (place - 0.5) * lead / (end - first)
                                     : 6 * place * (1 - place) * BINS * gain;
-      squares[k] += pow(pulse->order - mean_order, 2) / (end - first);
+      squares[k] += pow(sample->order - mean_order, 2) / (end - first);
     }
   }
   double error = nacre_error_of_mean(terms, BINS, BINS / 2) / motion->span;
   nacre_values_set(&run->results, "collective_frequency_error", error);
-  if (verdict != TURBULENT && verdict != INCOHERENT) // The coherent part keeps pace with the mean.
+  if (verdict != TURBULENT && verdict != INCOHERENT) // The coherent part follows the mean.
     nacre_values_set(&run->results, "coherent_frequency_error", error * sqrt(motion->span / span));
   nacre_values_set(&run->results, "modulation_error",
                    nacre_error_of_mean(squares, BINS, BINS / 2) / (2 * motion->modulation));
@@ -248,24 +249,24 @@ static void set_verdict(NacreRun *run, Verdict verdict) {
     nacre_values_set(&run->results, verdicts[k].name, k == verdict);
 }
 
-void chimera_give_verdict(NacreRun *run, Ring *ring, const Survey *survey, const History *history,
+void chimera_give_verdict(NacreRun *run, Ring *ring, const Coarse *coarse, const History *history,
                           const Averaged *averaged) {
   const Physics *physics = &ring->physics;
   bool forced = physics->force_amplitude > 0 && physics->force_start < run->time;
   double since = fmax(averaged->since, forced ? physics->force_start : 0);
-  int count = pulses_since(history, since);
-  if (count < FEWEST_PULSES) {
+  int count = samples_since(history, since);
+  if (count < FEWEST_SAMPLES) {
     set_verdict(run, UNDECIDED);
     nacre_run_log(run, "no verdict: it needs a window of %g in time, after the force has come on",
-                  FEWEST_PULSES * history_interval(ring));
+                  FEWEST_SAMPLES * history_interval(ring));
     return;
   }
   Motion motion = motion_of(history, count, physics->force_frequency);
   Motion late = motion_of(history, count / 2, physics->force_frequency);
   Verdict verdict = judge(ring, &motion, &late, averaged, forced, run->time - since);
   if (is_rigid(ring, run->time))
-    verdict = survey->least_order > 0.9 ? SYNCHRONOUS : INCOHERENT;
-  else if (averaged->highest_order < chance_order(ring, survey))
+    verdict = coarse->least_order > 0.9 ? SYNCHRONOUS : INCOHERENT;
+  else if (averaged->highest_order < chance_order(ring, coarse))
     verdict = INCOHERENT;
   nacre_values_set(&run->results, "collective_frequency", motion.frequency);
   nacre_values_set(&run->results, "modulation", motion.modulation);
@@ -274,6 +275,6 @@ void chimera_give_verdict(NacreRun *run, Ring *ring, const Survey *survey, const
     set_errors(run, history, count, &motion, run->time - since, verdict);
   set_verdict(run, verdict);
   nacre_run_log(run, "verdict over times %g to %g: %s (%s)",
-                history_pulse(history, count - 1)->time, run->time, verdicts[verdict].name,
+                history_sample(history, count - 1)->time, run->time, verdicts[verdict].name,
                 verdicts[verdict].meaning);
 }

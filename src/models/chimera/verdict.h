@@ -10,6 +10,6 @@ void chimera_plan_verdict(NacrePlan *plan);
 const char *chimera_unsettled(const Physics *physics, const History *history, double time);
 
 // Collective. Judges the window of the averages, sets the results and logs the verdict.
-// The survey is that of the present state, smoothed.
-void chimera_give_verdict(NacreRun *run, Ring *ring, const Survey *survey, const History *history,
+// The coarse ring is that of the present state, smoothed.
+void chimera_give_verdict(NacreRun *run, Ring *ring, const Coarse *coarse, const History *history,
                           const Averaged *averaged);

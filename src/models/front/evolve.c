@@ -1,16 +1,17 @@
 #include "models/front/evolve.h"
 
 #include "models/front/fields.h"
+#include "models/front/measures.h"
 #include "models/front/mode.h"
 #include "models/front/passages.h"
 #include "models/front/start.h"
-#include "models/front/survey.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-// A stable step carries the front under two rows, so it cannot cross the margin between surveys.
-enum { SURVEY_EVERY = 10, MARGIN = 24, SLACK = 24, ROWS_PER_RANK = 8 };
+// A stable step carries the front under two rows, so it cannot cross the margin between
+// measurements.
+enum { MEASURE_EVERY = 10, MARGIN = 24, SLACK = 24, ROWS_PER_RANK = 8 };
 static const double SLACK_SHARE = 0.02;      // Of the window, so that a long one seldom moves.
 static const double DIFFUSION_NUMBER = 0.25; // About that of the stable step on a square grid.
 static const double MOST_OVERSHOOT = 0.2, MOST_SHORTFALL = 0.01;
@@ -27,8 +28,8 @@ typedef struct {
   Passages passages;
   double start_depth, start_mass;
   double own_tail_from; // Until this time, a tail from other physics may be what pulls the front.
-  Survey survey;
-  int64_t surveyed_step;
+  Measures measures;
+  int64_t measured_step;
   bool blown_up;
   int stencil_stage, window_stage;
 } Front;
@@ -99,7 +100,7 @@ void front_evolve_plan(NacreCase *c, const Flow *flow, const Scales *scales, int
 
 void *front_create(NacreRun *run) {
   Front *front = nacre_alloc(1, sizeof *front);
-  *front = (Front){run, front_flow(run->input), .surveyed_step = -1};
+  *front = (Front){run, front_flow(run->input), .measured_step = -1};
   front->scales = front_scales(&front->flow);
   front->medium =
       front_medium(&front->flow, nacre_case_integer(run->input, "grid.points_per_period"),
@@ -121,12 +122,12 @@ void front_destroy(void *self) {
   free(front);
 }
 
-static const Survey *survey(Front *front, int64_t step, double time) {
-  if (front->surveyed_step != step)
-    front->survey = front_survey(&front->window, &front->flow, &front->medium,
-                                 front_depth(&front->scales, front->start_depth, time));
-  front->surveyed_step = step;
-  return &front->survey;
+static const Measures *measure(Front *front, int64_t step, double time) {
+  if (front->measured_step != step)
+    front->measures = front_measure(&front->window, &front->flow, &front->medium,
+                                    front_depth(&front->scales, front->start_depth, time));
+  front->measured_step = step;
+  return &front->measures;
 }
 
 // The rows of a window with room around the rows `first` up to `end`. Its rear needs no slack,
@@ -179,9 +180,9 @@ void front_begin(void *self, NacreFile *from, const NacreCase *from_case) {
     begin_from(front, from, from_case);
   else
     begin_afresh(front);
-  const Survey *now = survey(front, 0, 0);
+  const Measures *now = measure(front, 0, 0);
   front->start_mass = now->mass;
-  front->passages = front_passages(&front->flow, (Sighting){0, now->position, now->velocity});
+  front->passages = front_passages(&front->flow, (TrackPoint){0, now->position, now->velocity});
 }
 
 static void write_theta(const Front *front, NacreFile *file) {
@@ -225,12 +226,12 @@ double front_step_limit(void *self) {
   return front->blown_up ? NAN : front_stencil_limit(front->stencil);
 }
 
-static bool is_sound(const Survey *now) {
+static bool is_sound(const Measures *now) {
   return now->overshoot < MOST_OVERSHOOT && isfinite(now->mass);
 }
 
 // Moves the window when the tail nears either end, or the burnt rear has grown long.
-static void follow(Front *front, const Survey *now) {
+static void follow(Front *front, const Measures *now) {
   Window *window = &front->window;
   int64_t first = now->first, end = now->end;
   frame(front, !window->behind, &first, &end);
@@ -238,14 +239,14 @@ static void follow(Front *front, const Survey *now) {
   if (!cramped && window->end - window->first < (end - first) * 9 / 8)
     return;
   front_window_move(window, first, end);
-  front->surveyed_step = -1;
+  front->measured_step = -1;
 }
 
 // Time 0 shows the plain start, and the steps go on from the more accurate one.
 static void sharpen(Front *front) {
   front_start_fill(front_start(front->run->input), true, &front->medium, &front->window);
-  front->surveyed_step = -1;
-  front->start_mass = survey(front, 0, 0)->mass;
+  front->measured_step = -1;
+  front->start_mass = measure(front, 0, 0)->mass;
 }
 
 void front_step(void *self, double time, double dt) {
@@ -259,13 +260,13 @@ void front_step(void *self, double time, double dt) {
   // A pulsing front is watched at every step about a mark, to time its passage well.
   bool near = !front_flow_is_parallel(&front->flow) &&
               front_passage_is_near(&front->passages, time + 2 * dt);
-  if ((run->step + 1) % SURVEY_EVERY && !near)
+  if ((run->step + 1) % MEASURE_EVERY && !near)
     return;
   nacre_timers_begin(run->timers, front->window_stage);
-  const Survey *now = survey(front, run->step + 1, time + dt);
+  const Measures *now = measure(front, run->step + 1, time + dt);
   front->blown_up = !is_sound(now);
   if (!front->blown_up) {
-    front_passages_follow(&front->passages, (Sighting){time + dt, now->position, now->velocity});
+    front_passages_follow(&front->passages, (TrackPoint){time + dt, now->position, now->velocity});
     follow(front, now);
   }
   nacre_timers_end(run->timers, front->window_stage);
@@ -274,7 +275,7 @@ void front_step(void *self, double time, double dt) {
 void front_diagnose(void *self, NacreValues *values, double *const *fields) {
   (void)fields;
   Front *front = self;
-  const Survey *now = survey(front, front->run->step, front->run->time);
+  const Measures *now = measure(front, front->run->step, front->run->time);
   nacre_values_set(values, "burning_rate", is_sound(now) ? now->burning_rate : NAN);
   nacre_values_set(values, "burnt_mass", now->mass - front->start_mass);
   nacre_values_set(values, "front_thickness", now->thickness);

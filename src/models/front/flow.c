@@ -141,9 +141,9 @@ static void differentiate(const Medium *grid, const double *stream) {
       const double *row = stream + i * columns, *after = stream + front_wrap(i + d, rows) * columns,
                    *before = stream + front_wrap(i - d, rows) * columns;
       for (int64_t j = 0; j < columns; j++) {
-        grid->flux_x[i * columns + j] +=
-            SLOPE[d] / grid->dy * (row[(j + d) % columns] - row[front_wrap(j - d, columns)]);
-        grid->flux_y[i * columns + j] -= SLOPE[d] / grid->dx * (after[j] - before[j]);
+        grid->flux_x[i * columns + j] += FIRST_DERIVATIVE[d] / grid->dy *
+                                         (row[(j + d) % columns] - row[front_wrap(j - d, columns)]);
+        grid->flux_y[i * columns + j] -= FIRST_DERIVATIVE[d] / grid->dx * (after[j] - before[j]);
       }
     }
 }

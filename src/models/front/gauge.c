@@ -35,7 +35,7 @@ static double fill(Gauge *gauge, const Flow *flow, const Medium *m, Sketch sketc
     double excess = density * (growth - flow->damkohler * density);
     double root = sqrt(sketch.flux * sketch.flux + 4 * excess / flow->peclet);
     sum += gauge[i].decay = 2 * excess / (sketch.flux + root);
-    gauge[i].slope =
+    gauge[i].derivative =
         (growth - 2 * flow->damkohler * density) / root * -cimag(wave) * 2 * M_PI / flow->period;
   }
   return sum / (double)m->rows;
@@ -53,11 +53,11 @@ Gauge *front_gauge(const Flow *flow, const Medium *m, double decay) {
   }
   for (int64_t i = 0; i < m->rows; i++) {
     gauge[i].decay *= decay / mean;
-    gauge[i].slope *= decay / mean;
+    gauge[i].derivative *= decay / mean;
   }
   for (int64_t i = 1; i < m->rows; i++)
-    gauge[i].exponent =
-        gauge[i - 1].exponent + m->dx * (decay - (gauge[i - 1].decay + gauge[i].decay) / 2 +
-                                         m->dx / 12 * (gauge[i].slope - gauge[i - 1].slope));
+    gauge[i].exponent = gauge[i - 1].exponent +
+                        m->dx * (decay - (gauge[i - 1].decay + gauge[i].decay) / 2 +
+                                 m->dx / 12 * (gauge[i].derivative - gauge[i - 1].derivative));
   return gauge;
 }

@@ -6,8 +6,8 @@
 #include "models/front/flow.h"
 
 typedef struct {
-  double decay, slope; // κ and dκ/dx
-  double exponent;     // ∫ (k − κ) dx from 0
+  double decay, derivative; // κ and dκ/dx
+  double exponent;          // ∫ (k − κ) dx from 0
 } Gauge;
 
 // One for each row of the medium, for the mean rate `decay`. Released with free().

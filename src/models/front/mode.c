@@ -226,8 +226,8 @@ double front_mode_bytes(double rows, double columns, int ranks) {
 static double invert_step(double factor) {
   double z = log(factor);
   for (int k = 0; k < 8; k++) {
-    double slope = 1 + z * (1 + z / 2 * (1 + z / 3));
-    z -= (slope + z * z * z * z / 24 - factor) / slope;
+    double derivative = 1 + z * (1 + z / 2 * (1 + z / 3));
+    z -= (derivative + z * z * z * z / 24 - factor) / derivative;
   }
   return z;
 }

@@ -13,7 +13,7 @@ static const double LEAST_AGE = 10; // In reaction times. A younger front follow
 static const double MOST_ERROR = 0.1, MOST_EXTRAPOLATION = 0.15;
 enum { MOST_TERMS = 5, FEWEST_TERMS = 3, HALVINGS = 50 };
 
-Passages front_passages(const Flow *flow, Sighting first) {
+Passages front_passages(const Flow *flow, TrackPoint first) {
   // A cellular flow repeats after half a period, shifted in y.
   double period = front_flow_is_parallel(flow) ? LEAST_SPACING
                   : flow->kind == CELLULAR     ? flow->period / 2
@@ -27,13 +27,13 @@ void front_passages_clear(Passages *passages) {
 }
 
 bool front_passage_is_near(const Passages *passages, double time) {
-  const Sighting *last = &passages->last;
+  const TrackPoint *last = &passages->last;
   return last->position + 1.5 * last->velocity * (time - last->time) >=
          passages->next_mark * passages->spacing;
 }
 
-// On Hermite's cubic between two sightings.
-static double time_at(double position, Sighting a, Sighting b) {
+// On Hermite's cubic between two points of the track.
+static double time_at(double position, TrackPoint a, TrackPoint b) {
   double span = b.time - a.time, rise = b.position - a.position, low = 0, high = 1;
   for (int k = 0; k < HALVINGS; k++) {
     double s = (low + high) / 2;
@@ -43,7 +43,7 @@ static double time_at(double position, Sighting a, Sighting b) {
   return a.time + low * span;
 }
 
-void front_passages_follow(Passages *passages, Sighting now) {
+void front_passages_follow(Passages *passages, TrackPoint now) {
   while (passages->next_mark * passages->spacing <= now.position) {
     double *times = realloc(passages->times, (passages->count + 1) * sizeof *times);
     if (!times)

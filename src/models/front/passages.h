@@ -6,22 +6,22 @@
 
 typedef struct {
   double time, position, velocity;
-} Sighting;
+} TrackPoint;
 
 typedef struct {
   double spacing;
   int64_t count;
   double *times;
   double next_mark; // In spacings from x = 0.
-  Sighting last;
+  TrackPoint last;
 } Passages;
 
-Passages front_passages(const Flow *flow, Sighting first);
+Passages front_passages(const Flow *flow, TrackPoint first);
 void front_passages_clear(Passages *passages);
 
 // Whether the front may reach the next mark by `time`.
 bool front_passage_is_near(const Passages *passages, double time);
-void front_passages_follow(Passages *passages, Sighting now);
+void front_passages_follow(Passages *passages, TrackPoint now);
 
 // Collective.
 void front_passages_save(const Passages *passages, NacreFile *checkpoint);

@@ -20,18 +20,18 @@ static bool grid_is_given(const NacreCase *c) {
 
 // The coarsest grid above `columns` among those that lead up to a given one. The last of them gives
 // its error, and the others find k cheaply.
-static double rung_above(const NacreCase *c, const Scales *scales, double columns) {
-  double given = (double)nacre_case_integer(c, "grid.points_per_unit"), rung = given;
+static double next_grid(const NacreCase *c, const Scales *scales, double columns) {
+  double given = (double)nacre_case_integer(c, "grid.points_per_unit"), grid = given;
   for (;;) {
-    double lower = 4 * ceil(rung / (4 * REFINEMENT));
-    if (lower <= columns || (rung < given && lower < scales->coarse))
-      return rung;
-    rung = lower;
+    double lower = 4 * ceil(grid / (4 * REFINEMENT));
+    if (lower <= columns || (grid < given && lower < scales->coarse))
+      return grid;
+    grid = lower;
   }
 }
 
 static double first_columns(const NacreCase *c, const Scales *scales) {
-  return grid_is_given(c) ? rung_above(c, scales, 0) : scales->coarse;
+  return grid_is_given(c) ? next_grid(c, scales, 0) : scales->coarse;
 }
 
 static double last_columns(const NacreCase *c, const Flow *flow, const Scales *scales) {
@@ -64,12 +64,12 @@ static double minimise(Mode *mode, double *decay) {
       if (isnan(speeds[k]))
         return NAN;
     }
-    double slope = (speeds[2] - speeds[0]) / (2 * PROBE);
+    double derivative = (speeds[2] - speeds[0]) / (2 * PROBE);
     double curvature = (speeds[2] - 2 * speeds[1] + speeds[0]) / (PROBE * PROBE);
-    double move = -slope / fmax(curvature, fabs(slope));
+    double move = -derivative / fmax(curvature, fabs(derivative));
     *decay *= exp(move);
     if (fabs(move) < PROBE)
-      return speeds[1] + slope * move / 2;
+      return speeds[1] + derivative * move / 2;
   }
   return NAN;
 }
@@ -88,7 +88,7 @@ static Mode *find_speed(NacreJournal *journal, const Flow *flow, const Scales *s
       (Answer){NAN, NAN, flow->kind == SHEAR && scales->decay > 2 * M_PI ? scales->decay : stirred};
   Mode *mode = NULL;
   for (double columns = first_columns(c, scales);;
-       columns = grid_is_given(c) ? rung_above(c, scales, columns)
+       columns = grid_is_given(c) ? next_grid(c, scales, columns)
                                   : fmin(last, 8 * ceil(REFINEMENT * columns / 8))) {
     Mode *coarser = mode;
     double before = answer->speed;

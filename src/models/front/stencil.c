@@ -67,7 +67,7 @@ static Linearised set_coefficients(Stencil *stencil, const Gauge *gauge, double 
       Gauge g = gauge ? gauge[i % m->rows] : (Gauge){0};
       double along = (u + 2 * g.decay * diffusivity) / m->dx;
       double growth = stencil->flow->damkohler * density + g.decay * u +
-                      (g.decay * g.decay - g.slope) * diffusivity - shift;
+                      (g.decay * g.decay - g.derivative) * diffusivity - shift;
       Coefficients *c = &stencil->coefficients[i * stencil->vectors + j / LANES];
       c->diffusion[j % LANES] = diffusivity / (m->dx * m->dx);
       c->along[j % LANES] = along;
@@ -165,15 +165,16 @@ typedef struct {
 // ∂θ/∂t at `here`, which `column` also points to among its neighbours along x.
 NACRE_INLINE Vector tendency(const Vector *column, const double *here, const Coefficients *c,
                              const Coefficients *profile, Constants k, Layout layout) {
-  Vector theta = *column, laplacian = CURVATURE[0] * (1 + k.aspect) * theta, along = {0},
+  Vector theta = *column, laplacian = SECOND_DERIVATIVE[0] * (1 + k.aspect) * theta, along = {0},
          across = {0};
 #pragma GCC unroll 4
   for (int d = 1; d <= REACH; d++) {
     Vector above = beside(here, d), below = beside(here, -d);
-    laplacian += CURVATURE[d] * (column[d] + column[-d] + k.aspect * (above + below));
-    along =
-        d > 1 ? along + SLOPE[d] * (column[d] - column[-d]) : SLOPE[1] * (column[1] - column[-1]);
-    across = d > 1 ? across + SLOPE[d] * (above - below) : SLOPE[1] * (above - below);
+    laplacian += SECOND_DERIVATIVE[d] * (column[d] + column[-d] + k.aspect * (above + below));
+    along = d > 1 ? along + FIRST_DERIVATIVE[d] * (column[d] - column[-d])
+                  : FIRST_DERIVATIVE[1] * (column[1] - column[-1]);
+    across = d > 1 ? across + FIRST_DERIVATIVE[d] * (above - below)
+                   : FIRST_DERIVATIVE[1] * (above - below);
   }
   Vector reaction = theta * (1 - k.saturation * theta), diffusion = c->diffusion * laplacian;
   if (layout == TABLE)

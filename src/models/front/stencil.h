@@ -12,8 +12,9 @@ enum {
 };
 
 // The weights of the first and second derivatives, by distance.
-static const double SLOPE[REACH + 1] = {0, 4.0 / 5, -1.0 / 5, 4.0 / 105, -1.0 / 280};
-static const double CURVATURE[REACH + 1] = {-205.0 / 72, 8.0 / 5, -1.0 / 5, 8.0 / 315, -1.0 / 560};
+static const double FIRST_DERIVATIVE[REACH + 1] = {0, 4.0 / 5, -1.0 / 5, 4.0 / 105, -1.0 / 280};
+static const double SECOND_DERIVATIVE[REACH + 1] = {-205.0 / 72, 8.0 / 5, -1.0 / 5, 8.0 / 315,
+                                                    -1.0 / 560};
 
 typedef struct Stencil Stencil;
 

@@ -48,16 +48,16 @@ NACRE_INLINE Pair confine(Pair z) {
 }
 
 // Returns the next stage's state.
-NACRE_INLINE Pair advance(const Ring *ring, const Stage *stage, int64_t at, Pair slope, Pass pass,
+NACRE_INLINE Pair advance(const Ring *ring, const Stage *stage, int64_t at, Pair rate, Pass pass,
                           bool is_field) {
   Pair sum = load(pass == FIRST ? ring->state : ring->sum, at, is_field);
-  sum = scale_add(stage->weight, slope, sum);
+  sum = scale_add(stage->weight, rate, sum);
   if (pass == LAST) {
     sum = is_field ? confine(sum) : sum;
     store(ring->state, at, is_field, sum);
     return sum;
   }
-  Pair next = scale_add(stage->advance, slope, load(ring->state, at, is_field));
+  Pair next = scale_add(stage->advance, rate, load(ring->state, at, is_field));
   store(ring->sum, at, is_field, sum);
   return next;
 }

@@ -71,7 +71,7 @@ double branch_excess(const Branch *point, const void *context) {
   return point->profile.u[mark->index] - mark->value;
 }
 
-double branch_slope(const Branch *point, const void *context) {
+double branch_derivative(const Branch *point, const void *context) {
   const Mark *mark = context;
   return point->tangent[mark->index];
 }

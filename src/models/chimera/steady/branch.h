@@ -23,9 +23,9 @@ typedef double BranchMeasure(const Branch *point, const void *context);
 bool branch_locate(const Branch *from, const Branch *to, BranchMeasure *measure,
                    const void *context, double tolerance, Branch *point);
 
-// Two measures: how far a number is past a value, and its slope, which changes sign at a fold.
+// Two measures: how far a number is past a value, and its derivative, which changes sign at a fold.
 typedef struct {
   int index;
   double value;
 } Mark;
-BranchMeasure branch_excess, branch_slope;
+BranchMeasure branch_excess, branch_derivative;

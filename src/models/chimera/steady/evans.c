@@ -18,9 +18,9 @@ typedef struct {
   double complex lambda;
 } Problem;
 
-NACRE_INLINE void slope(const void *context, const double *y, double *result) {
+NACRE_INLINE void derivative(const void *context, const double *y, double *result) {
   const Problem *problem = context;
-  Site site = profile_slope(&problem->medium, y, result);
+  Site site = profile_derivative(&problem->medium, y, result);
   double complex lag = problem->medium.lag, mirror = times(lag, times(site.order, site.order));
   double complex gain = 0.5 * reciprocal(problem->lambda - site.rate);
   double complex other_gain = 0.5 * reciprocal(problem->lambda - conj(site.rate));
@@ -53,7 +53,7 @@ double complex evans_function(const Profile *profile, Parity parity, double comp
     for (int i = 4; i < SIZE; i++)
       y[i] /= 4 * norm;
     scale *= 4 * norm * exp(-2 * span); // Far from the spectrum they grow as e^(2x).
-    if (!ode_advance(slope, &problem, SIZE, y, span, tolerance))
+    if (!ode_advance(derivative, &problem, SIZE, y, span, tolerance))
       return NAN;
   }
   const double *last = y + 4 + 2 * (parity == EVEN ? MINOR_AB : MINOR_ab);

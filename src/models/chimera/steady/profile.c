@@ -20,15 +20,15 @@ double profile_segment_length(const Profile *profile) {
   return exp(profile->u[LOG_LENGTH]) / (2 * profile->segments);
 }
 
-static void slope(const void *medium, const double *y, double *result) {
-  profile_slope(medium, y, result);
+static void derivative(const void *medium, const double *y, double *result) {
+  profile_derivative(medium, y, result);
 }
 
 // h and h' at `distance` past the start of a segment.
 static void shoot(const Profile *profile, int segment, double distance, double y[4]) {
   Medium medium = profile_medium(profile);
   memcpy(y, &profile->u[NODES + 4 * segment], 4 * sizeof *y);
-  if (!ode_advance(slope, &medium, 4, y, distance, TOLERANCE))
+  if (!ode_advance(derivative, &medium, 4, y, distance, TOLERANCE))
     y[0] = y[1] = y[2] = y[3] = NAN;
 }
 
@@ -42,7 +42,7 @@ Site profile_site(const Profile *profile, double x) {
   double y[4], unused[4];
   shoot_to(profile, fabs(remainder(x, exp(profile->u[LOG_LENGTH]))), y);
   Medium medium = profile_medium(profile);
-  return profile_slope(&medium, y, unused);
+  return profile_derivative(&medium, y, unused);
 }
 
 static bool is_locked(const Profile *profile, double share) {

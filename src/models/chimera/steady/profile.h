@@ -31,19 +31,19 @@ typedef struct {
   double complex rate;
 } Site;
 
-// Sets the slope of y = (h, h'). Of the two roots z, it takes the one that is stable where the
+// Sets the derivative of y = (h, h'). Of the two roots z, it takes the one that is stable where the
 // oscillators lock, and inside the unit circle where they drift.
-static inline Site profile_slope(const Medium *medium, const double *y, double *slope) {
+static inline Site profile_derivative(const Medium *medium, const double *y, double *derivative) {
   double complex h = CMPLX(y[0], y[1]);
   double frequency = medium->frequency, excess = square(h) - frequency * frequency;
   double root = sqrt(fabs(excess));
   double complex rate = excess > 0 ? -root : CMPLX(0, -copysign(root, frequency));
   double complex z = times(times(h, conj(medium->lag)), reciprocal(CMPLX(0, frequency) - rate));
   double complex curvature = h - z - medium->force;
-  slope[0] = y[2];
-  slope[1] = y[3];
-  slope[2] = creal(curvature);
-  slope[3] = cimag(curvature);
+  derivative[0] = y[2];
+  derivative[1] = y[3];
+  derivative[2] = creal(curvature);
+  derivative[3] = cimag(curvature);
   return (Site){h, z, rate};
 }
 

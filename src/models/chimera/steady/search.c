@@ -42,7 +42,7 @@ static bool take_steps(NacreJournal *journal, Profile *profile, int parameter, d
       return false;
     point = next;
     if (here.tangent[parameter] * way > 0 && next.tangent[parameter] * way < 0 &&
-        !locate(journal, &here, &next, branch_slope, &mark, 1e-5, &point))
+        !locate(journal, &here, &next, branch_derivative, &mark, 1e-5, &point))
       return false;
     if (branch_excess(&point, &mark) * way >= 0) {
       if (!locate(journal, &here, &point, branch_excess, &mark, 1e-9, &next))
@@ -132,7 +132,7 @@ static bool trace(NacreJournal *journal, Tongue *tongue, const Branch *start) {
     if (closed)
       next = point;
     if (here.tangent[FREQUENCY] * next.tangent[FREQUENCY] < 0 &&
-        locate(journal, &here, &next, branch_slope, &(Mark){FREQUENCY}, 1e-5, &point))
+        locate(journal, &here, &next, branch_derivative, &(Mark){FREQUENCY}, 1e-5, &point))
       add(tongue, &point, true);
     add(tongue, &next, true);
     if (closed)

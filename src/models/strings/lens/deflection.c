@@ -1,5 +1,5 @@
 // The map is a quadtree. Each square carries a Taylor series for the pieces that are far from it,
-// and hands the rest down. Only in the smallest squares are the nearest pieces summed pixel by
+// and passes the rest down. Only in the smallest squares are the nearest pieces summed pixel by
 // pixel.
 #include "models/strings/lens/deflection.h"
 
@@ -31,10 +31,10 @@ void strings_deflector_destroy(Deflector *deflector) {
 }
 
 Deflection strings_deflection_at(const Deflector *deflector, double complex z) {
-  Pair f = {0}, slope = {0}, place = splat_pair(z);
+  Pair f = {0}, derivative = {0}, place = splat_pair(z);
   for (size_t k = 0; k < deflector->count; k += LANES)
-    add_pieces(&deflector->vectors[k / LANES], place, &f, &slope);
-  return (Deflection){conj(sum_lanes(f)), conj(sum_lanes(slope))};
+    add_pieces(&deflector->vectors[k / LANES], place, &f, &derivative);
+  return (Deflection){conj(sum_lanes(f)), conj(sum_lanes(derivative))};
 }
 
 typedef struct {
@@ -69,30 +69,31 @@ static void fill_square(Map *map, const Square *square, const Piece *near, size_
     if (row + WAYS <= 0 || row >= map->rows)
       continue;
     for (int i = 0; i < square->size && square->column + i < map->points; i += LANES) {
-      Pair f[WAYS] = {0}, slope[WAYS] = {0};
+      Pair f[WAYS] = {0}, derivative[WAYS] = {0};
       Vector x = lanes + (i - half);
       for (int n = TERMS - 1; n >= 0; n--)
 #pragma GCC unroll 4
         for (int w = 0; w < WAYS; w++) {
           Pair offset = {x, vector_splat(j + w - half)};
-          slope[w] = times_plus(slope[w], offset, f[w]);
+          derivative[w] = times_plus(derivative[w], offset, f[w]);
           f[w] = times_plus(f[w], offset, splat_pair(square->series.terms[n]));
         }
       for (int w = 0; w < WAYS; w++)
-        slope[w] = (Pair){slope[w].x * (1 / map->spacing), slope[w].y * (1 / map->spacing)};
+        derivative[w] =
+            (Pair){derivative[w].x * (1 / map->spacing), derivative[w].y * (1 / map->spacing)};
       x = (lanes + (square->column + i + 0.5 - 0.5 * map->points)) * map->spacing;
       for (size_t k = 0; k < count; k++) {
         Pieces piece = in_every_lane(&near[k]);
 #pragma GCC unroll 4
         for (int w = 0; w < WAYS; w++)
           add_pieces(&piece, (Pair){x, vector_splat(pixel_middle(map, square->row + j + w))}, &f[w],
-                     &slope[w]);
+                     &derivative[w]);
       }
       for (int w = 0; w < WAYS; w++)
         if (row + w >= 0 && row + w < map->rows) {
           size_t place = (size_t)(row + w) * map->points + square->column + i;
           store(map->angle, place, f[w], map->points - square->column - i);
-          store(map->shear, place, slope[w], map->points - square->column - i);
+          store(map->shear, place, derivative[w], map->points - square->column - i);
         }
     }
   }

@@ -5,7 +5,7 @@
 // whole sum drops it.
 #include "models/strings/lens/images.h"
 
-#include "models/strings/post.h"
+#include "models/strings/exchange.h"
 #include "nacre/team.h"
 #include "nacre/text.h"
 
@@ -56,10 +56,11 @@ static void confirm(Search *search, int source, double complex z) {
 static double complex solve(const Series *series, double radius, double complex target) {
   double complex offset = 0, step = radius;
   for (int k = 0; k < MOST_ITERATIONS && squared(step) > pow(1e-4 * radius, 2); k++) {
-    double complex f = 0, slope = 0, w = offset / series->unit;
+    double complex f = 0, derivative = 0, w = offset / series->unit;
     for (int n = TERMS - 1; n >= 0; n--)
-      slope = slope * w + f, f = f * w + series->terms[n];
-    step = newton_step(target - (series->middle + offset - conj(f)), conj(slope) / series->unit);
+      derivative = derivative * w + f, f = f * w + series->terms[n];
+    step =
+        newton_step(target - (series->middle + offset - conj(f)), conj(derivative) / series->unit);
     if (!(squared(offset += step) <= pow(1.5 * radius, 2)))
       return NAN;
   }

@@ -22,7 +22,7 @@ enum { SHARED_LEVEL = 5, SHARED_SQUARES = 1 << 2 * SHARED_LEVEL };
 
 // How far a search has got. It starts as {0}, and its images are released with free().
 typedef struct {
-  size_t first_point;          // Of the batch of sources in hand.
+  size_t first_point;          // Of the batch of sources being searched for.
   double done[SHARED_SQUARES]; // The share of each square that has been searched for those.
   size_t count;
   Image *images; // Those that this rank has found, some of them more than once.

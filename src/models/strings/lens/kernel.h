@@ -110,13 +110,13 @@ NACRE_INLINE Vector argument(Pair z) {
 }
 
 // Adds to f and its derivative.
-NACRE_INLINE void add_pieces(const Pieces *pieces, Pair z, Pair *f, Pair *slope) {
+NACRE_INLINE void add_pieces(const Pieces *pieces, Pair z, Pair *f, Pair *derivative) {
   Pair one = minus(z, pieces->from), two = minus(z, pieces->to);
   Vector first = squared_size(one), scale = 1 / (first * squared_size(two));
   Pair logarithm = {half_log(first * first * scale), argument(times(one, (Pair){two.x, -two.y}))};
   Vector pole = pieces->point * first * scale;
   *f = times_plus(pieces->line, logarithm, (Pair){f->x + pole * one.x, f->y - pole * one.y});
   Pair product = times(one, two);
-  slope->x -= pieces->strength * scale * product.x;
-  slope->y += pieces->strength * scale * product.y;
+  derivative->x -= pieces->strength * scale * product.x;
+  derivative->y += pieces->strength * scale * product.y;
 }

@@ -9,10 +9,10 @@ void strings_series_add(Series *series, const Piece *pieces, size_t count) {
   Pair sums[TERMS] = {0}, middle = splat_pair(series->middle), unit = splat_pair(series->unit);
   for (size_t k = 0; k < count; k += LANES) {
     Pieces vector = gather(pieces + k, count - k);
-    Pair slope = {0}, one = times(unit, inverse(minus(vector.from, middle)));
+    Pair derivative = {0}, one = times(unit, inverse(minus(vector.from, middle)));
     Pair two = times(unit, inverse(minus(vector.to, middle)));
-    add_pieces(&vector, middle, &sums[0], &slope);
-    Pair term = times(unit, slope), power = term;
+    add_pieces(&vector, middle, &sums[0], &derivative);
+    Pair term = times(unit, derivative), power = term;
     for (int n = 1; n < TERMS; n++) {
       sums[n] = (Pair){sums[n].x + term.x, sums[n].y + term.y};
       power = times(power, two);

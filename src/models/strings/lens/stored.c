@@ -1,7 +1,7 @@
 // A long string from a snapshot, of which only as much is read as the light cone needs.
 #include "models/strings/lens/cone.h"
 
-#include "models/strings/post.h"
+#include "models/strings/exchange.h"
 #include "nacre/disk.h"
 #include "nacre/team.h"
 #include "nacre/text.h"

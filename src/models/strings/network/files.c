@@ -27,18 +27,19 @@ static void write_rows(const Rows *rows, const char *name, const char *long_name
 
 // Collective. This rank's share of the links, in the order of their numbers.
 static Link *links_by_number(const Network *network, const Share *share) {
-  Post post = strings_post_open(network->comm);
+  Exchange exchange = strings_exchange_open(network->comm);
   for (size_t i = 0; i < network->count; i++)
     if (owns(network, i))
-      post_count(&post, share_owner(share, network->number[i]));
-  Link *links = strings_post_outbox(&post, sizeof *links);
+      exchange_count(&exchange, share_owner(share, network->number[i]));
+  Link *links = strings_exchange_outbox(&exchange, sizeof *links);
   for (size_t i = 0; i < network->count; i++)
     if (owns(network, i))
-      links[post_place(&post, share_owner(share, network->number[i]))] = link_at(network, i);
-  links = strings_post_send(&post, links, sizeof *links);
-  if ((int64_t)post.received != share->count)
+      links[exchange_place(&exchange, share_owner(share, network->number[i]))] =
+          link_at(network, i);
+  links = strings_exchange_send(&exchange, links, sizeof *links);
+  if ((int64_t)exchange.received != share->count)
     nacre_abort("bug: the network has lost or gained links");
-  strings_post_close(&post);
+  strings_exchange_close(&exchange);
   return links;
 }
 

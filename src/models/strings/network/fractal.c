@@ -58,7 +58,7 @@ static void add_pairs(const Sequence *sequence, int side, Sums *sums) {
   NACRE_SCOPED Point *points = unwrap(sequence);
   NACRE_SCOPED Pair *split = NULL;
   size_t count = 0;
-  Post post = strings_post_open(sequence->comm);
+  Exchange exchange = strings_exchange_open(sequence->comm);
   for (int k = 0; k < MOST_LAGS; k++) {
     int64_t lag = sums->lags[k], stride = lag / 8 | 1;
     for (int64_t i = (stride - share->first % stride) % stride; i < share->count; i += stride) {
@@ -69,19 +69,19 @@ static void add_pairs(const Sequence *sequence, int side, Sums *sums) {
         add_pair(sums, part, k, &points[i], &points[i + lag]);
       } else {
         NACRE_APPEND(split, count) = (Pair){share->first + i + lag, k, part, points[i]};
-        post_count(&post, share_owner(share, share->first + i + lag));
+        exchange_count(&exchange, share_owner(share, share->first + i + lag));
       }
     }
   }
-  Pair *pairs = strings_post_outbox(&post, sizeof *pairs);
+  Pair *pairs = strings_exchange_outbox(&exchange, sizeof *pairs);
   for (size_t k = 0; k < count; k++)
-    pairs[post_place(&post, share_owner(share, split[k].index))] = split[k];
-  pairs = strings_post_send(&post, pairs, sizeof *pairs);
-  for (size_t k = 0; k < post.received; k++)
+    pairs[exchange_place(&exchange, share_owner(share, split[k].index))] = split[k];
+  pairs = strings_exchange_send(&exchange, pairs, sizeof *pairs);
+  for (size_t k = 0; k < exchange.received; k++)
     add_pair(sums, pairs[k].part, pairs[k].lag, &pairs[k].first,
              &points[pairs[k].index - share->first]);
   free(pairs);
-  strings_post_close(&post);
+  strings_exchange_close(&exchange);
   strings_sum(sequence->comm, *sums->pairs, OCTANTS * MOST_LAGS);
   strings_sum(sequence->comm, *sums->squares, OCTANTS * MOST_LAGS);
 }

@@ -38,21 +38,21 @@ void strings_network_destroy(Network *network) {
 
 // Collective. Sends each link to the ranks that need it, apart from `except`.
 static Link *deliver(const Network *network, Link *links, size_t *count, int except) {
-  Post post = strings_post_open(network->comm);
+  Exchange exchange = strings_exchange_open(network->comm);
   Link *outbox = NULL;
   for (int pass = 0, ranks[8]; pass < 2; pass++) {
     for (size_t i = 0; i < *count; i++)
       for (int k = strings_box_holders(&network->box, links[i].end, ranks); k--;)
         if (ranks[k] != except && pass)
-          outbox[post_place(&post, ranks[k])] = links[i];
+          outbox[exchange_place(&exchange, ranks[k])] = links[i];
         else if (ranks[k] != except)
-          post_count(&post, ranks[k]);
+          exchange_count(&exchange, ranks[k]);
     if (!pass)
-      outbox = strings_post_outbox(&post, sizeof *outbox);
+      outbox = strings_exchange_outbox(&exchange, sizeof *outbox);
   }
-  Link *inbox = strings_post_send(&post, outbox, sizeof *outbox);
-  *count = post.received;
-  strings_post_close(&post);
+  Link *inbox = strings_exchange_send(&exchange, outbox, sizeof *outbox);
+  *count = exchange.received;
+  strings_exchange_close(&exchange);
   return inbox;
 }
 

@@ -2,8 +2,8 @@
 // its halo. A link migrates when its copy moves into the block.
 #pragma once
 
+#include "models/strings/exchange.h"
 #include "models/strings/network/box.h"
-#include "models/strings/post.h"
 
 typedef uint32_t Index; // Of a link on its rank.
 // A link's index and number fit in one signed word together.
@@ -48,7 +48,8 @@ typedef struct {
 Network *strings_network_create(MPI_Comm comm, Box box);
 void strings_network_destroy(Network *network);
 
-// Collective. Fills an empty network from links dealt to the ranks in any way, and takes them over.
+// Collective. Fills an empty network from links spread over the ranks in any way, and takes them
+// over.
 void strings_network_fill(Network *network, Link *links, size_t count);
 
 // Collective. Replaces the halo with fresh copies, and restores the order of the tiles.

@@ -21,16 +21,17 @@ static void choose(void *context, const Strand *strand) {
 // that holds a head adds up the strings before it.
 static int64_t *find_starts(const Network *network, const Chosen *chosen, int64_t *total) {
   Share numbers = strings_share(network->comm, network->total);
-  Post post = strings_post_open(network->comm);
+  Exchange exchange = strings_exchange_open(network->comm);
   for (size_t k = 0; k < chosen->count; k++)
-    post_count(&post, share_owner(&numbers, chosen->strands[k].head));
-  Strand *asked = strings_post_outbox(&post, sizeof *asked);
+    exchange_count(&exchange, share_owner(&numbers, chosen->strands[k].head));
+  Strand *asked = strings_exchange_outbox(&exchange, sizeof *asked);
   for (size_t k = 0; k < chosen->count; k++)
-    asked[post_place(&post, share_owner(&numbers, chosen->strands[k].head))] = chosen->strands[k];
-  asked = strings_post_send(&post, asked, sizeof *asked);
+    asked[exchange_place(&exchange, share_owner(&numbers, chosen->strands[k].head))] =
+        chosen->strands[k];
+  asked = strings_exchange_send(&exchange, asked, sizeof *asked);
 
   NACRE_SCOPED int64_t *before = nacre_alloc(numbers.count + 1, sizeof *before);
-  for (size_t k = 0; k < post.received; k++)
+  for (size_t k = 0; k < exchange.received; k++)
     before[asked[k].head - numbers.first + 1] = asked[k].links;
   for (int64_t i = 0; i < numbers.count; i++)
     before[i + 1] += before[i];
@@ -38,16 +39,16 @@ static int64_t *find_starts(const Network *network, const Chosen *chosen, int64_
   strings_sum_before(network->comm, &earlier, 1);
   strings_sum(network->comm, total, 1);
 
-  int64_t *answers = nacre_alloc(post.received, sizeof *answers);
-  for (size_t k = 0; k < post.received; k++)
+  int64_t *answers = nacre_alloc(exchange.received, sizeof *answers);
+  for (size_t k = 0; k < exchange.received; k++)
     answers[k] = earlier + before[asked[k].head - numbers.first];
-  answers = strings_post_reply(&post, answers, sizeof *answers);
+  answers = strings_exchange_reply(&exchange, answers, sizeof *answers);
   int64_t *starts = nacre_alloc(chosen->count, sizeof *starts);
   for (size_t k = 0; k < chosen->count; k++)
-    starts[k] = answers[post_place(&post, share_owner(&numbers, chosen->strands[k].head))];
+    starts[k] = answers[exchange_place(&exchange, share_owner(&numbers, chosen->strands[k].head))];
   free(asked);
   free(answers);
-  strings_post_close(&post);
+  strings_exchange_close(&exchange);
   return starts;
 }
 
@@ -58,17 +59,17 @@ typedef struct {
 
 // Counts the letters if there is no outbox yet.
 static void address(const Network *network, const Strand *strand, int64_t start, const Share *share,
-                    Post *post, Letter *outbox) {
+                    Exchange *exchange, Letter *outbox) {
   int64_t offset = strand->offset;
   for (Index k = 0, i = strand->start; k < strand->count; k++) {
     int rank = share_owner(share, start + offset);
     if (outbox) {
-      outbox[post_place(post, rank)] = (Letter){
+      outbox[exchange_place(exchange, rank)] = (Letter){
           start + offset,
           {translate(network, network->end[i], 1), network->kind[i], offset, strand->links}};
       i = network->next[i];
     } else {
-      post_count(post, rank);
+      exchange_count(exchange, rank);
     }
     offset = offset + 1 < strand->links ? offset + 1 : 0;
   }
@@ -79,19 +80,19 @@ Sequence strings_sequence(const Network *network, int64_t fewest_links) {
   strings_trace(network, true, choose, &chosen);
   int64_t total, *starts = find_starts(network, &chosen, &total);
   Share share = strings_share(network->comm, total);
-  Post post = strings_post_open(network->comm);
+  Exchange exchange = strings_exchange_open(network->comm);
   for (size_t k = 0; k < chosen.count; k++)
-    address(network, &chosen.strands[k], starts[k], &share, &post, NULL);
-  Letter *letters = strings_post_outbox(&post, sizeof *letters);
+    address(network, &chosen.strands[k], starts[k], &share, &exchange, NULL);
+  Letter *letters = strings_exchange_outbox(&exchange, sizeof *letters);
   for (size_t k = 0; k < chosen.count; k++)
-    address(network, &chosen.strands[k], starts[k], &share, &post, letters);
+    address(network, &chosen.strands[k], starts[k], &share, &exchange, letters);
   free(starts);
   free(chosen.strands);
-  letters = strings_post_send(&post, letters, sizeof *letters);
+  letters = strings_exchange_send(&exchange, letters, sizeof *letters);
   Entry *entries = nacre_alloc(share.count, sizeof *entries);
-  for (size_t k = 0; k < post.received; k++)
+  for (size_t k = 0; k < exchange.received; k++)
     entries[letters[k].index - share.first] = letters[k].entry;
   free(letters);
-  strings_post_close(&post);
+  strings_exchange_close(&exchange);
   return (Sequence){network->comm, share, entries};
 }

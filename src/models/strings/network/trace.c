@@ -68,15 +68,15 @@ static Window *open_strands(const Network *network, uint8_t *state, size_t *coun
 
 // Collective. For each window, a copy of the one at its address.
 static Window *fetch(MPI_Comm comm, const Window *windows, const Address *addresses, size_t count) {
-  Post post = strings_post_open(comm);
+  Exchange exchange = strings_exchange_open(comm);
   for (size_t k = 0; k < count; k++)
-    post_count(&post, (int)addresses[k].rank);
-  Address *asked = strings_post_outbox(&post, sizeof *asked);
+    exchange_count(&exchange, (int)addresses[k].rank);
+  Address *asked = strings_exchange_outbox(&exchange, sizeof *asked);
   for (size_t k = 0; k < count; k++)
-    asked[post_place(&post, (int)addresses[k].rank)] = addresses[k];
-  asked = strings_post_send(&post, asked, sizeof *asked);
-  Window *answers = nacre_alloc(post.received, sizeof *answers);
-  for (size_t k = 0; k < post.received; k++) {
+    asked[exchange_place(&exchange, (int)addresses[k].rank)] = addresses[k];
+  asked = strings_exchange_send(&exchange, asked, sizeof *asked);
+  Window *answers = nacre_alloc(exchange.received, sizeof *answers);
+  for (size_t k = 0; k < exchange.received; k++) {
     const Window *found =
         count ? bsearch(&(Window){asked[k]}, windows, count, sizeof *windows, compare_windows)
               : NULL;
@@ -84,13 +84,13 @@ static Window *fetch(MPI_Comm comm, const Window *windows, const Address *addres
       nacre_abort("bug: a string breaks off before link %lld", (long long)asked[k].number);
     answers[k] = *found;
   }
-  answers = strings_post_reply(&post, answers, sizeof *answers);
+  answers = strings_exchange_reply(&exchange, answers, sizeof *answers);
   Window *fetched = nacre_alloc(count, sizeof *fetched);
   for (size_t k = 0; k < count; k++)
-    fetched[k] = answers[post_place(&post, (int)addresses[k].rank)];
+    fetched[k] = answers[exchange_place(&exchange, (int)addresses[k].rank)];
   free(asked);
   free(answers);
-  strings_post_close(&post);
+  strings_exchange_close(&exchange);
   return fetched;
 }
 

@@ -8,7 +8,7 @@ typedef struct {
   // Of the front that runs towards +x. Its position is that of a step with the same mass.
   double position, velocity, thickness, extent;
   int64_t first, end; // The rows that the window must hold.
-} Survey;
+} Measures;
 
 // Collective. A tail counts until it is below exp(−depth).
-Survey front_survey(const Window *window, const Flow *flow, const Medium *medium, double depth);
+Measures front_measure(const Window *window, const Flow *flow, const Medium *medium, double depth);

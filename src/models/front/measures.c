@@ -1,4 +1,4 @@
-#include "models/front/survey.h"
+#include "models/front/measures.h"
 
 #include "simd/vector.h"
 
@@ -17,7 +17,7 @@ typedef struct {
   double mass, burning, mixing, least, most;
 } Row;
 
-static Row survey_row(const double *theta, const double *density, int64_t columns) {
+static Row measure_row(const double *theta, const double *density, int64_t columns) {
   Vector mass = {0}, burning = {0}, mixing = {0}, most = *(const Vector *)theta, lowest = -most;
   int64_t j = 0;
   for (; j + LANES <= columns; j += LANES) {
@@ -66,14 +66,14 @@ static double mass_behind(const Window *window, const Medium *m) {
   return (sum - m->row_density[0] / 2 + (double)(window->first - rest) * m->mean_density) * m->dx;
 }
 
-Survey front_survey(const Window *window, const Flow *flow, const Medium *m, double depth) {
+Measures front_measure(const Window *window, const Flow *flow, const Medium *m, double depth) {
   const NacreLattice *lattice = window->lattice;
   const double faint = exp(-depth), unit = m->mean_density;
   double sums[SUMS][2] = {{0}}, maxima[MAXIMA] = {-INFINITY, -INFINITY, -INFINITY, -INFINITY, 0};
   for (int64_t i = 0; i < lattice->box.count[0]; i++) {
     int64_t number = front_window_row(window, i);
-    Row row = survey_row(window->theta + i * lattice->storage.stride,
-                         m->density + front_wrap(number, m->rows) * m->columns, m->columns);
+    Row row = measure_row(window->theta + i * lattice->storage.stride,
+                          m->density + front_wrap(number, m->rows) * m->columns, m->columns);
     double share = window->behind || number > 0 ? 1 : number ? 0 : 0.5;
     double mass = row.mass * m->dy / unit, burning = row.burning * m->dy / (unit * unit);
     double terms[SUMS] = {mass, burning, share * mass, share * burning, share * row.mixing * m->dy};
@@ -96,7 +96,7 @@ Survey front_survey(const Window *window, const Flow *flow, const Medium *m, dou
   for (int k = 0; k < SUMS; k++)
     total[k] = (sums[k][0] + sums[k][1] * 0x1p-30) * 0x1p-20 * m->dx;
   double behind = window->behind * mass_behind(window, m);
-  return (Survey){
+  return (Measures){
       .mass = behind + unit * total[MASS],
       .burning_rate = flow->damkohler * unit * unit * total[BURNING],
       .overshoot = maxima[OVERSHOT],

@@ -15,14 +15,14 @@ typedef struct {
   double complex mean;                         // Of the whole ring.
   int reach;
   double *weights, *scratch;
-} Survey;
+} Coarse;
 
-void survey_create(Survey *survey, const Ring *ring, const NacreCase *c);
-void survey_destroy(Survey *survey);
+void coarse_create(Coarse *coarse, const Ring *ring, const NacreCase *c);
+void coarse_destroy(Coarse *coarse);
 
 // Collective. Sets the bins and the mean.
-void survey_take(Survey *survey, const Ring *ring);
+void coarse_measure(Coarse *coarse, const Ring *ring);
 
 // After that, these set `local` and its modulus, and collectively `phases`.
-void survey_smooth(Survey *survey);
-void survey_pick_phases(Survey *survey, const Ring *ring);
+void coarse_smooth(Coarse *coarse);
+void coarse_pick_phases(Coarse *coarse, const Ring *ring);

@@ -1,4 +1,4 @@
-#include "models/strings/post.h"
+#include "models/strings/exchange.h"
 
 #include "nacre/team.h"
 #include "nacre/text.h"
@@ -6,57 +6,57 @@
 #include <stdlib.h>
 #include <string.h>
 
-Post strings_post_open(MPI_Comm comm) {
+Exchange strings_exchange_open(MPI_Comm comm) {
   int ranks = nacre_ranks(comm), *table = nacre_alloc(ranks, 5 * sizeof *table);
-  return (Post){comm,
-                ranks,
-                0,
-                0,
-                table,
-                table + ranks,
-                table + 2 * ranks,
-                table + 3 * ranks,
-                table + 4 * ranks};
+  return (Exchange){comm,
+                    ranks,
+                    0,
+                    0,
+                    table,
+                    table + ranks,
+                    table + 2 * ranks,
+                    table + 3 * ranks,
+                    table + 4 * ranks};
 }
 
-void strings_post_close(Post *post) {
-  free(post->counts);
+void strings_exchange_close(Exchange *exchange) {
+  free(exchange->counts);
 }
 
-void *strings_post_outbox(Post *post, size_t size) {
-  MPI_Alltoall(post->counts, 1, MPI_INT, post->received_counts, 1, MPI_INT, post->comm);
-  for (int rank = 0; rank < post->ranks; rank++) {
-    post->places[rank] = post->starts[rank] = nacre_int((int64_t)post->sent);
-    post->received_starts[rank] = nacre_int((int64_t)post->received);
-    post->sent += post->counts[rank];
-    post->received += post->received_counts[rank];
+void *strings_exchange_outbox(Exchange *exchange, size_t size) {
+  MPI_Alltoall(exchange->counts, 1, MPI_INT, exchange->received_counts, 1, MPI_INT, exchange->comm);
+  for (int rank = 0; rank < exchange->ranks; rank++) {
+    exchange->places[rank] = exchange->starts[rank] = nacre_int((int64_t)exchange->sent);
+    exchange->received_starts[rank] = nacre_int((int64_t)exchange->received);
+    exchange->sent += exchange->counts[rank];
+    exchange->received += exchange->received_counts[rank];
   }
-  return nacre_alloc(post->sent, size);
+  return nacre_alloc(exchange->sent, size);
 }
 
-static void *exchange(Post *post, void *items, size_t size, bool back) {
-  memcpy(post->places, post->starts, post->ranks * sizeof *post->places);
-  if (post->ranks == 1)
+static void *all_to_all(Exchange *exchange, void *items, size_t size, bool back) {
+  memcpy(exchange->places, exchange->starts, exchange->ranks * sizeof *exchange->places);
+  if (exchange->ranks == 1)
     return items;
-  void *arrived = nacre_alloc(back ? post->sent : post->received, size);
-  const int *counts[] = {post->counts, post->received_counts};
-  const int *starts[] = {post->starts, post->received_starts};
+  void *arrived = nacre_alloc(back ? exchange->sent : exchange->received, size);
+  const int *counts[] = {exchange->counts, exchange->received_counts};
+  const int *starts[] = {exchange->starts, exchange->received_starts};
   MPI_Datatype type;
   MPI_Type_contiguous((int)size, MPI_BYTE, &type);
   MPI_Type_commit(&type);
   MPI_Alltoallv(items, counts[back], starts[back], type, arrived, counts[!back], starts[!back],
-                type, post->comm);
+                type, exchange->comm);
   MPI_Type_free(&type);
   free(items);
   return arrived;
 }
 
-void *strings_post_send(Post *post, void *outbox, size_t size) {
-  return exchange(post, outbox, size, false);
+void *strings_exchange_send(Exchange *exchange, void *outbox, size_t size) {
+  return all_to_all(exchange, outbox, size, false);
 }
 
-void *strings_post_reply(Post *post, void *answers, size_t size) {
-  return exchange(post, answers, size, true);
+void *strings_exchange_reply(Exchange *exchange, void *answers, size_t size) {
+  return all_to_all(exchange, answers, size, true);
 }
 
 void *strings_gather(MPI_Comm comm, const void *items, size_t *count, size_t size) {
