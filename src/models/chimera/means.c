@@ -117,7 +117,9 @@ Averaged means_write(const Means *means, const Ring *ring, const Coarse *coarse,
     }
   MPI_Bcast(&best, 1, MPI_DOUBLE_INT, 0, ring->comm);
   result.highest_order = best.order;
-  double *frequencies = frequencies_of(means, ring, averages), span = time - result.since;
+  // Bounded, so that the shares do not depend on how early the transient ended.
+  double span = fmin(time - result.since, time / 2);
+  double *frequencies = frequencies_of(means, ring, averages);
   if (!frequencies)
     return result;
   chimera_write_curve(file, (Quantity){"mean_frequency", "mean frequency of the oscillator", "1"},

@@ -236,7 +236,12 @@ static void set_errors(NacreRun *run, const History *history, int count, const M
       squares[k] += pow(sample->order - mean_order, 2) / (end - first);
     }
   }
-  double error = nacre_error_of_mean(terms, BINS, BINS / 2) / motion->span;
+  // The beat with a force cancels in the mean, so only components slower than it may count.
+  double beats =
+      fabs(frequency - nacre_case_number_or(run->input, "physics.force_frequency", INFINITY)) *
+      motion->span / (2 * M_PI);
+  int cosines = verdict == LOCKED ? BINS / 2 : (int)fmin(fmax(beats, 4), BINS / 2);
+  double error = nacre_error_of_mean(terms, BINS, cosines) / motion->span;
   nacre_values_set(&run->results, "collective_frequency_error", error);
   if (verdict != TURBULENT && verdict != INCOHERENT) // The coherent part follows the mean.
     nacre_values_set(&run->results, "coherent_frequency_error", error * sqrt(motion->span / span));
