@@ -36,6 +36,7 @@ struct Stepper {
   double *wall_rates;   // The tendency of the boundaries' unknowns, in every panel.
   Treatment *treatment; // By variable, in the present step.
   bool has_stiff;
+  int latent; // The variable that gives latent heat, or -1. It is solved before the temperature.
   NacreLookahead ahead;
   int radial_time, factor_time;
 };
@@ -85,6 +86,9 @@ Stepper *shell_stepper_create(const Shell *s) {
   }
   self->wall_rates = shell_alloc_rows(s, s->physics->wall_unknowns);
   self->treatment = nacre_alloc(parts, sizeof *self->treatment);
+  self->latent = -1;
+  for (int v = 0; v < parts - 1; v++)
+    self->latent = shell_field_of(s->physics, v)->latent_heat != 0 ? v : self->latent;
   self->history.tendency = self->stored[0];
   self->ahead.spans = nacre_alloc(s->layout.rows + parts * (1 + MAX_STORED), sizeof(NacreSpan));
   self->radial_time = nacre_timers_stage(s->run->timers, "radial");
@@ -142,6 +146,13 @@ void shell_tendency(const Shell *s, const NacrePanel *panel, double time, double
   for (int k = 0; k < physics->source_count; k++)
     shell_add_source(s, panel, k, time,
                      tendency + physics->fields[physics->sources[k].shown.field].variable);
+  const int latent = s->stepper->latent;
+  if (latent < 0)
+    return;
+  const double heat = shell_field_of(physics, latent)->latent_heat;
+  double *restrict warming = tendency[physics->fields[TEMPERATURE].variable];
+  for (int at = 0, size = s->layout.rows * panel->width; at < size; at++)
+    warming[at] += heat * tendency[latent][at];
 }
 
 // One part's operands in a panel, as scheme.h names them. A variable's start at its interior.
@@ -152,7 +163,7 @@ typedef struct {
 
 static Operands operands_of(const Shell *s, const NacrePanel *panel, int part) {
   const Stepper *self = s->stepper;
-  const int rows = rows_of(s, part), work = self->waits[part] ? part : 0;
+  const int rows = rows_of(s, part), work = self->waits[part] || part == self->latent ? part : 0;
   const ptrdiff_t skip = is_variable(s, part) ? panel->width : 0;
   Operands x = {
       {[STATE] = shell_rows(s, skip ? s->state[part] : s->on_walls, rows, panel) + skip,
@@ -182,6 +193,22 @@ static Operands form_right(const Shell *s, const NacrePanel *panel, int variable
   return x;
 }
 
+// The column that a variable's solve takes. The temperature's also has the latent heat of what the
+// phase's solve has changed, and is formed in the phase's RIGHT, which is no longer needed.
+static const double *column_to_solve(const Shell *s, const NacrePanel *panel, int variable,
+                                     const double *right, const double *data) {
+  const int latent = s->stepper->latent;
+  if (latent < 0 || variable != s->physics->fields[TEMPERATURE].variable)
+    return right - panel->width;
+  const Operands phase = operands_of(s, panel, latent);
+  const double heat = shell_field_of(s->physics, latent)->latent_heat;
+  double *column = phase.at[RIGHT];
+  for (int at = 0; at < phase.size; at++)
+    column[at] = right[at] + heat * (phase.at[SOLVED][at] - column[at]);
+  shell_give_data(s, panel, variable, data, column - panel->width);
+  return column - panel->width;
+}
+
 static void solve(const Shell *s, const NacrePanel *panel, int variable, const Stage *stage,
                   const double *data) {
   Stepper *self = s->stepper;
@@ -190,7 +217,8 @@ static void solve(const Shell *s, const NacrePanel *panel, int variable, const S
     shell_coriolis_get(self->coriolis, panel, variable, x.at[SOLVED]);
   else
     nacre_matrix_apply_ahead(shell_solve_matrix(s, panel, variable), panel->width,
-                             x.at[RIGHT] - panel->width, x.at[SOLVED], &self->ahead);
+                             column_to_solve(s, panel, variable, x.at[RIGHT], data), x.at[SOLVED],
+                             &self->ahead);
   if (self->waits[variable])
     shell_give_data(s, panel, variable, data, x.at[SOLVED] - panel->width);
 }
@@ -230,7 +258,8 @@ static void advance(const Shell *s, const NacrePanel *panel, const Stage *stage,
                     Treatment treatment) {
   const Stepper *self = s->stepper;
   const double *data = shell_wall_data(s, panel, time);
-  for (int v = 0; v < s->physics->variable_count; v++) {
+  for (int k = 0; k < s->physics->variable_count; k++) {
+    const int v = k > self->latent ? k : k > 0 ? k - 1 : self->latent;
     if (self->treatment[v] == treatment && stage->solves)
       solve(s, panel, v, stage, data);
     if (self->treatment[v] == treatment && !self->waits[v])
