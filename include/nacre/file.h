@@ -40,6 +40,10 @@ typedef struct {
 // How many doubles this rank's boxes hold.
 size_t nacre_array_local_size(const NacreArray *array);
 
+// Writing or reading an array takes up to three times its own memory for a while, and about this
+// much at most.
+enum { NACRE_FILE_BUFFER_BYTES = 16 << 20 };
+
 typedef struct NacreFile NacreFile;
 
 // Collective. Writes this rank's boxes, which overlap no others. The first call with a name creates

@@ -5,6 +5,7 @@
 #include "nacre/team.h"
 #include "nacre/text.h"
 
+#include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -257,4 +258,5 @@ void nacre_slabs_exchange(MPI_Comm comm, const NacreArray *array, const int64_t 
       read_round(&x, &round, data, &slab);
     clear_round(&round);
   }
+  malloc_trim(0); // Large aligned blocks are seldom reused, and would pile up from array to array.
 }

@@ -5,7 +5,7 @@
 #include "nacre/file.h"
 
 // The most elements in a rank's slab. A rank sends and receives at most four times as many at once.
-enum { NACRE_SLAB_SIZE = 1 << 20 };
+enum { NACRE_SLAB_SIZE = NACRE_FILE_BUFFER_BYTES / 32 };
 
 // Elements [first, first + size) of an array, counted in the file's order.
 typedef struct {

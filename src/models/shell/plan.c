@@ -17,14 +17,12 @@
 
 #include <math.h>
 
-// A checkpoint packs one field at a time, and a snapshot one batch of radii of each field. One rank
-// also collects the others' parts of a write, up to Open MPI's io_ompio_bytes_per_agg.
-static double output_memory(const NacreLayout *layout, int fields, int ranks) {
+// A checkpoint packs one variable at a time, and a snapshot one batch of radii of each component.
+static double output_memory(const NacreLayout *layout, int variables) {
   double batch = 8.0 * layout->batch * layout->longitudes * 2 *
                  nacre_snake_count(layout->rings, 0, layout->order_ranks);
   double field = nacre_layout_load(layout, 0).field_bytes;
-  double collected = ranks > 1 ? fmin(32 << 20, ranks * fmax(batch, field)) : 0;
-  return fmax((1 + fields) * batch, field) + collected;
+  return fmax((1 + variables) * batch, field) + fmin(3 * fmax(batch, field), NACRE_FILE_BUFFER_BYTES);
 }
 
 static void plan_ranks(const NacreCase *c, const NacreLayout *layout, const Physics *physics,
@@ -52,7 +50,7 @@ static void plan_ranks(const NacreCase *c, const NacreLayout *layout, const Phys
   double operators = 8.0 * (3 * fields + 8) * pow(layout->sphere.nr, 2);
   nacre_plan_memory(
       plan, most.memory + operators +
-                fmax(output_memory(layout, fields, ranks), shell_linear_start_memory(c, physics)) +
+                fmax(output_memory(layout, fields), shell_linear_start_memory(c, physics)) +
                 8.0 * NACRE_AVERAGE_COPIES * shell_details_size(layout, physics));
   nacre_plan_use_ranks(plan, ranks);
   if (most_factors > 0)
