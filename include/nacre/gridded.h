@@ -13,6 +13,7 @@ typedef struct {
   // The last two come in degrees north and east, even from a file with theta and phi in radians.
   const char *axes[NACRE_GRIDDED_DIMENSIONS];
   bool by_name_only;     // For a file that must hold several arrays.
+  bool optional;         // With that: a file without the array gives all NULL, and no error.
   bool with_coordinates; // Whether every axis must have them. Those of a table always do.
   bool with_gaps;        // Whether a missing value is given as NaN. Otherwise it is refused.
   // Whether an array is in the order of `axes` when neither its dimensions' names nor their lengths

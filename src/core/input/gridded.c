@@ -42,6 +42,8 @@ int nacre_gridded_choose(const NacreGriddedReader *reader, char *const *names, c
   int chosen = named >= 0 ? named : others == 1 && !request->by_name_only ? last : -1;
   if (chosen >= 0)
     reader->result->name = nacre_copy(names[chosen]);
+  else if (request->optional)
+    return -1;
   else if (found)
     nacre_gridded_fail(reader, "it has no %s, but has %s: rename the one to read", wanted, found);
   else
@@ -188,7 +190,8 @@ NacreGridded nacre_gridded_read(const char *path, const NacreGriddedRequest *req
   NacreGriddedReader reader = {path, request, &result, &fault};
   int descriptor = open(path, O_RDONLY | O_NONBLOCK);
   if (!read_file(&reader, descriptor) || !result.values || !check_gaps(&reader)) {
-    nacre_set_error(error, "%s", fault);
+    if (fault)
+      nacre_set_error(error, "%s", fault);
     nacre_gridded_clear(&result);
   }
   if (descriptor >= 0)

@@ -23,6 +23,16 @@ def in_best_units(run: Run, name: str) -> str:
     return f"{name}_si" if f"{name}_si" in run.mean else name
 
 
+def scalar_rows(run: Run) -> Rows:
+    """Each further scalar's history, mean section and flux through the outer wall."""
+    names = [name.removesuffix("_volume") for name in run.series.names if name.endswith("_volume")
+             and name not in ("temperature_volume", "composition_volume")]
+    return [[general.history(run, f"{name}_volume", f"{name}_inner", f"{name}_outer",
+                             quantity=name),
+             section(run, name), flux(run, f"{name}_flux_outer"), equator(run, name)]
+            for name in names[:4] if run.snapshot_paths]
+
+
 def overview(run: Run) -> Rows:
     """Series, sections, heat flux, maps, an equatorial slice and spectra: those there are yet."""
     if run.case["task"] == "regime" and run.results:
@@ -45,11 +55,12 @@ def overview(run: Run) -> Rows:
         spectra = [replace(spectrum(run, name), width=3.2)
                    for name in ["kinetic_energy", "temperature"]]
         return [series, [*planes, flux(run, heat), *across],
-                [surface_map(run, heat), *around, *spectra]]
+                [surface_map(run, heat), *around, *spectra], *scalar_rows(run)]
     if run.snapshot_paths:
         planes = [zonal_mean(run, name) for name in ["u_phi", "u_r", "temperature"]]
         return [series, [*planes, *across, *around]]
-    power = general.history(run, "buoyancy_power", "dissipation", quantity="power")
+    power = general.history(run, *(name for name in run.series.names if name.endswith("_power")),
+                            "dissipation", quantity="power")
     return wrap([*series, power, general.history(run, "dt")])
 
 

@@ -6,6 +6,7 @@
 #include "models/shell/files/wall_map.h"
 #include "models/shell/linear/questions.h"
 #include "models/shell/physics/conduction.h"
+#include "models/shell/start/initial_file.h"
 #include "models/shell/step/stepper.h"
 #include "models/shell/terms/scalars.h"
 #include "nacre/text.h"
@@ -70,7 +71,8 @@ void shell_check_inputs(MPI_Comm comm, NacreCase *c, NacreFile *from, const Nacr
   if (!shell_task_is(c, "evolve"))
     return;
   SCOPED_PHYSICS *physics = shell_physics_create(c);
-  shell_use_map_means(c, physics);
+  if (shell_use_map_means(c, physics))
+    shell_check_initial_file(c, physics);
   for (int k = 0; k < physics->hook_count; k++)
     if (physics->hooks[k]->check_inputs)
       physics->hooks[k]->check_inputs(comm, c, from_case);
@@ -99,7 +101,8 @@ static double check_harmonics(NacreCase *c, const char *list, int *degree) {
 
 // Whether the start of a field that acts on the flow is other than spherical.
 static bool is_seeded(const NacreCase *c, const Physics *physics) {
-  bool seeded = nacre_case_has(c, "initial.from") || shell_starts_from_mode(c);
+  bool seeded = nacre_case_has(c, "initial.from") || nacre_case_has(c, "initial.file") ||
+                shell_starts_from_mode(c);
   for (const Field *f = physics->fields; f < physics->fields + physics->field_count; f++)
     if (!f->passive)
       seeded |= f->initial_vector || (f->base && !shell_formula_is_spherical(f->base)) ||

@@ -22,6 +22,9 @@ const NacreKey shell_geometry_keys[] = {
   {0}};
 
 const NacreKey shell_task_keys[] = {
+  {"initial.file", NACRE_PATH,
+   "Fields by radius, latitude and longitude, such as a snapshot, in place of rest and conduction",
+   EVOLVE},
   {"initial.eigenmode.m", NACRE_INTEGER, "Order whose leading linear mode is added at the start",
    .range = BETWEEN(0, MOST_LMAX), .derived = "the critical one, if there is an amplitude", EVOLVE},
   {"initial.eigenmode.amplitude", NACRE_REAL, "That mode's rms temperature and composition",

@@ -167,11 +167,8 @@ void shell_analysis_destroy(Analysis *a) {
   free(a);
 }
 
-int shell_analysis_sectors(const Analysis *a) {
-  return a->sectors;
-}
-
-bool shell_analysis_has_symmetry(const Analysis *a, int symmetry) {
+// To 1e-5 of the largest.
+static bool has_symmetry(const Analysis *a, int symmetry) {
   double all = 0, foreign = 0;
   for (int k = 0; k < a->orders; k++)
     for (size_t j = 0; j < (size_t)a->layers * a->latitudes; j++) {
@@ -180,6 +177,20 @@ bool shell_analysis_has_symmetry(const Analysis *a, int symmetry) {
       foreign = fmax(foreign, (int64_t)k * a->sectors % symmetry ? size : 0);
     }
   return foreign <= 1e-5 * all;
+}
+
+const char *shell_analysis_misfit(const Analysis *a, int symmetry, bool any_sector) {
+  if (symmetry % a->sectors && !any_sector)
+    return "its longitude must go round the whole circle, or round the sector that grid.symmetry "
+           "repeats";
+  return has_symmetry(a, symmetry)
+             ? NULL
+             : "it does not repeat in longitude as grid.symmetry requires: lower the symmetry";
+}
+
+void shell_analysis_divide(Analysis *a) {
+  for (int j = 0; j < a->ring_count; j++)
+    a->rings[j].weight /= (double)(a->rings[j].sine * a->rings[j].sine);
 }
 
 static double complex interpolate(const Stencil *stencil, int m, const double complex *values) {

@@ -23,11 +23,13 @@ Analysis *shell_analysis_create(SampleGrid grid, int layers, const double *value
                                 char **error);
 void shell_analysis_destroy(Analysis *analysis);
 
-// How many times the sampled longitudes fit into the circle.
-int shell_analysis_sectors(const Analysis *analysis);
+// Why the layers cannot serve a grid of that symmetry, or NULL. Unless `any_sector`, longitudes that
+// cover less than the grid's own sector are taken for a mistake.
+const char *shell_analysis_misfit(const Analysis *analysis, int symmetry, bool any_sector);
 
-// Whether every layer repeats `symmetry` times in longitude, to 1e-5 of the largest.
-bool shell_analysis_has_symmetry(const Analysis *analysis, int symmetry);
+// From now on, the samples are divided by sin²θ once they have been interpolated. A component times
+// sin θ then gives the quotient that a divergence or curl is made from.
+void shell_analysis_divide(Analysis *analysis);
 
 // Sets f_lm of sphere/harmonics.h for l = m..lmax, as [layer][l - m]. On a Gauss grid, such as a
 // snapshot's, this is exact. Elsewhere its error falls as the sixth power of the spacing.

@@ -11,13 +11,8 @@ static Analysis *analyse(const char *path, int lmax, int symmetry, char **error)
   SampleGrid grid = {map.size[0], map.size[1], map.at[0], map.at[1]};
   Analysis *analysis = map.values ? shell_analysis_create(grid, 1, map.values, lmax, error) : NULL;
   nacre_gridded_clear(&map);
-  if (analysis && symmetry % shell_analysis_sectors(analysis))
-    nacre_set_error(error, "its longitude must go round the whole circle, or round the sector "
-                           "that grid.symmetry repeats");
-  if (analysis && !shell_analysis_has_symmetry(analysis, symmetry))
-    nacre_set_error(
-        error,
-        "the map does not repeat in longitude as grid.symmetry requires: lower the symmetry");
+  if (analysis && shell_analysis_misfit(analysis, symmetry, false))
+    nacre_set_error(error, "%s", shell_analysis_misfit(analysis, symmetry, false));
   return analysis;
 }
 

@@ -2,6 +2,7 @@
 
 #include "models/shell/case/check.h"
 #include "models/shell/start/eigenmode.h"
+#include "models/shell/start/initial_file.h"
 #include "models/shell/start/regrid.h"
 #include "models/shell/start/shapes.h"
 #include "models/shell/step/momentum.h"
@@ -103,6 +104,7 @@ void shell_start(void *self, NacreFile *from, const NacreCase *from_case) {
         physics->hooks[k]->inherit(physics->hooks[k]->data, s, from_case);
     warn_of_symmetry(s, from_case);
   }
+  shell_read_initial_file(s);
   for (int f = 0; f < physics->field_count; f++)
     perturb(s, f);
   for (int k = 0; k < physics->hook_count; k++)
