@@ -28,7 +28,8 @@ TEST(every_radius_and_direction_is_the_same_with_or_without_fused_arithmetic) {
     for (uint32_t digits = shift ? 1 << 23 : 0; digits < 1 << 24; digits += FLOATS) {
       Words bits = (lanes + digits) << shift;
       Floats radii, cosines, sines;
-      find_radii(1, &bits, &radii);
+      find_squared_radii(1, &bits, &radii);
+      radii = square_root(radii);
       find_directions(1, &bits, &cosines, &sines);
       sums += ((Words)radii + 1009 * (Words)cosines + 1000003 * (Words)sines) * (bits | 1);
     }

@@ -240,7 +240,7 @@ static void set_errors(NacreRun *run, const History *history, int count, const M
   double beats =
       fabs(frequency - nacre_case_number_or(run->input, "physics.force_frequency", INFINITY)) *
       motion->span / (2 * M_PI);
-  int cosines = verdict == LOCKED ? BINS / 2 : (int)fmin(fmax(beats, 4), BINS / 2);
+  int cosines = verdict == LOCKED ? BINS / 2 : (int)fmin(fmax(beats, 4), 0.5 * BINS);
   double error = nacre_error_of_mean(terms, BINS, cosines) / motion->span;
   nacre_values_set(&run->results, "collective_frequency_error", error);
   if (verdict != TURBULENT && verdict != INCOHERENT) // The coherent part follows the mean.
