@@ -9,7 +9,7 @@
 enum { SAMPLES_PER_TIME = 4, MEMORIES = 12 };
 
 // Time is in correlation times of the noise.
-typedef enum { RED, WHITE, TWO_TIMES, OSCILLATING, BURSTS, LONG_MEMORY } Noise;
+typedef enum { RED, WHITE, TWO_TIMES, OSCILLATING, SMOOTH, WAVES, BURSTS, LONG_MEMORY } Noise;
 
 typedef struct {
   const char *name;
@@ -37,6 +37,15 @@ static double relax(Source *s, int k, double time) {
   return s->x[k] = memory * s->x[k] + sqrt(1 - memory * memory) * normal(s);
 }
 
+// That process after three more filters of the same time, about of unit variance again.
+static double smooth(Source *s, int k, double time) {
+  double memory = exp(-1 / (SAMPLES_PER_TIME * time));
+  relax(s, k, time);
+  for (int j = k + 1; j <= k + 3; j++)
+    s->x[j] += (1 - memory) * (s->x[j - 1] - s->x[j]);
+  return 1.8 * s->x[k + 3];
+}
+
 // The next sample of a noise of zero mean and unit variance.
 static double draw(Source *s, double time) {
   double sum = 0, variance = 0;
@@ -50,6 +59,12 @@ static double draw(Source *s, double time) {
   case OSCILLATING:
     return sqrt(0.7) * (relax(s, 0, 3) * cos(1.5 * time) + relax(s, 1, 3) * sin(1.5 * time)) +
            sqrt(0.3) * relax(s, 2, 1);
+  case SMOOTH:
+    return smooth(s, 0, 1);
+  case WAVES:
+    sum = smooth(s, 0, 4) * cos(0.7 * time);
+    sum += smooth(s, 4, 4) * sin(0.7 * time);
+    return sqrt(0.8) * sum + sqrt(0.2) * smooth(s, 8, 1);
   case BURSTS: // Log-normal, with a skewness of 6.
     return (exp(relax(s, 0, 1) - 0.5) - 1) / sqrt(M_E - 1);
   default: // Memories of all lengths, which make a Hurst exponent of 0.7.
@@ -136,6 +151,10 @@ static const Signal settling[] = {
     {"red, 2000 times", RED, 2000},
     {"two times", TWO_TIMES, 300},
     {"oscillating", OSCILLATING, 200},
+    {"smooth", SMOOTH, 100},
+    {"smooth", SMOOTH, 600},
+    {"smooth waves", WAVES, 100},
+    {"smooth waves", WAVES, 400},
     {"bursts", BURSTS, 100},
     {"bursts", BURSTS, 500},
     {"long memory", LONG_MEMORY, 500},
@@ -145,6 +164,7 @@ static const Signal settling[] = {
     {"red, to 2%", RED, 0},
     {"oscillating, to 2%", OSCILLATING, 0},
     {"two times, to 2%", TWO_TIMES, 0},
+    {"smooth waves, to 2%", WAVES, 0},
     {"bursts, to 2%", BURSTS, 0},
     {"slow transient, to 2%", RED, 0, -5, 100},
     {"slower transient, to 2%", RED, 0, -5, 400},
@@ -154,7 +174,8 @@ static const Signal cut_short[] = {
     {"cut at 0.3", RED, 100, 20, 300},       {"cut at 1", RED, 100, 10, 100},
     {"cut at 1, weak", RED, 400, 3, 400},    {"cut at 1, short", RED, 20, 10, 20},
     {"cut at 2", RED, 100, 10, 50},          {"cut at 3", RED, 150, 20, 50},
-    {"cut at 1, white", WHITE, 100, 3, 100}, {"cut at 1, bursts", BURSTS, 100, 10, 100},
+    {"cut at 1, white", WHITE, 100, 3, 100}, {"cut at 1, smooth", SMOOTH, 200, 10, 200},
+    {"cut at 1, waves", WAVES, 100, 5, 100}, {"cut at 1, bursts", BURSTS, 100, 10, 100},
 };
 
 // Few enough trials to be quick, so the bounds allow for three of their standard deviations.

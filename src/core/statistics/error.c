@@ -76,6 +76,18 @@ static double burst_factor(const double *values, int count, double error) {
   return 1 + 0.45 * fmax(fabs(skew) - 0.4, 0) * fmin(error / deviation, 1);
 }
 
+// Past the frequencies that hold nearly all its variance, the spectrum of a smooth signal falls
+// more steeply than any of the family, and would draw the fit away from the slow end.
+static int cosines_with_variance(const double *components, int cosines, double largest) {
+  enum { FEWEST = 8 };
+  double total = 0, beyond = 0;
+  for (int j = 0; j < cosines; j++)
+    total += pow(components[j] / largest, 2);
+  while (cosines > FEWEST && (beyond += pow(components[cosines - 1] / largest, 2)) < 0.03 * total)
+    cosines--;
+  return cosines;
+}
+
 double nacre_error_of_mean(const double *values, int count, int cosines) {
   double components[NACRE_MOST_COSINES], largest = 0;
   nacre_cosine_components(values, count, cosines, components);
@@ -83,6 +95,7 @@ double nacre_error_of_mean(const double *values, int count, int cosines) {
     largest = fmax(largest, fabs(components[j]));
   if (largest == 0)
     return 0;
+  cosines = cosines_with_variance(components, cosines, largest);
 
   double weighted = 0, total = 0;
   for (int k = 0; k < SPECTRA; k++) {

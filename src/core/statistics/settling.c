@@ -8,7 +8,7 @@
 #include <math.h>
 
 // Shares of the quantity's scale.
-static const double ROUND_OFF = 1e-7, CONVERGED = 5e-4, NARROW = 5e-3;
+static const double ROUND_OFF = 1e-7, CONVERGED = 5e-4, NARROW = 8e-3;
 // The share of its peak that is left of one that has died away.
 static const double VANISHED = 1e-4;
 // The least number of independent samples in a window of fluctuations, and of intervals.
@@ -170,10 +170,10 @@ NacreSettling nacre_settling(const NacreHistory *history, size_t column, size_t 
       s.longer = fmin(fmax(start / 0.75 - past, past / 4), 10 * past);
     }
   } else if (!fluctuations_grow(bins, count)) {
-    bool level = transient_end <= from && drift_score(bins, count) < 3 &&
-                 variance >= INDEPENDENT * s.error * s.error;
-    s.settled = s.error <= CONVERGED * scale ||
-                (count >= FEWEST_INTERVALS && (level || s.error <= NARROW * scale));
+    const bool long_enough = transient_end <= from && variance >= INDEPENDENT * s.error * s.error;
+    const bool level = count >= FEWEST_INTERVALS && drift_score(bins, count) < 3;
+    s.settled =
+        s.error <= CONVERGED * scale || (level && (long_enough || s.error <= NARROW * scale));
     s.longer = past / 2;
   }
   return s;
