@@ -16,8 +16,12 @@ struct Diagnostics {
   NacreMatrix chebyshev;
   // By degree: what an m = 0 harmonic gives to the equatorial flow and the two bands' means.
   double *at_equator, *polar, *equatorial;
+  NacreMatrix below_layer; // From a profile to its value below the outer wall's Ekman layer.
+  double below_radius;
+  Conductor *conductors; // By field.
   Profiles profiles;
   Totals totals;
+  const double *const *averaged;
   double *work;
 };
 
@@ -36,8 +40,11 @@ static int zonal_quantities(const Physics *physics) {
   return physics->variable_count + shell_count_fields(physics, SOLENOIDAL, physics->field_count);
 }
 
-static int wall_fluxes(const Physics *physics) {
-  return 2 * shell_count_fields(physics, SCALAR, physics->field_count);
+static int map_rows(const Physics *physics) {
+  int rows = 2 * shell_count_fields(physics, SCALAR, physics->field_count);
+  for (int k = 0; k < physics->hook_count; k++)
+    rows += physics->hooks[k]->map_count;
+  return rows;
 }
 
 Totals shell_totals_create(const Physics *physics) {
@@ -108,16 +115,23 @@ Diagnostics *shell_diagnostics_create(const Shell *s) {
                                    first,    &self->whole[k]};
   }
   self->arrays[ZONAL] = zonal_array(s, axes[BY_DEGREE]);
-  self->arrays[WALL_FLUX] = shell_mode_array(
-      s, "wall_flux", "harmonic coefficients of the wall fluxes",
-      (NacreAxis){"scalar_wall", wall_fluxes(physics), NULL, "scalar and wall", "1"});
-  for (int k = 0; k < DETAILS; k++)
-    nacre_run_average(s->run, &self->arrays[k]);
+  self->arrays[WALL_FLUX] =
+      shell_mode_array(s, "wall_flux", "harmonic coefficients of the wall fluxes",
+                       (NacreAxis){"scalar_wall", map_rows(physics), NULL, "scalar and wall", "1"});
+  // On the equator that layer is as thick as E^(2/5) r^(1/5).
+  const double outer = physics->radius[OUTER];
+  self->below_radius = outer - fmin(1.5 * pow(physics->rotation, -0.4) * pow(outer, 0.2), 0.25);
+  self->below_layer =
+      nacre_radial_derivative(&s->operators.radial, &nacre_walls_value, 0, 1, &self->below_radius);
+  self->conductors = nacre_alloc(physics->field_count, sizeof *self->conductors);
+  for (int f = 0; f < physics->field_count; f++)
+    if (physics->fields[f].kind == SCALAR)
+      self->conductors[f] = shell_conductor(physics, f);
   self->chebyshev = nacre_radial_coefficients(sphere->nr);
   weigh_degrees(self, sphere->lmax);
   self->profiles = shell_profiles_create(s);
   self->totals = shell_totals_create(physics);
-  self->work = shell_alloc_panel(sphere->nr + wall_fluxes(physics));
+  self->work = shell_alloc_panel(sphere->nr + map_rows(physics));
   return self;
 }
 
@@ -127,6 +141,8 @@ void shell_diagnostics_destroy(Diagnostics *self) {
   shell_profiles_destroy(&self->profiles);
   shell_totals_destroy(&self->totals);
   free(self->chebyshev.entry);
+  free(self->below_layer.entry);
+  free(self->conductors);
   free(self->at_equator);
   free(self->polar);
   free(self->equatorial);
@@ -138,13 +154,43 @@ const NacreArray *shell_detail_array(const Shell *s, int detail) {
   return &s->diagnostics->arrays[detail];
 }
 
+const Totals *shell_totals(const Shell *s) {
+  return &s->diagnostics->totals;
+}
+
+const double *const **shell_averaged_details(const Shell *s) {
+  return &s->diagnostics->averaged;
+}
+
+const Conductor *shell_conductor_of(const Shell *s, int field) {
+  return &s->diagnostics->conductors[field];
+}
+
 double shell_details_size(const NacreLayout *layout, const Physics *physics) {
   return (double)nacre_layout_degree_count(layout, 0) * zonal_quantities(physics) *
              layout->sphere.nr +
-         2.0 * wall_fluxes(physics) * nacre_layout_modes(layout, 0, 0);
+         2.0 * map_rows(physics) * nacre_layout_modes(layout, 0, 0);
 }
 
 // ---- Totals.
+
+// Summed by itself, as it may be far below the round-off of the whole.
+static double nonaxisymmetric_energy(const Shell *s, const NacrePanel *panel, const Profiles *p,
+                                     int v) {
+  const NacreRadial *radial = &s->operators.radial;
+  const double L = panel->l * (panel->l + 1.0);
+  double sums[NACRE_PANEL_WIDTH] = {0}, sum = 0;
+  for (ptrdiff_t i = 0; i < radial->nr; i++) {
+    const ptrdiff_t at = i * panel->width;
+    const double k2 = L / pow(radial->r[i], 2), *w = p->value[v] + at, *dw = p->derivative[v] + at,
+                 *z = p->value[v + TOROIDAL] + at;
+    for (int k = 0; k < panel->width; k++)
+      sums[k] += radial->weight[i] * (k2 * w[k] * w[k] + dw[k] * dw[k] + z[k] * z[k]);
+  }
+  for (int k = panel->m[0] == 0 ? 2 : 0; k < 2 * panel->modes; k++)
+    sum += sums[k];
+  return L * sum / shell_volume(s->physics);
+}
 
 static void add_vector(const Shell *s, const NacrePanel *panel, const Profiles *profiles, int f,
                        FieldTotals *sums) {
@@ -155,6 +201,7 @@ static void add_vector(const Shell *s, const NacrePanel *panel, const Profiles *
   const double diffusivity = field->diffusivity * shell_hyper_factor(field, panel->l);
   const double *p = profiles->value[v], *dp = profiles->derivative[v], *y = profiles->vorticity[v];
   const double *t = profiles->value[v + TOROIDAL], *dt = profiles->derivative[v + TOROIDAL];
+  sums->nonaxisymmetric_energy += nonaxisymmetric_energy(s, panel, profiles, v);
   for (int i = 0; i < radial->nr; i++) {
     const double r = radial->r[i], k2 = L / (r * r), weight = L * radial->weight[i] / volume;
     const double t2 = shell_dot(panel, t, t, i), dp2 = shell_dot(panel, dp, dp, i);
@@ -172,14 +219,26 @@ static void add_vector(const Shell *s, const NacrePanel *panel, const Profiles *
   }
 }
 
+static void add_stresses(const Shell *s, const NacrePanel *panel, const Profiles *p,
+                         ShellTotals *t) {
+  const double L = panel->l * (panel->l + 1.0), *z = p->value[TOROIDAL],
+               *dz = p->derivative[TOROIDAL];
+  for (int w = INNER, i = 0; w <= OUTER; w++, i = s->layout.sphere.nr - 1) {
+    const double r = s->physics->radius[w];
+    t->stress_square[w] += L / (r * r) *
+                           (shell_dot(panel, dz, dz, i) - 4 / r * shell_dot(panel, z, dz, i) +
+                            4 / (r * r) * shell_dot(panel, z, z, i));
+  }
+}
+
 // The factor from a scalar's ∂/∂r on a wall to its outward flux.
 static double flux_factor(const Shell *s, const Field *field, int wall) {
   return -shell_diffusivity_profile(field, s->physics->radius[wall]);
 }
 
 // For the panel of degree 0.
-static void set_scalar(const Shell *s, const NacrePanel *panel, const Profiles *p,
-                       const Field *field, FieldTotals *sums) {
+static void set_means(const Shell *s, const NacrePanel *panel, const Profiles *p,
+                      const Field *field, FieldTotals *sums) {
   const NacreRadial *radial = &s->operators.radial;
   const double *value = p->value[field->variable];
   for (ptrdiff_t i = 0; i < radial->nr; i++)
@@ -190,6 +249,17 @@ static void set_scalar(const Shell *s, const NacrePanel *panel, const Profiles *
     sums->wall_value[w] = value[at];
     sums->wall_flux[w] = flux_factor(s, field, w) * p->derivative[field->variable][at];
   }
+}
+
+static void add_scalar(const Shell *s, const NacrePanel *panel, const Profiles *p,
+                       const Field *field, FieldTotals *sums) {
+  const double *derivative = p->derivative[field->variable];
+  for (ptrdiff_t w = INNER; w <= OUTER; w++)
+    sums->wall_flux_square[w] +=
+        pow(flux_factor(s, field, (int)w), 2) *
+        shell_dot(panel, derivative, derivative, w * (s->layout.sphere.nr - 1));
+  if (panel->l == 0)
+    set_means(s, panel, p, field, sums);
 }
 
 // For a panel that starts with m = 0.
@@ -203,6 +273,10 @@ static void add_bands(const Shell *s, const NacrePanel *panel, const Profiles *p
       s->physics->no_slip[OUTER] ? shell_column(s, TOROIDAL, panel) : p->value[TOROIDAL];
   t->equatorial_velocity +=
       s->diagnostics->at_equator[panel->l] * z[outer] / s->physics->radius[OUTER];
+  for (ptrdiff_t i = 0; i < s->layout.sphere.nr; i++)
+    t->equatorial_flow += s->diagnostics->at_equator[panel->l] *
+                          s->diagnostics->below_layer.entry[i] *
+                          p->value[TOROIDAL][i * panel->width] / s->diagnostics->below_radius;
   t->polar_flux += s->diagnostics->polar[panel->l] * flux;
   t->equatorial_flux += s->diagnostics->equatorial[panel->l] * flux;
 }
@@ -211,8 +285,9 @@ static void add_totals(const Shell *s, const NacrePanel *panel, const Profiles *
   for (int f = 0; f < s->physics->field_count; f++)
     if (s->physics->fields[f].kind == SOLENOIDAL)
       add_vector(s, panel, p, f, &totals->fields[f]);
-    else if (panel->l == 0)
-      set_scalar(s, panel, p, &s->physics->fields[f], &totals->fields[f]);
+    else
+      add_scalar(s, panel, p, &s->physics->fields[f], &totals->fields[f]);
+  add_stresses(s, panel, p, &totals->shell);
   shell_add_powers(s, panel, p, totals->series);
   shell_add_momentum(s, panel, totals->shell.momentum);
   if (panel->m[0] == 0)
@@ -302,8 +377,7 @@ static double *keep_zonal(const Shell *s, const NacrePanel *panel, const Profile
   return zonal;
 }
 
-static void keep_wall_fluxes(const Shell *s, const NacrePanel *panel, const Profiles *p,
-                             double *data) {
+static void keep_maps(const Shell *s, const NacrePanel *panel, const Profiles *p, double *data) {
   const Physics *physics = s->physics;
   const ptrdiff_t last = (ptrdiff_t)(s->layout.sphere.nr - 1) * panel->width;
   double *next = s->diagnostics->work;
@@ -314,7 +388,14 @@ static void keep_wall_fluxes(const Shell *s, const NacrePanel *panel, const Prof
       for (int k = 0; k < panel->width; k++)
         *next++ = factor * p->derivative[field->variable][w * last + k];
     }
-  shell_pack_modes(panel, wall_fluxes(physics), panel->width, s->diagnostics->work, data);
+  for (int k = 0; k < physics->hook_count; k++) {
+    const Hooks *hooks = physics->hooks[k];
+    const ptrdiff_t size = (ptrdiff_t)hooks->map_count * panel->width;
+    if (size)
+      hooks->fill_maps(hooks->data, s, panel, memset(next, 0, size * sizeof *next));
+    next += size;
+  }
+  shell_pack_modes(panel, map_rows(physics), panel->width, s->diagnostics->work, data);
 }
 
 static int whole_size(const Diagnostics *self, int detail) {
@@ -359,7 +440,7 @@ const Totals *shell_measure(const Shell *s, double *const *details) {
                                                                                     sums);
     if (panel->m[0] == 0)
       zonal = keep_zonal(s, panel, p, zonal);
-    keep_wall_fluxes(s, panel, p, details[WALL_FLUX]);
+    keep_maps(s, panel, p, details[WALL_FLUX]);
   }
   sum_over_ranks(s, &totals->shell, sizeof totals->shell);
   sum_over_ranks(s, totals->fields, physics->field_count * sizeof *totals->fields);

@@ -2,17 +2,21 @@
 #pragma once
 
 #include "models/shell/diagnostics/profiles.h"
+#include "models/shell/diagnostics/transport.h"
 
 // Volume means, and means over a wall. All are doubles, so that MPI can sum them as a vector.
 typedef struct {
   // Of a vector v: the means of v²/2, and what diffusion and the walls do to them.
-  double poloidal_energy, toroidal_energy, zonal_energy, dissipation, wall_power;
+  double poloidal_energy, toroidal_energy, zonal_energy, nonaxisymmetric_energy;
+  double dissipation, wall_power;
   // Of a scalar. Fluxes are outward.
-  double volume_mean, wall_value[2], wall_flux[2];
+  double volume_mean, wall_value[2], wall_flux[2], wall_flux_square[2];
 } FieldTotals;
 
 typedef struct {
   double momentum[3];
+  double stress_square[2]; // Of the toroidal stress on each wall.
+  double equatorial_flow;  // The zonal flow on the equator, below the outer wall's Ekman layer.
   double equatorial_velocity, polar_flux, equatorial_flux; // At the outer wall.
 } ShellTotals;
 
@@ -36,12 +40,11 @@ int shell_first_profile(const Physics *physics, int field);
 // The spectra hold each field's energy or variance.
 // ZONAL is (degree, quantity, r), with the m = 0 coefficients of each variable, and then of each
 // poloidal potential's derivative.
-// WALL_FLUX is (mode, scalar and wall, part).
+// WALL_FLUX is (mode, row, part), with a row for each scalar and wall, and then the terms' maps.
 int shell_count_fields(const Physics *physics, Kind kind, int before);
 
 typedef struct Diagnostics Diagnostics;
 
-// It also asks core to average the details.
 Diagnostics *shell_diagnostics_create(const Shell *s);
 void shell_diagnostics_destroy(Diagnostics *diagnostics);
 
@@ -54,3 +57,12 @@ double shell_details_size(const NacreLayout *layout, const Physics *physics);
 // Collective. The totals go to all ranks, and last until the next call. `details` is NULL, or has a
 // zeroed buffer for each array.
 const Totals *shell_measure(const Shell *s, double *const *details);
+
+// Those of the latest call.
+const Totals *shell_totals(const Shell *s);
+
+// The averaged details, which means.c leaves here while the terms finish.
+const double *const **shell_averaged_details(const Shell *s);
+
+// Of a scalar field.
+const Conductor *shell_conductor_of(const Shell *s, int field);

@@ -1,7 +1,7 @@
 #include "models/shell/diagnostics/series.h"
 
 #include "models/shell/diagnostics/measure.h"
-#include "models/shell/physics/conduction.h"
+#include "models/shell/diagnostics/settling.h"
 #include "nacre/text.h"
 
 #include <math.h>
@@ -21,28 +21,36 @@ static void put_on_wall(Series series, const char *quantity, int wall, const cha
   shell_put_series(series, name, long_name, "1", value);
 }
 
-static void put_nusselt(Series series, const Physics *physics, int f, const FieldTotals *t,
-                        int wall) {
-  const double *value = t->wall_value, flux = t->wall_flux[wall];
-  const double conducted = (value[INNER] - value[OUTER]) /
-                           (pow(physics->radius[wall], 2) * shell_resistance(physics, f));
-  // With no contrast beyond round-off, the ratio is undefined.
-  if (series.plan ||
-      fabs(conducted) > 1e-10 * (fabs(flux) + fabs(value[INNER]) + fabs(value[OUTER])))
-    put_on_wall(series, physics->fields[f].nusselt_name, wall, "flux over conducted flux",
-                flux / conducted);
-}
-
-static void put_scalar(Series series, const Physics *physics, int f, const FieldTotals *t) {
+static void put_scalar(Series series, const Physics *physics, const Shell *s, int f,
+                       const FieldTotals *t) {
   const Field *field = &physics->fields[f];
+  double exchange = 0;
   for (int w = OUTER; w >= INNER; w--) {
-    if (field->nusselt_name)
-      put_nusselt(series, physics, f, t, w);
+    const double size =
+        sqrt(t->wall_flux_square[w]) + fabs(t->wall_value[INNER]) + fabs(t->wall_value[OUTER]);
+    const double nusselt =
+        s ? shell_nusselt(shell_conductor_of(s, f), t->wall_value, t->wall_flux, w, size) : 0;
+    if (field->nusselt_name && !isnan(nusselt))
+      put_on_wall(series, field->nusselt_name, w, "flux over conducted flux", nusselt);
     put_on_wall(series, field->name, w, "mean value", t->wall_value[w]);
     put_on_wall(series, field->flux_name, w, "mean outward flux", t->wall_flux[w]);
+    exchange = fmax(exchange, pow(physics->radius[w], 2) * sqrt(t->wall_flux_square[w]));
   }
-  NACRE_SCOPED char *name = nacre_format("%s_volume", field->name);
-  shell_put_series(series, name, "volume mean", "1", t->volume_mean);
+  NACRE_SCOPED char *content = nacre_format("%s_volume", field->name);
+  NACRE_SCOPED char *rate = nacre_format("%s_exchange", field->name);
+  shell_put_series(series, content, "volume mean", "1", t->volume_mean);
+  shell_put_series(series, rate,
+                   "rms flux through the busier wall, as a rate of change of the volume mean",
+                   "nu/D^2", field->diffusivity * exchange / shell_volume(physics));
+}
+
+static void put_torque(Series series, const Physics *physics, const ShellTotals *t) {
+  double torque = 0;
+  for (int w = INNER; w <= OUTER; w++)
+    torque += pow(physics->radius[w], 3) * sqrt(fmax(t->stress_square[w], 0));
+  if (physics->no_slip[INNER] || physics->no_slip[OUTER])
+    shell_put_series(series, "gross_torque", "torque of the walls' rms stress, per volume",
+                     "nu^2/D^2", torque / shell_volume(physics));
 }
 
 static void list_series(Series series, const Physics *physics, const Shell *s,
@@ -55,7 +63,7 @@ static void list_series(Series series, const Physics *physics, const Shell *s,
   shell_put_series(series, "reynolds", "Reynolds number", "1", sqrt(2 * kinetic));
   for (int f = 0; f < physics->field_count; f++)
     if (physics->fields[f].kind == SCALAR)
-      put_scalar(series, physics, f, &totals->fields[f]);
+      put_scalar(series, physics, s, f, &totals->fields[f]);
   if (physics->rotation > 0)
     shell_put_series(series, "rossby", "Rossby number", "1", sqrt(2 * kinetic) / physics->rotation);
   shell_put_series(series, "poloidal_energy", "poloidal kinetic energy", energy,
@@ -64,6 +72,10 @@ static void list_series(Series series, const Physics *physics, const Shell *s,
                    flow->toroidal_energy);
   shell_put_series(series, "zonal_energy", "kinetic energy of the zonal flow", energy,
                    flow->zonal_energy);
+  // Round-off has no level to settle at.
+  shell_put_series(series, "nonaxisymmetric_energy", "kinetic energy in the orders above 0", energy,
+                   flow->nonaxisymmetric_energy > 1e-24 * kinetic ? flow->nonaxisymmetric_energy
+                                                                  : 0);
   for (int k = 0; k < physics->series_count; k++)
     shell_put_series(series, physics->series[k].name, physics->series[k].long_name,
                      physics->series[k].units, totals->series[k]);
@@ -78,6 +90,11 @@ static void list_series(Series series, const Physics *physics, const Shell *s,
                    t->momentum[1]);
   shell_put_series(series, "angular_momentum_z", "volume mean of r x u, along the axis", "nu",
                    t->momentum[2]);
+  put_torque(series, physics, t);
+  if (physics->no_slip[OUTER])
+    shell_put_series(series, "equatorial_flow",
+                     "zonal flow on the equator, below the outer Ekman layer", speed,
+                     t->equatorial_flow);
   shell_put_series(series, "equatorial_velocity", "zonal flow on the outer wall's equator", speed,
                    t->equatorial_velocity);
   shell_put_series(series, "heat_flux_polar", "outer heat flux poleward of 60 degrees",
@@ -94,6 +111,7 @@ void shell_plan_series(const Physics *physics, NacrePlan *plan) {
   Totals blank = shell_totals_create(physics);
   list_series((Series){.plan = plan}, physics, NULL, &blank);
   shell_totals_destroy(&blank);
+  shell_plan_settling(physics, plan);
 }
 
 void shell_diagnose(void *self, NacreValues *values, double *const *fields) {
