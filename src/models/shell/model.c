@@ -1,8 +1,11 @@
 // Convection in a rotating spherical shell. The equations are in terms/: start with velocity.c.
 #include "models/shell/case/check.h"
 #include "models/shell/case/ocean.h"
+#include "models/shell/diagnostics/derived.h"
 #include "models/shell/diagnostics/means.h"
+#include "models/shell/diagnostics/regrid_sums.h"
 #include "models/shell/diagnostics/series.h"
+#include "models/shell/diagnostics/settling.h"
 #include "models/shell/diagnostics/verdict.h"
 #include "models/shell/files/checkpoint.h"
 #include "models/shell/files/grid_file.h"
@@ -11,12 +14,20 @@
 #include "models/shell/physics/critical.h"
 #include "models/shell/plan.h"
 #include "models/shell/start/initial.h"
+#include "models/shell/step/acceleration.h"
 #include "models/shell/step/nonlinear.h"
 #include "models/shell/step/stepper.h"
 #include "models/shell/terms/terms.h"
 
 static void *create(NacreRun *run) {
-  return shell_create(run);
+  Shell *s = shell_create(run);
+  shell_average_details(s, NULL);
+  return s;
+}
+
+static void step(void *self, double time, double dt) {
+  shell_accelerate(self, time, dt);
+  shell_step(self, time, dt);
 }
 
 static void destroy(void *self) {
@@ -77,9 +88,11 @@ const NacreModel nacre_shell = {
     .save = shell_save,
     .load = shell_load,
     .step_limit = shell_step_limit,
-    .step = shell_step,
+    .step = step,
     .diagnose = shell_diagnose,
     .snapshot = shell_snapshot,
+    .derive = shell_derive,
+    .unsettled = shell_unsettled,
     .finish = finish,
     .view = shell_view,
     .blow_up_cause = blow_up_cause,

@@ -1,7 +1,7 @@
 #include "models/shell/plan.h"
 
 #include "models/shell/case/ocean.h"
-#include "models/shell/diagnostics/means.h"
+#include "models/shell/diagnostics/derived.h"
 #include "models/shell/diagnostics/measure.h"
 #include "models/shell/diagnostics/series.h"
 #include "models/shell/diagnostics/verdict.h"
@@ -86,7 +86,7 @@ static void plan_evolution(NacreCase *c, int ranks, NacrePlan *plan) {
   }
   nacre_layout_destroy(&layout);
   shell_plan_series(physics, plan);
-  shell_plan_means(c, plan);
+  shell_plan_derived(c, physics, plan);
   shell_plan_verdict(plan);
   nacre_plan_result(plan, "ekman");
   nacre_plan_result(plan, "ekman_2omega");

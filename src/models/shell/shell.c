@@ -1,6 +1,7 @@
 #include "models/shell/shell.h"
 
 #include "models/shell/diagnostics/measure.h"
+#include "models/shell/diagnostics/settling.h"
 #include "models/shell/step/cfl.h"
 #include "models/shell/step/couplings.h"
 #include "models/shell/step/implicit.h"
@@ -43,6 +44,7 @@ void shell_prepare(Shell *s) {
   s->couplings = shell_couplings_create(s);
   s->sources = shell_sources_create(s);
   s->cfl = shell_cfl_create(s);
+  s->run->sample_interval = shell_sample_interval(s->physics);
   shell_borrow_transform(s);
 }
 

@@ -45,6 +45,8 @@ const NacreKey shell_task_keys[] = {
    .choices = SHELL_SCHEMES, .fallback = "ars343", EVOLVE},
   {"time.courant", NACRE_REAL, "Factor on the adaptive step: below 1 is more careful",
    .range = "(0, 4]", .fallback = "1", EVOLVE},
+  {"time.accelerate", NACRE_BOOLEAN, "Hurry the mean profile through a fixed flux's transient",
+   .derived = "true in a run with no end", EVOLVE},
   {"growth.m", NACRE_INTEGER, "Order", .range = BETWEEN(0, MOST_LMAX), .required = true, GROWTH},
   {"growth.modes", NACRE_INTEGER, "How many to find, from the fastest growing",
    .range = BETWEEN(1, MOST_MODES), .fallback = "3", GROWTH},

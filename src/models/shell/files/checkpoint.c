@@ -6,6 +6,7 @@
 #include "models/shell/step/stepper.h"
 #include "nacre/text.h"
 
+#include <math.h>
 #include <string.h>
 
 static const char *const spin_names[] = {"spin_x", "spin_y", "spin_z"};
@@ -127,6 +128,7 @@ void shell_save(void *self, NacreFile *file) {
   move_boundaries(s, file, save_piece);
   nacre_file_set_number(file, "tendency_dt", shell_history(s)->dt);
   nacre_file_set_number(file, "implicit_coriolis", shell_coriolis_is_implicit(s->run->input));
+  nacre_file_set_number(file, "accelerated_since", s->accelerated_since);
   if (s->physics->critical > 0)
     nacre_file_set_number(file, "rayleigh_critical", s->physics->critical);
   for (int a = 0; a < 3; a++)
@@ -161,5 +163,7 @@ void shell_load(void *self, NacreFile *file) {
   move_boundaries(s, file, load_piece);
   for (int a = 0; a < 3; a++)
     s->spin[a] = nacre_file_number(file, spin_names[a]);
+  const double accelerated_since = nacre_file_number(file, "accelerated_since");
+  s->accelerated_since = isnan(accelerated_since) ? -1 : accelerated_since; // Format 1 has none.
   shell_prepare(s);
 }

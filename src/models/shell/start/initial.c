@@ -5,6 +5,7 @@
 #include "models/shell/start/initial_file.h"
 #include "models/shell/start/regrid.h"
 #include "models/shell/start/shapes.h"
+#include "models/shell/step/acceleration.h"
 #include "models/shell/step/momentum.h"
 #include "models/shell/step/walls.h"
 #include "nacre/random.h"
@@ -112,6 +113,8 @@ void shell_start(void *self, NacreFile *from, const NacreCase *from_case) {
       physics->hooks[k]->start(physics->hooks[k]->data, s);
   if (!nacre_case_refused(s->run->input))
     shell_start_linear(s);
+  if (!from)
+    shell_start_near_balance(s);
   FOR_PANELS(panel, s) {
     shell_close_walls(s, panel, 0);
     shell_add_momentum(s, panel, s->spin);
