@@ -160,26 +160,58 @@ def test_ranks_share_a_search(shell):
 
 def test_progress_is_not_taken_for_another_case(nacre, shell):
     nacre("run", shell.case(ONSET), "time.wall_limit=1e-6s", "-o", "out", status=75)
-    (nacre.folder / "out/case.yaml").unlink()  # As after a kill.
-    other = {**ONSET, "physics.prandtl": 2}
-    assert shell.run(other) == shell.run(other, out="fresh")
+    (nacre.folder / "out/case.yaml").unlink()
+    assert "physics.prandtl" in shell.error({**ONSET, "physics.prandtl": 2})
 
 
-@pytest.mark.parametrize("case", [ONSET, GROWTH | {"growth.m": 2}])
-def test_a_search_saves_as_often_as_asked(nacre, shell, case):
-    shell.run(case | STILL | {"output.checkpoint_every": "0.001ms"})
-    assert (nacre.folder / f"out/{case['task']}_progress.h5").exists()
+@pytest.mark.parametrize("case", [
+    {**ONSET, "physics.radius_ratio": 0.9, "physics.ekman": 1e-6},
+    {**GROWTH, "growth.m": 2, "physics.ekman": 1e-6},
+    pytest.param({"initial.eigenmode.m": 2, "physics.ekman": 1e-6}, marks=pytest.mark.verify)])
+def test_a_long_survey_is_cut_short_and_its_solves_are_kept(nacre, shell, case):
+    """Each would take many minutes to the end of its first survey."""
+    run = nacre("run", shell.case(case), "time.wall_limit=1e-6s", "-o", "out", status=None)
+    kept = (nacre.folder / "out/progress.h5").exists()
+    assert run.returncode == (75 if kept else 1)
+    assert "growth rate" not in run.stdout and "onset at" not in run.stdout
 
 
 @pytest.mark.verify
-def test_a_killed_search_goes_on(nacre, shell):
-    case = shell.case({**ONSET, "physics.radius_ratio": 0.35, "physics.ekman": 3e-6})
-    process = nacre.start("run", case, "-o", "out")
-    process.wait_until((nacre.folder / "out/onset_progress.h5").exists)
+@pytest.mark.parametrize("case", [
+    {**ONSET, "physics.radius_ratio": 0.35, "physics.ekman": 1e-5},
+    {**GROWTH, "growth.m": 2, "physics.ekman": 1e-4}])
+def test_a_killed_search_goes_on(nacre, shell, case):
+    whole = shell.run(case, out="whole")
+    path = shell.case({**case, "output.checkpoint_every": "0.1s"})
+    process = nacre.start("run", path, "-o", "out")
+    process.wait_until((nacre.folder / "out/progress.h5").exists)
     process.send_signal(signal.SIGKILL)
     process.finish(None)
-    assert "resuming from onset_progress.h5" in nacre("run", case, "-o", "out").stdout
-    assert nacre.summary()["results"]["resolved"] == 1
+    assert "resuming from" in nacre("run", path, "-o", "out", ranks=2).stdout
+    assert nacre.summary()["results"] == whole
+    assert not (nacre.folder / "out/progress.h5").exists()
+
+
+HEATED = {"physics.radius_ratio": 0.4, "physics.ekman": 2e-3, "physics.internal_heating": 3,
+          "inner.temperature": 0, "outer.heat_flux": 1.6666666667}
+
+
+@pytest.mark.parametrize("prandtl", [1e6, pytest.param(1e12, marks=pytest.mark.verify)])
+def test_onset_stops_depending_on_a_high_prandtl_number(shell, prandtl):
+    results = shell.run({**ONSET, **HEATED, "physics.prandtl": prandtl})
+    assert results["rayleigh_critical"] == pytest.approx(14637.9, abs=0.05)
+    assert results["m_critical"] == 1
+    assert results["angular_frequency"] * prandtl == pytest.approx(0.91823, rel=1e-4)
+
+
+@pytest.mark.parametrize("rayleigh", [3e3, 3e4])
+def test_slow_modes_are_as_accurate_as_fast_ones(shell, rayleigh):
+    """At a high Prandtl number, they go as its inverse."""
+    case = {**GROWTH, "growth.m": 2, "physics.rayleigh": rayleigh}
+    shell.run({**case, "physics.prandtl": 1e9})
+    plain = {"physics.radius_ratio": 0.5, "physics.ekman": 1e-2, "physics.prandtl": 1e5}
+    theirs = galerkin.leading({**plain, "physics.rayleigh": rayleigh}, 2, radial=14, degrees=20)[:3]
+    assert eigenvalues(shell.read("modes.h5")) * 1e4 == pytest.approx(theirs, rel=2e-4)
 
 
 @pytest.mark.parametrize("coriolis", ["explicit", "implicit"])

@@ -1,14 +1,10 @@
 #include "models/shell/linear/entries.h"
 
+#include "models/shell/linear/scales.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-
-int shell_block_size(const Linear *linear, Block block) {
-  return block.boundary
-             ? (int)nacre_least(linear->rows, block.boundary->unknown_count - block.first)
-             : linear->rows;
-}
 
 static bool same(Block a, Block b) {
   return a.variable == b.variable && a.l == b.l;
@@ -22,18 +18,17 @@ static bool couples(const Linear *linear, const NacreCoupling *coupling, Block r
          fields[coupling->from].variable == column.variable;
 }
 
-static Shape shape_between_variables(const Linear *linear, Block row, Block column) {
+static bool ties_variables(const Linear *linear, Block row, Block column) {
   const Physics *physics = linear->physics;
-  Shape shape = same(row, column) ? DENSE : EMPTY;
-  for (int k = 0; k < physics->coupling_count && shape == EMPTY; k++)
-    shape = couples(linear, &physics->couplings[k].shown, row, column) ? DIAGONAL : EMPTY;
-  for (int k = 0; k < physics->linear_count; k++)
-    if (physics->linear_terms[k]->ties(physics->linear_terms[k]->data, row, column))
-      shape = DENSE;
-  return shape;
+  bool tied = same(row, column);
+  for (int k = 0; k < physics->coupling_count; k++)
+    tied |= couples(linear, &physics->couplings[k].shown, row, column);
+  for (int k = 0; k < physics->linear_count && abs(row.l - column.l) <= 1; k++)
+    tied |= physics->linear_terms[k]->ties(physics->linear_terms[k]->data, row, column);
+  return tied;
 }
 
-Shape shell_shape_between(const Linear *linear, Block row, Block column) {
+bool shell_are_tied(const Linear *linear, Block row, Block column) {
   bool tied = false;
   if (row.boundary && column.boundary) {
     tied = row.boundary == column.boundary && row.l == column.l;
@@ -43,13 +38,12 @@ Shape shell_shape_between(const Linear *linear, Block row, Block column) {
   } else if (column.boundary) {
     for (int j = 0; j < shell_block_size(linear, column); j++) {
       const WallUnknown *z = &column.boundary->unknowns[column.first + j];
-      tied |= z->is_offset &&
-              shape_between_variables(linear, row, (Block){z->variable, column.l}) == DENSE;
+      tied |= z->is_offset && ties_variables(linear, row, (Block){z->variable, column.l});
     }
   } else {
-    return shape_between_variables(linear, row, column);
+    tied = ties_variables(linear, row, column);
   }
-  return tied ? DENSE : EMPTY;
+  return tied;
 }
 
 static Entries entries_create(int rows) {
@@ -78,6 +72,23 @@ void shell_assembly_destroy(Assembly *assembly) {
   free(assembly->result.imaginary.entry);
   free(assembly->of_variables.real.entry);
   free(assembly->of_variables.imaginary.entry);
+}
+
+static bool has_drag(const Physics *physics) {
+  bool found = false;
+  for (int k = 0; k < physics->coupling_count; k++)
+    found |=
+        physics->couplings[k].shown.to == VELOCITY && physics->couplings[k].shown.from == VELOCITY;
+  return found;
+}
+
+// A magnetic field along the axis resists a rotation about any other.
+static bool turns_freely(const Linear *linear) {
+  const Physics *physics = linear->physics;
+  if (shell_hartmann_number(physics) == 0)
+    return shell_conserves_momentum(physics);
+  return linear->m == 0 && !physics->no_slip[INNER] && !physics->no_slip[OUTER] &&
+         !has_drag(physics);
 }
 
 // A free shell's rigid rotations are neutral whatever the buoyancy. A strong brake on the angular
@@ -117,8 +128,7 @@ static Entries between_variables(Assembly *a, Block row, Block column) {
   if (own)
     shell_fill_equation(physics, linear->operators, row.variable, row.l, linear->whole,
                         (Equation){a->equation.mass, out.real});
-  if (own && linear->whole && row.variable == TOROIDAL && row.l == 1 &&
-      shell_conserves_momentum(physics))
+  if (own && linear->whole && row.variable == TOROIDAL && row.l == 1 && turns_freely(linear))
     brake_rotation(linear, out.real);
   for (int k = 0; k < physics->coupling_count; k++)
     if (couples(linear, &physics->couplings[k].shown, row, column))
@@ -171,7 +181,8 @@ static Entries of_boundary(Assembly *a, Block row, Block column) {
   b->equations(b->data, a->linear->physics, row.l, equations);
   for (int i = 0; i < shell_block_size(a->linear, row); i++) {
     const double *equation = nacre_matrix_row(equations, row.first + i);
-    for (int j = 0; j < shell_block_size(a->linear, column); j++) {
+    const int data = !column.boundary; // A variable's column has one at each end.
+    for (int j = -data; j < shell_block_size(a->linear, column) + data; j++) {
       double sum = column.boundary ? equation[column.first + j] : 0;
       for (int p = 0; p < b->probe_count; p++)
         sum += equation[b->unknown_count + p] * influence(a->linear, b->probes[p], column, j);
@@ -189,4 +200,20 @@ Entries shell_entries_between(Assembly *assembly, Block row, Block column) {
   return row.boundary      ? of_boundary(assembly, row, column)
          : column.boundary ? from_boundary(assembly, row, column)
                            : between_variables(assembly, row, column);
+}
+
+void shell_add_datum(Assembly *assembly, Block column, int wall, double complex value,
+                     double complex *vector) {
+  const Linear *linear = assembly->linear;
+  const int datum = wall * (linear->rows + 1);
+  for (int k = 0; k < linear->count; k++) {
+    const Block row = linear->blocks[k];
+    if (!shell_are_tied(linear, row, column))
+      continue;
+    const Entries entries = shell_entries_between(assembly, row, column);
+    for (int i = 0; i < shell_block_size(linear, row); i++)
+      vector[linear->start[k] + i] += value / linear->unit[k] *
+                                      CMPLX(nacre_matrix_row(entries.real, i)[datum],
+                                            nacre_matrix_row(entries.imaginary, i)[datum]);
+  }
 }

@@ -3,12 +3,8 @@
 
 #include "models/shell/linear/operator.h"
 
-typedef enum { EMPTY, DIAGONAL, DENSE } Shape;
-
-Shape shell_shape_between(const Linear *linear, Block row, Block column);
-
-// The numbers of a block that stand for something.
-int shell_block_size(const Linear *linear, Block block);
+// Whether any entries lie between two blocks.
+bool shell_are_tied(const Linear *linear, Block row, Block column);
 
 // Work space for the entries of mass × M + terms × A.
 typedef struct {
@@ -24,3 +20,7 @@ void shell_assembly_destroy(Assembly *assembly);
 
 // They last until the next call. A boundary's unknowns take the place of interior radii.
 Entries shell_entries_between(Assembly *assembly, Block row, Block column);
+
+// Adds to each block of a vector its entries for one wall datum of `column`, times `value`.
+void shell_add_datum(Assembly *assembly, Block column, int wall, double complex value,
+                     double complex *vector);

@@ -3,16 +3,31 @@
 #include "models/shell/linear/growth.h"
 
 #include "models/shell/linear/leading.h"
-#include "models/shell/linear/progress.h"
 #include "nacre/team.h"
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 // A grid that is wrong by more than this may have ranked the modes wrongly, or invented some.
 static const double TRUSTED_ERROR = 0.03;
 static const double SURVEY_ERROR = 1e-4;
 static const double RIVAL_MARGIN = 0.1;
+
+// How far the refinement has come. Its modes have eigenvalues alone.
+typedef struct {
+  Growth growth;
+  int level, surveyed; // The levels of its grid, and of the last survey's.
+  bool done;
+} Refinement;
+
+typedef struct {
+  const Physics *physics;
+  GrowthQuestion question;
+  Journal *journal;
+  Refinement state, next;
+  Growth followed; // For the log.
+} Search;
 
 void shell_growth_destroy(Growth *growth) {
   for (int k = 0; k < growth->count; k++)
@@ -25,16 +40,16 @@ static int by_growth(const void *a, const void *b) {
   return (rates[0] < rates[1]) - (rates[0] > rates[1]);
 }
 
-// Eigenvalues alone.
-static Growth survey(const Physics *physics, GrowthQuestion question, int level,
-                     double highest_frequency) {
+static Growth survey(const Search *search, int level, double highest_frequency) {
+  const Physics *physics = search->physics;
+  const GrowthQuestion question = search->question;
   Sector sector = shell_sector(physics, question.least, level);
   Growth growth = {0};
   for (int symmetric = 1; symmetric >= 0; symmetric--) {
     if (!shell_equator_admits(question.equator, symmetric))
       continue;
     sector.symmetric = symmetric;
-    Spectrum *spectrum = shell_spectrum_create(physics, sector);
+    Spectrum *spectrum = shell_spectrum_create(physics, sector, search->journal);
     double complex values[MOST_MODES];
     Mode both[2 * MOST_MODES];
     const double lowest = growth.count ? creal(growth.modes[growth.count - 1].value) : -INFINITY;
@@ -43,8 +58,8 @@ static Growth survey(const Physics *physics, GrowthQuestion question, int level,
     for (int k = 0; k < growth.count + found; k++)
       both[k] = k < found ? (Mode){sector, values[k]} : growth.modes[k - found];
     qsort(both, growth.count + found, sizeof *both, by_growth);
-    for (growth.count = 0; growth.count < question.count; growth.count++)
-      growth.modes[growth.count] = both[growth.count];
+    growth.count = (int)nacre_least(growth.count + found, question.count);
+    memcpy(growth.modes, both, growth.count * sizeof *both);
     shell_spectrum_destroy(spectrum);
   }
   return growth;
@@ -52,19 +67,20 @@ static Growth survey(const Physics *physics, GrowthQuestion question, int level,
 
 // A damped mode may have any frequency up to twice the rotation's, and that band is dear on a fine
 // grid. So a coarser one finds how far from 0 any mode lies that comes close to the leading ones.
-static double rival_band(const Physics *physics, GrowthQuestion question, int level,
-                         const Growth *leading) {
-  const double small = shell_viscous_rate(physics, question.least.m);
+static double rival_band(const Search *search, int level, const Growth *leading) {
+  const Physics *physics = search->physics;
+  const GrowthQuestion question = search->question;
   const double last = leading->count ? creal(leading->modes[leading->count - 1].value) : 0;
   if (last >= 0)
     return INFINITY;
+  const double small = shell_small_rate(physics, question.least.m, last);
   Sector sector = shell_sector(physics, question.least, level);
   double band = shell_frequency_bound(physics, 0);
   for (int symmetric = 0; symmetric <= 1; symmetric++) {
     if (!shell_equator_admits(question.equator, symmetric))
       continue;
     sector.symmetric = symmetric;
-    Spectrum *spectrum = shell_spectrum_create(physics, sector);
+    Spectrum *spectrum = shell_spectrum_create(physics, sector, search->journal);
     double complex rivals[2 * MOST_MODES];
     const int found = shell_leading_eigenvalues(spectrum, last - RIVAL_MARGIN * (small - last),
                                                 INFINITY, question.count + MOST_MODES, rivals);
@@ -78,26 +94,27 @@ static double rival_band(const Physics *physics, GrowthQuestion question, int le
 }
 
 static double change(const Physics *physics, const Mode *before, const Mode *after) {
-  const double scale = shell_viscous_rate(physics, after->sector.m) + fabs(creal(after->value));
+  const double scale =
+      shell_small_rate(physics, after->sector.m, after->value) + fabs(creal(after->value));
   const double relative = cabs(after->value - before->value) / scale;
   return isnan(relative) ? INFINITY : relative;
 }
 
-// The same modes on another grid, in the same order.
-static Growth follow(const Physics *physics, const Growth *before, Sector sector) {
+// The same modes on a grid, in the same order, and with their profiles if `whole`.
+static Growth follow(const Search *search, const Growth *before, Sector sector, bool whole) {
   Growth after = {before->count};
   for (int symmetric = 0; symmetric <= 1; symmetric++) {
-    Spectrum *spectrum = NULL;
     sector.symmetric = symmetric;
+    Spectrum *spectrum = shell_spectrum_create(search->physics, sector, search->journal);
     for (int k = 0; k < before->count; k++) {
-      if (before->modes[k].sector.symmetric != symmetric)
+      const Mode *old = &before->modes[k];
+      if (old->sector.symmetric != symmetric)
         continue;
-      spectrum = spectrum ? spectrum : shell_spectrum_create(physics, sector);
-      after.modes[k] = shell_mode_nearest(spectrum, before->modes[k].value);
-      after.error = fmax(after.error, change(physics, &before->modes[k], &after.modes[k]));
+      after.modes[k] = whole ? shell_mode_nearest(spectrum, old->value)
+                             : (Mode){sector, shell_spectrum_nearest(spectrum, old->value)};
+      after.error = fmax(after.error, change(search->physics, old, &after.modes[k]));
     }
-    if (spectrum)
-      shell_spectrum_destroy(spectrum);
+    shell_spectrum_destroy(spectrum);
   }
   return after;
 }
@@ -122,8 +139,7 @@ static void keep_settled(const Physics *physics, double tolerance, const Growth 
       break;
     after->error = fmax(after->error, error);
   }
-  while (after->count > kept)
-    free(after->modes[--after->count].numbers);
+  after->count = kept;
 }
 
 // Whether the modes of one list grow as fast as those of the other, place by place.
@@ -135,98 +151,104 @@ static bool rank_alike(const Physics *physics, double tolerance, const Growth *a
   return true;
 }
 
-typedef struct {
-  Growth growth;
-  int level, surveyed; // The levels of its grid, and of the last survey's.
-  bool done;
-} Refinement;
+// ---- Refinement.
 
-static void start_anew(Refinement *state, Growth surveyed, int level) {
-  shell_growth_destroy(&state->growth);
-  *state = (Refinement){surveyed, level, level};
+static Sector sector_at(const Physics *physics, const GrowthQuestion *question, int level) {
+  Sector least = question->least;
+  if (question->nearby) {
+    const Sector waves = shell_wave_sector(physics, least, cimag(question->target));
+    least.nr = (int)(0.8 * waves.nr);
+    least.lmax = least.m + (int)(0.8 * (waves.lmax - least.m));
+  }
+  return shell_sector(physics, least, level);
 }
 
-static void refine(NacreRun *run, const Physics *physics, GrowthQuestion question,
-                   Refinement *state) {
+static double level_bytes(const Physics *physics, const GrowthQuestion *question, int level) {
+  return shell_spectrum_bytes(physics, sector_at(physics, question, level), question->count);
+}
+
+double shell_growth_memory(const Physics *physics, GrowthQuestion question) {
+  return shell_memory_budget(level_bytes(physics, &question, USUAL_LEVEL));
+}
+
+static bool level_fits(const Search *search, int level) {
+  return level < LEVELS && level_bytes(search->physics, &search->question, level) <=
+                               shell_growth_memory(search->physics, search->question);
+}
+
+static void refine_leading(Search *search, Refinement *state) {
+  const Physics *physics = search->physics;
+  const double tolerance = search->question.tolerance;
   const int level = ++state->level;
-  const Sector sector = shell_sector(physics, question.least, level);
-  const bool last = !shell_level_fits(physics, question.least, level + 1);
+  const bool last = !level_fits(search, level + 1);
   Growth before = state->growth, *growth = &state->growth;
-  *growth = follow(physics, &before, sector);
-  nacre_run_log(run, "On %d radii, to degree %d: growth rate %.8g; modes changed by %.1e",
-                sector.nr, sector.lmax, creal(growth->modes[0].value), growth->error);
-  const bool twins = has_twins(physics, growth), settled = growth->error <= question.tolerance;
+  search->followed = *growth =
+      follow(search, &before, sector_at(physics, &search->question, level), false);
+  const bool twins = has_twins(physics, growth), settled = growth->error <= tolerance;
   if (last)
-    keep_settled(physics, twins ? -1 : question.tolerance, &before, growth);
-  shell_growth_destroy(&before);
+    keep_settled(physics, twins ? -1 : tolerance, &before, growth);
   if (!last && (twins || growth->error > TRUSTED_ERROR)) {
-    start_anew(state, survey(physics, question, level, INFINITY), level);
+    *state = (Refinement){survey(search, level, INFINITY), level, level};
   } else if (last || settled) {
     qsort(growth->modes, growth->count, sizeof *growth->modes, by_growth);
     // The grid before is as good, and costs less.
     const int cheapest = level - 1 > state->surveyed ? level - 1 : level;
-    const double band = cheapest > state->surveyed + 1
-                            ? rival_band(physics, question, state->surveyed + 1, growth)
-                            : INFINITY;
-    const Growth second = survey(physics, question, cheapest, band);
-    state->done = rank_alike(physics, question.tolerance, growth, &second);
+    const double band =
+        cheapest > state->surveyed + 1 ? rival_band(search, state->surveyed + 1, growth) : INFINITY;
+    const Growth second = survey(search, cheapest, band);
+    state->done = rank_alike(physics, tolerance, growth, &second);
     if (!state->done)
-      start_anew(state, second, cheapest);
-    if (!state->done && !shell_level_fits(physics, question.least, cheapest + 1))
-      *state = (Refinement){.done = true};
+      *state = level_fits(search, cheapest + 1) ? (Refinement){second, cheapest, cheapest}
+                                                : (Refinement){.done = true};
   }
 }
 
-enum { LEVEL, SURVEYED, IS_SYMMETRIC, REAL, IMAGINARY, COLUMNS };
-
-static bool note_progress(Progress *progress, const Refinement *state) {
-  double table[MOST_MODES][COLUMNS];
-  for (int k = 0; k < state->growth.count; k++) {
-    const Mode *mode = &state->growth.modes[k];
-    table[k][LEVEL] = state->level;
-    table[k][SURVEYED] = state->surveyed;
-    table[k][IS_SYMMETRIC] = mode->sector.symmetric;
-    table[k][REAL] = creal(mode->value);
-    table[k][IMAGINARY] = cimag(mode->value);
-  }
-  return shell_note_progress(progress, state->growth.count, *table);
+static void take_step(void *context) {
+  Search *search = context;
+  search->next = search->state;
+  search->followed.count = 0;
+  if (nacre_rank(search->journal->run->comm))
+    return;
+  if (search->state.growth.count)
+    refine_leading(search, &search->next);
+  else
+    search->next = (Refinement){survey(search, 0, INFINITY)};
 }
 
-static Refinement load(Progress *progress) {
-  Refinement state = {0};
-  double(*table)[COLUMNS] = (double(*)[COLUMNS])shell_load_progress(progress, &state.growth.count);
-  for (int k = 0; k < state.growth.count; k++) {
-    state.level = (int)table[k][LEVEL];
-    state.surveyed = (int)table[k][SURVEYED];
-    state.growth.modes[k] = (Mode){{.symmetric = table[k][IS_SYMMETRIC] != 0},
-                                   CMPLX(table[k][REAL], table[k][IMAGINARY])};
+static void find_profiles(void *context) {
+  Search *search = context;
+  const Growth *growth = &search->state.growth;
+  shell_growth_destroy(&search->followed);
+  if (!nacre_rank(search->journal->run->comm))
+    search->followed = follow(search, growth, growth->modes[0].sector, true);
+}
+
+// Collective. Returns whether the run can go on.
+static bool refine(Search *search) {
+  NacreRun *run = search->journal->run;
+  while (!search->state.done) {
+    if (!shell_complete(search->journal, take_step, search))
+      return false;
+    const Mode *first = &search->followed.modes[0];
+    if (search->followed.count)
+      nacre_run_log(run, "On %d radii, to degree %d: growth rate %.8g; modes changed by %.1e",
+                    first->sector.nr, first->sector.lmax, creal(first->value),
+                    search->followed.error);
+    search->state = search->next;
+    MPI_Bcast(&search->state, sizeof search->state, MPI_BYTE, 0, run->comm);
   }
-  free(table);
-  return state;
+  return true;
 }
 
 Growth shell_find_growth(NacreRun *run, const Physics *physics, GrowthQuestion question) {
-  Progress progress = {run,
-                       "growth_progress.h5",
-                       "level, level of the survey, symmetric, real part, imaginary part",
-                       COLUMNS,
-                       physics,
-                       question.least,
-                       {question.equator, question.count, question.tolerance}};
-  int rank = nacre_rank(run->comm);
-  for (Refinement state = load(&progress);;) {
-    if (rank == 0 && state.growth.count)
-      refine(run, physics, question, &state);
-    else if (rank == 0)
-      start_anew(&state, survey(physics, question, 0, INFINITY), 0);
-    MPI_Bcast(&state, sizeof state, MPI_BYTE, 0, run->comm);
-    for (int k = 0; k < state.growth.count && rank > 0; k++)
-      state.growth.modes[k].numbers = NULL;
-    if (state.done)
-      return state.growth;
-    if (note_progress(&progress, &state)) {
-      shell_growth_destroy(&state.growth);
-      return state.growth;
-    }
-  }
+  Journal journal = shell_journal_open(run);
+  Search search = {physics, question, &journal};
+  const bool found = refine(&search) && shell_complete(&journal, find_profiles, &search);
+  shell_journal_close(&journal);
+  Growth growth = found ? search.state.growth : (Growth){0};
+  for (int k = 0; k < growth.count && k < search.followed.count; k++)
+    growth.modes[k] = search.followed.modes[k];
+  if (!found)
+    shell_growth_destroy(&search.followed);
+  return growth;
 }

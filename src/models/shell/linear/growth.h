@@ -16,15 +16,21 @@ typedef struct {
   Sector least; // Its symmetry is unused.
   int equator, count;
   double tolerance;
+  // If it is set, the modes are those whose eigenvalues are nearest to `target`.
+  bool nearby;
+  double complex target;
 } GrowthQuestion;
 
 // Only modes that two grids agree on are given, so there may be fewer than were asked for.
 typedef struct {
   int count;
   Mode modes[MOST_MODES];
-  double error; // The largest change between those grids, over the mode's viscous and growth rates.
+  double error; // The largest change between those grids, over a small rate plus the growth rate.
 } Growth;
 
 // Collective. Rank 0 does the work, and alone gets the profiles. A stop leaves no modes.
 Growth shell_find_growth(NacreRun *run, const Physics *physics, GrowthQuestion question);
 void shell_growth_destroy(Growth *growth);
+
+// What it may allocate.
+double shell_growth_memory(const Physics *physics, GrowthQuestion question);

@@ -50,7 +50,8 @@ static void add_disc(Search *search, double complex centre) {
       value = CMPLX(creal(value), -fabs(cimag(value)));
     bool known = false;
     for (int j = 0; j < search->found; j++)
-      known |= cabs(value - search->values[j]) < 1e-4 * disc->radius;
+      known |= cabs(value - search->values[j]) <
+               1e-4 * fmin(disc->radius, shell_spectrum_reach(search->spectrum, value));
     if (!known && creal(value) >= search->lowest_rate)
       rank_value(value, search->wanted, &search->found, search->values);
   }
@@ -74,7 +75,8 @@ static void cover(Search *search, Box box) {
   box.top = fmin(box.top, limit);
   const double across = (box.right - box.left) / 2, along = (box.top - box.bottom) / 2;
   const double complex middle = CMPLX(box.left + across, box.bottom + along);
-  if (across <= 0 || along <= 0 || is_known(search, middle, across, along))
+  if (across <= 0 || along <= 0 || search->spectrum->journal->interrupted ||
+      is_known(search, middle, across, along))
     return;
   if (!is_known(search, middle, 0, 0))
     add_disc(search, middle);
@@ -93,16 +95,16 @@ static void cover(Search *search, Box box) {
 int shell_leading_eigenvalues(Spectrum *spectrum, double lowest_rate, double highest_frequency,
                               int count, double complex *values) {
   const Physics *physics = &spectrum->physics;
-  const double small = shell_viscous_rate(physics, spectrum->sector.m);
+  const int m = spectrum->sector.m;
   Search search = {spectrum, lowest_rate, count, .values = values,
                    .discs = nacre_alloc(MOST_DISCS, sizeof(Disc))};
   // Growing modes come first, since they have the narrower band of frequencies.
-  Box box = {0, small + shell_growth_bound(physics), -highest_frequency,
-             spectrum->sector.m ? highest_frequency : 1};
-  while (left_edge(&search) < box.right) {
+  Box box = {0, shell_viscous_rate(physics, m) + shell_growth_bound(physics), -highest_frequency,
+             m ? highest_frequency : 1};
+  while (left_edge(&search) < box.right && !spectrum->journal->interrupted) {
     cover(&search, box);
     box.right = box.left;
-    box.left = 2 * box.left - small;
+    box.left = 2 * box.left - shell_small_rate(physics, m, 0);
   }
   free(search.discs);
   return search.found;

@@ -1,6 +1,6 @@
 #include "models/shell/linear/mode.h"
 
-#include "models/shell/linear/entries.h"
+#include "models/shell/linear/dense.h"
 #include "nacre/team.h"
 #include "nacre/text.h"
 
@@ -74,37 +74,49 @@ static void normalise(const Spectrum *spectrum, Mode *mode) {
     mode->numbers[k] *= phases[kind] / rms[kind];
 }
 
-// Adds `value` as one entry of a variable's column.
-static void add_entry(const Operators *operators, const Mode *mode, int variable, int l, int entry,
-                      double complex value) {
-  for (int derivative = 0; derivative <= 1; derivative++) {
-    double complex *profile = shell_mode_profile(mode, variable, derivative, l);
+void shell_mode_add_datum(const Linear *linear, const Mode *mode, Block block, int wall,
+                          double complex value) {
+  for (int order = 0; order <= 1; order++) {
+    double complex *profile = shell_mode_profile(mode, block.variable, order, block.l);
     for (int i = 0; i < mode->sector.nr; i++)
-      profile[i] += nacre_matrix_row(operators->of[variable].order[derivative], i)[entry] * value;
+      profile[i] +=
+          value * shell_datum_weight(linear->operators, block.variable, block.l, order, i, wall);
   }
 }
 
-Mode shell_mode_nearest(Spectrum *spectrum, double complex guess) {
-  const Linear *linear = &spectrum->linear;
-  NACRE_SCOPED double complex *vector = nacre_alloc(shell_linear_size(linear) / 2, sizeof *vector);
-  Mode mode = {spectrum->sector, shell_spectrum_nearest(spectrum, guess, vector),
-               linear->physics->variable_count, linear->physics->wall_unknowns};
-  mode.numbers = nacre_alloc(mode_size(&mode), sizeof *mode.numbers);
-  for (ptrdiff_t k = 0; k < linear->count; k++) {
-    const Block block = linear->blocks[k];
-    for (int j = 0; j < shell_block_size(linear, block); j++) {
-      const double complex value = linear->unit[k] * vector[k * linear->tiling.stride + j];
-      if (!block.boundary) {
-        add_entry(linear->operators, &mode, block.variable, block.l, j + 1, value);
-        continue;
-      }
-      const WallUnknown *z = &block.boundary->unknowns[block.first + j];
-      shell_mode_on_walls(&mode, block.l)[block.boundary->first_unknown + block.first + j] = value;
-      if (z->is_offset)
-        add_entry(linear->operators, &mode, z->variable, block.l, z->wall * (linear->rows + 1),
-                  value);
-    }
+static void add_unknowns(const Linear *linear, const Mode *mode, Block block, double unit,
+                         const double complex *numbers) {
+  for (int j = 0; j < shell_block_size(linear, block); j++) {
+    const WallUnknown *z = &block.boundary->unknowns[block.first + j];
+    shell_mode_on_walls(mode, block.l)[block.boundary->first_unknown + block.first + j] =
+        unit * numbers[j];
+    if (z->is_offset)
+      shell_mode_add_datum(linear, mode, (Block){z->variable, block.l}, z->wall, unit * numbers[j]);
   }
+}
+
+Mode shell_mode_create(const Linear *linear, Sector sector, double complex value,
+                       const double complex *vector) {
+  Mode mode = {sector, value, linear->physics->variable_count, linear->physics->wall_unknowns};
+  mode.numbers = nacre_alloc(mode_size(&mode), sizeof *mode.numbers);
+  for (int k = 0; k < linear->count; k++) {
+    const Block block = linear->blocks[k];
+    if (block.boundary)
+      add_unknowns(linear, &mode, block, linear->unit[k], vector + linear->start[k]);
+    for (int order = 0; order <= 1 && !block.boundary; order++)
+      shell_add_product(
+          nacre_matrix_inner_columns(linear->operators->of[block.variable].order[order]),
+          linear->unit[k], vector + linear->start[k],
+          shell_mode_profile(&mode, block.variable, order, block.l));
+  }
+  return mode;
+}
+
+Mode shell_mode_nearest(Spectrum *spectrum, double complex guess) {
+  NACRE_SCOPED double complex *vector = shell_spectrum_vector(spectrum, &guess);
+  if (!vector)
+    return (Mode){spectrum->sector, NAN};
+  Mode mode = shell_mode_create(&spectrum->linear, spectrum->sector, guess, vector);
   normalise(spectrum, &mode);
   return mode;
 }
@@ -118,7 +130,7 @@ void shell_share_mode(Mode *mode, MPI_Comm comm) {
 }
 
 double shell_angular_frequency(const Physics *physics, int m, double complex value) {
-  if (fabs(cimag(value)) < 1e-9 * (shell_viscous_rate(physics, m) + fabs(creal(value))))
+  if (fabs(cimag(value)) < 1e-9 * (shell_small_rate(physics, m, value) + fabs(creal(value))))
     return 0;
   // Otherwise nothing tells east from west, and waves come in pairs.
   return m && physics->rotation > 0 ? -cimag(value) : fabs(cimag(value));

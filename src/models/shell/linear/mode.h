@@ -3,16 +3,25 @@
 
 #include "models/shell/linear/spectrum.h"
 
-// At time 0, a variable is the real part of Σ profile(r) P_lm(cos θ) exp(imφ). The rms of the
-// scalars together is 1, or else, if they vanish, that of the vectors.
-typedef struct {
+// At time 0, a variable is the real part of Σ profile(r) P_lm(cos θ) exp(imφ). In an eigenmode
+// the rms of the scalars together is 1, or else, if they vanish, that of the vectors.
+typedef struct Mode Mode;
+struct Mode {
   Sector sector;
   double complex value; // λ, or NAN if it did not converge.
   int variables, wall_unknowns;
   double complex *numbers; // All that the two functions below point into. Released with free().
-} Mode;
+};
 
-// The mode whose eigenvalue is nearest to `guess`.
+// A vector of the linear problem, with wall data of 0.
+Mode shell_mode_create(const Linear *linear, Sector sector, double complex value,
+                       const double complex *vector);
+
+// Adds one wall datum of a variable.
+void shell_mode_add_datum(const Linear *linear, const Mode *mode, Block block, int wall,
+                          double complex value);
+
+// The mode whose eigenvalue is nearest to `guess`. If there is none, it has no numbers.
 Mode shell_mode_nearest(Spectrum *spectrum, double complex guess);
 
 // Collective. Gives all ranks the mode of rank 0.

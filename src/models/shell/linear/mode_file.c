@@ -110,7 +110,7 @@ void shell_write_modes(NacreRun *run, const Physics *physics, Sector sector, int
   free(column);
   Plane plane = plane_create(physics, sector);
   for (int f = 0; f < physics->field_count; f++)
-    if (!physics->fields[f].passive)
+    if (shell_is_linear_field(&physics->fields[f]))
       write_field(file, &plane, &physics->fields[f], axis, modes);
   plane_destroy(&plane);
   nacre_run_publish_file(run, file);

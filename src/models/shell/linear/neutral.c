@@ -21,7 +21,8 @@ Sector shell_onset_sector(const OnsetQuestion *question, int m, int level) {
   return sector;
 }
 
-Spectrum *shell_neutral_spectrum(const OnsetQuestion *question, const Neutral *point) {
+Spectrum *shell_neutral_spectrum(const OnsetQuestion *question, const Neutral *point,
+                                 Journal *journal) {
   Physics physics = question->physics;
   Sector sector = shell_onset_sector(question, (int)point->m, (int)point->level);
   sector.symmetric = point->symmetric != 0;
@@ -29,14 +30,13 @@ Spectrum *shell_neutral_spectrum(const OnsetQuestion *question, const Neutral *p
                                        : isfinite(point->ceiling)
                                            ? point->ceiling
                                            : shell_guess_rayleigh(&physics, question->scalar);
-  return shell_spectrum_create(&physics, sector);
+  return shell_spectrum_create(&physics, sector, journal);
 }
 
 // The secant method on the growth rate, from the eigenvalue at the point's Rayleigh number. Each
 // step also predicts where that eigenvalue goes, and is halved if it is not found near there.
 static void follow(const OnsetQuestion *question, Spectrum *spectrum, double complex value,
                    Neutral *point) {
-  const double small = shell_viscous_rate(&spectrum->physics, spectrum->sector.m);
   double complex slope = CMPLX(point->slope[0], point->slope[1]);
   double stable = -INFINITY, unstable = INFINITY, reach = creal(slope) > 0 ? 0.4 : 0.02;
   for (int count = 0; count < MOST_STEPS && isfinite(creal(value)); count++) {
@@ -57,7 +57,8 @@ static void follow(const OnsetQuestion *question, Spectrum *spectrum, double com
       step = (stable + unstable) / 2 - point->rayleigh;
     spectrum->physics.rayleigh[question->scalar] = point->rayleigh + step;
     const double complex predicted = value + step * slope;
-    const double complex next = shell_spectrum_nearest(spectrum, predicted, NULL);
+    const double complex next = shell_spectrum_nearest(spectrum, predicted);
+    const double small = shell_small_rate(&spectrum->physics, spectrum->sector.m, predicted);
     if (slope != 0 && !(cabs(next - predicted) < 0.3 * cabs(step * slope) + 1e-3 * small) &&
         reach > 0.01) {
       reach = fabs(step) / scale / 2;
@@ -97,10 +98,10 @@ static void descend(const OnsetQuestion *question, Spectrum *spectrum, Neutral *
   }
 }
 
-Neutral shell_find_neutral(const OnsetQuestion *question, Neutral point) {
-  Spectrum *spectrum = shell_neutral_spectrum(question, &point);
+Neutral shell_find_neutral(const OnsetQuestion *question, Neutral point, Journal *journal) {
+  Spectrum *spectrum = shell_neutral_spectrum(question, &point, journal);
   if (isfinite(point.rayleigh))
-    follow(question, spectrum, shell_spectrum_nearest(spectrum, I * point.imaginary, NULL), &point);
+    follow(question, spectrum, shell_spectrum_nearest(spectrum, I * point.imaginary), &point);
   else
     descend(question, spectrum, &point);
   shell_spectrum_destroy(spectrum);

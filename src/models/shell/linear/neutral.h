@@ -11,7 +11,6 @@ typedef struct {
   double tolerance;
 } OnsetQuestion;
 
-// All are doubles, for MPI and for files.
 typedef struct {
   double m, symmetric, level;
   double rayleigh;  // INFINITY: stable at `ceiling`. NAN: the search failed.
@@ -26,8 +25,9 @@ double shell_rayleigh_scale(const OnsetQuestion *question, double rayleigh);
 
 // Completes a point that has its order, symmetry and level. With a finite Rayleigh number, it is
 // the guess of a mode to follow. Otherwise all modes are considered, from the ceiling down.
-Neutral shell_find_neutral(const OnsetQuestion *question, Neutral point);
+Neutral shell_find_neutral(const OnsetQuestion *question, Neutral point, Journal *journal);
 
 // The grid of a symmetric order, and the problem at a point.
 Sector shell_onset_sector(const OnsetQuestion *question, int m, int level);
-Spectrum *shell_neutral_spectrum(const OnsetQuestion *question, const Neutral *point);
+Spectrum *shell_neutral_spectrum(const OnsetQuestion *question, const Neutral *point,
+                                 Journal *journal);

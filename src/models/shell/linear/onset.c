@@ -3,9 +3,9 @@
 // are then followed to finer grids, until the least Rayleigh number stops changing.
 #include "models/shell/linear/onset.h"
 
-#include "models/shell/linear/progress.h"
 #include "models/shell/terms/terms.h"
 #include "nacre/team.h"
+#include "nacre/text.h"
 #include "sphere/layout.h"
 
 #include <math.h>
@@ -15,17 +15,16 @@
 static const double LADDER_HEIGHT = 0.3, DIP_MARGIN = 0.1, TRUSTED_ERROR = 0.02;
 static const double RUNG_RATIO = 1.35;
 
-enum { MOST_JOBS = 256, JOBS_AT_A_TIME = 8 };
+enum { MOST_JOBS = 256, MOST_FAILED_SURVEYS = 3 };
 
 typedef struct {
   NacreRun *run;
-  Progress progress;
+  Journal *journal;
   bool ended;
   const OnsetQuestion *question;
   Onset *onset;
-  int done; // Points so far. The onset may hold more, from a search that stopped.
   int job_count;
-  Neutral jobs[MOST_JOBS];
+  Neutral jobs[MOST_JOBS], answers[MOST_JOBS];
 } Search;
 
 static bool has_symmetry(const OnsetQuestion *question, bool symmetric) {
@@ -63,7 +62,7 @@ static bool on_one_curve(const Neutral *a, const Neutral *b) {
 // NOLINTBEGIN(bugprone-macro-parentheses): `point` is a name to declare.
 #define FOR_POINTS(point, search)                                                                  \
   for (const Neutral *point = (search)->onset->points;                                             \
-       point < (search)->onset->points + (search)->done; point++)
+       point < (search)->onset->points + (search)->onset->count; point++)
 // NOLINTEND(bugprone-macro-parentheses)
 
 // Returns whether the job is a new one.
@@ -78,41 +77,24 @@ static bool add_job(Search *search, Neutral job) {
   return !known;
 }
 
-// Works out the next few jobs after those that the onset has.
-static void share_jobs(Search *search) {
-  Onset *onset = search->onset;
-  const Neutral *jobs = search->jobs + (onset->count - search->done);
-  int rank = nacre_rank(search->run->comm), ranks = nacre_ranks(search->run->comm);
-  const int count =
-      (int)fmin(search->done + search->job_count - onset->count, JOBS_AT_A_TIME * ranks);
-  Neutral *points = nacre_alloc(onset->count + count, sizeof *points), *next = points;
-  for (int k = 0; k < onset->count; k++)
-    *next++ = onset->points[k];
-  for (int k = 0; k < count; k++)
+static void do_own_jobs(void *context) {
+  Search *search = context;
+  const int rank = nacre_rank(search->run->comm), ranks = nacre_ranks(search->run->comm);
+  for (int k = 0; k < search->job_count; k++)
     if (nacre_snake_owner(k, ranks) == rank)
-      next[k] = shell_find_neutral(search->question, jobs[k]);
-  for (int k = 0; k < count; k++)
-    MPI_Bcast(&next[k], sizeof *next, MPI_BYTE, nacre_snake_owner(k, ranks), search->run->comm);
-  free(onset->points);
-  onset->points = points;
-  onset->count += count;
+      search->answers[k] = shell_find_neutral(search->question, search->jobs[k], search->journal);
 }
 
 // Returns whether there were any, and the search can go on.
 static bool run_jobs(Search *search) {
-  Onset *onset = search->onset;
-  const int count = search->job_count, end = search->done + count;
-  for (int k = search->done; k < end && k < onset->count; k++) { // Another release may differ.
-    const Neutral *job = &search->jobs[k - search->done];
-    if (!on_one_curve(job, &onset->points[k]) || job->m != onset->points[k].m)
-      onset->count = k;
-  }
-  while (onset->count < end && !search->ended) {
-    share_jobs(search);
-    search->ended = shell_note_progress(&search->progress, onset->count, (double *)onset->points);
+  const int count = search->job_count, ranks = nacre_ranks(search->run->comm);
+  search->ended = search->ended || !shell_complete(search->journal, do_own_jobs, search);
+  for (int k = 0; k < count && !search->ended; k++) {
+    MPI_Bcast(&search->answers[k], sizeof(Neutral), MPI_BYTE, nacre_snake_owner(k, ranks),
+              search->run->comm);
+    NACRE_APPEND(search->onset->points, search->onset->count) = search->answers[k];
   }
   search->job_count = 0;
-  search->done = search->ended ? search->done : end;
   return count && !search->ended;
 }
 
@@ -254,7 +236,7 @@ static void search_level(Search *search, int level) {
     survey_orders(search, level);
   }
   const Neutral before = onset->critical, now = lowest_point(search, level);
-  if (!search->ended && isfinite(now.rayleigh))
+  if (!search->ended && is_sound(search, level))
     log_level(search, &now);
   onset->critical = now;
   onset->error = INFINITY;
@@ -264,31 +246,39 @@ static void search_level(Search *search, int level) {
         fabs(now.rayleigh - before.rayleigh) / shell_rayleigh_scale(search->question, now.rayleigh);
 }
 
-Onset shell_find_onset(NacreRun *run, const OnsetQuestion *question) {
-  Progress progress = {run,
-                       "onset_progress.h5",
-                       "m, symmetric, level, rayleigh, ceiling, imaginary part, slope",
-                       sizeof(Neutral) / sizeof(double),
-                       &question->physics,
-                       question->least,
-                       {question->equator, question->scalar, question->tolerance}};
+// Order 0 has the most degrees.
+static double level_bytes(const OnsetQuestion *question, int level) {
+  return shell_spectrum_bytes(&question->physics, shell_onset_sector(question, 0, level), 0);
+}
+
+double shell_onset_memory(const OnsetQuestion *question) {
+  return shell_memory_budget(level_bytes(question, USUAL_LEVEL));
+}
+
+Onset shell_search_onset(Journal *journal, const OnsetQuestion *question) {
   Onset onset = {.error = INFINITY};
-  onset.points = (Neutral *)shell_load_progress(&progress, &onset.count);
-  Search search = {run, progress, false, question, &onset};
-  Sector likely = question->least;
-  likely.m = shell_guess_order(&question->physics);
-  for (int level = 0; !onset.found && !search.ended; level++) {
-    if (!shell_level_fits(&question->physics, likely, level)) {
-      nacre_run_fail(run, isfinite(onset.error)
-                              ? "the critical Rayleigh number still changes on the finest grid: "
-                                "give task onset a higher grid.nr, grid.lmax or onset.tolerance"
-                              : "no Rayleigh number was found below which all orders are stable, "
-                                "and above which one is not");
+  Search search = {journal->run, journal, false, question, &onset};
+  for (int level = 0, failed = 0; !onset.found && !search.ended; level++) {
+    if (level == LEVELS || failed == MOST_FAILED_SURVEYS ||
+        level_bytes(question, level) > shell_onset_memory(question)) {
+      nacre_run_fail(search.run,
+                     isfinite(onset.error)
+                         ? "the critical Rayleigh number still changes on the finest grid: "
+                           "give task onset a higher grid.nr, grid.lmax or onset.tolerance"
+                         : "no Rayleigh number was found below which all orders are stable, "
+                           "and above which one is not");
       break;
     }
     search_level(&search, level);
+    failed += level == onset.survey_level && !is_sound(&search, level);
     onset.found = onset.error <= question->tolerance;
   }
-  onset.count = search.done;
+  return onset;
+}
+
+Onset shell_find_onset(NacreRun *run, const OnsetQuestion *question) {
+  Journal journal = shell_journal_open(run);
+  const Onset onset = shell_search_onset(&journal, question);
+  shell_journal_close(&journal);
   return onset;
 }

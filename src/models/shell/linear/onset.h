@@ -16,6 +16,10 @@ typedef struct {
 
 // Collective. The ranks share the orders, and all get the result.
 Onset shell_find_onset(NacreRun *run, const OnsetQuestion *question);
+Onset shell_search_onset(Journal *journal, const OnsetQuestion *question);
+
+// What a search may allocate on each rank.
+double shell_onset_memory(const OnsetQuestion *question);
 
 // The orders that a search surveys at once, which is the most ranks that it can use.
 int shell_onset_width(const OnsetQuestion *question);

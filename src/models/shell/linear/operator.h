@@ -18,16 +18,14 @@ typedef struct {
   int first;
 } Block;
 
+// Whether a whole problem has blocks for it.
+static inline bool shell_is_linear_field(const Field *field) {
+  return !field->passive && !field->fixed;
+}
+
 static inline bool shell_is_flow(Block block) {
   return !block.boundary && block.variable <= TOROIDAL;
 }
-
-// A vector has `stride` numbers for each block: the interior radii, and then padding. PETSc sees
-// each block as `pieces` of its own, and each number as `parts` reals. Numbers are complex, except
-// for the flow alone at order 0.
-typedef struct {
-  int parts, pieces, stride;
-} Tiling;
 
 typedef struct {
   const Physics *physics;
@@ -35,8 +33,8 @@ typedef struct {
   int m;
   bool whole; // Otherwise it has the flow alone, for the implicit Coriolis force.
   int count, rows;
-  Tiling tiling;
   Block *blocks;
+  int *start;   // Of each block in a vector, and then that vector's length in complex numbers.
   double *unit; // Of each block's numbers, such that their squares are roughly energies.
   // d/dr at the interior radii: the open and the whole one of Operators, and the first of the
   // second.
@@ -54,6 +52,9 @@ struct LinearTerm {
   bool (*ties)(const void *data, Block row, Block column);
   void (*add)(const void *data, const Linear *linear, Block row, Block column, Entries out);
   const void *data;
+  // Optional. The highest frequency of its own waves, among those that decay no faster than `rate`.
+  double (*frequency)(const void *data, const Physics *physics, double rate);
+  double hartmann; // The inverse thickness of any layers that it makes on the walls.
 };
 
 // Degrees from m, or 1, to lmax. A symmetric flow has the same u_r in both hemispheres.
@@ -61,19 +62,30 @@ Linear shell_linear_create(const Physics *physics, const Operators *operators, i
                            bool symmetric, int lmax, bool whole);
 void shell_linear_destroy(Linear *linear);
 
+// The same without the radial matrices, which is enough to count with.
+Linear shell_linear_outline(const Physics *physics, int nr, int m, bool symmetric, int lmax,
+                            bool whole);
+
 // The reals in a vector.
 static inline int shell_linear_size(const Linear *linear) {
-  return nacre_int((int64_t)linear->count * linear->tiling.stride * linear->tiling.parts);
+  return nacre_int(2 * (int64_t)linear->start[linear->count]);
 }
 
-// An empty matrix for this rank alone, with room for M, or for A too.
-Mat shell_linear_matrix(const Linear *linear, bool mass_only);
+// The numbers in a block.
+int shell_block_size(const Linear *linear, Block block);
 
-// Sets it to mass × M + terms × A.
-void shell_linear_fill(const Linear *linear, double complex mass, double terms, Mat matrix);
+// Loops over the blocks of a block's own degree and of the two beside it.
+int shell_first_neighbour(const Linear *linear, int block);
+// NOLINTBEGIN(bugprone-macro-parentheses): `other` is a name to declare.
+#define FOR_NEIGHBOURS(other, linear, block)                                                       \
+  for (int other = shell_first_neighbour(linear, block);                                           \
+       other < (linear)->count && (linear)->blocks[other].l <= (linear)->blocks[block].l + 1;      \
+       other++)
+// NOLINTEND(bugprone-macro-parentheses)
 
-// The blocks beside the flow's that a whole problem has in every second degree.
-int shell_linear_extras(const Physics *physics);
+// out = M in
+void shell_linear_mass(const Linear *linear, const double complex *in, double complex *out);
 
-// Of a matrix with room for A, and also of its LU factors.
-double shell_linear_bytes(int nr, int m, int lmax, int extras);
+// A function of vectors, as a matrix for PETSc on this rank alone.
+Mat shell_linear_operator(const Linear *linear, PetscErrorCode (*apply)(Mat, Vec in, Vec out),
+                          void *context);

@@ -37,19 +37,6 @@ OnsetQuestion shell_onset_question(const NacreCase *c, const Physics *physics) {
                          nacre_case_real(c, "onset.tolerance")};
 }
 
-double shell_growth_memory(const Physics *physics, GrowthQuestion question) {
-  const Sector sector = shell_sector(physics, question.least, USUAL_LEVEL);
-  return shell_sector_bytes(physics, sector) +
-         64.0 * physics->variable_count * question.count * sector.nr * (sector.lmax - sector.m + 1);
-}
-
-double shell_onset_memory(const OnsetQuestion *question) {
-  const Physics *physics = &question->physics;
-  return fmax(shell_sector_bytes(physics, shell_sector(physics, question->least, 0)),
-              shell_sector_bytes(
-                  physics, shell_onset_sector(question, shell_guess_order(physics), USUAL_LEVEL)));
-}
-
 static void check_drive(NacreCase *c, const OnsetQuestion *question) {
   const ScalarNames *names = &shell_scalar_names[question->scalar];
   if (isinf(shell_guess_rayleigh(&question->physics, question->scalar)))
@@ -74,9 +61,8 @@ Neutral shell_find_critical(NacreRun *run, const Physics *physics) {
   return onset.found && !nacre_case_refused(c) ? onset.critical : (Neutral){.rayleigh = NAN};
 }
 
-// PETSc counts a matrix's numbers in 32 bits.
 static void check_size(NacreCase *c, const Physics *physics, Sector sector) {
-  if (sector.nr > MOST_NR || shell_sector_bytes(physics, sector) > SHELL_MOST_BYTES)
+  if (sector.nr > MOST_NR || shell_spectrum_bytes(physics, sector, 0) > SHELL_MOST_BYTES)
     nacre_case_refuse(
         c, NULL,
         "the eigenproblem would need %d radii and %d degrees, past the limit of %g GB "

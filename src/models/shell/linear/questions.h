@@ -15,7 +15,3 @@ OnsetQuestion shell_onset_question(const NacreCase *c, const Physics *physics);
 
 // Collective. The onset, for another task. Its Rayleigh number is NAN after a stop or a failure.
 Neutral shell_find_critical(NacreRun *run, const Physics *physics);
-
-// The memory that the answer usually takes. Refinement may go on while shell_level_fits.
-double shell_growth_memory(const Physics *physics, GrowthQuestion question);
-double shell_onset_memory(const OnsetQuestion *question);

@@ -20,6 +20,21 @@ double shell_viscous_rate(const Physics *physics, int m) {
   return pow(wavenumber(physics), 2) + pow(m / physics->radius[OUTER], 2);
 }
 
+double shell_small_rate(const Physics *physics, int m, double complex value) {
+  double diffusivity = 1;
+  for (const Field *f = physics->fields; f < physics->fields + physics->field_count; f++)
+    diffusivity = shell_is_linear_field(f) ? fmin(diffusivity, f->diffusivity) : diffusivity;
+  const double viscous = shell_viscous_rate(physics, m);
+  return fmin(viscous, diffusivity * viscous + cabs(value));
+}
+
+double shell_hartmann_number(const Physics *physics) {
+  double largest = 0;
+  for (int k = 0; k < physics->linear_count; k++)
+    largest = fmax(largest, physics->linear_terms[k]->hartmann);
+  return largest;
+}
+
 // Far above onset, the fastest cells are so narrow that diffusion starts to slow them.
 static double fastest_wavenumber(const Physics *physics) {
   return fmax(wavenumber(physics), pow(M_PI * M_PI / 2 * shell_growth_bound(physics), 0.25));
@@ -30,8 +45,9 @@ static double fastest_wavenumber(const Physics *physics) {
 Sector shell_sector(const Physics *physics, Sector least, int level) {
   const double *radius = physics->radius, k = fastest_wavenumber(physics);
   const bool layers = physics->no_slip[INNER] || physics->no_slip[OUTER];
+  const double inverse_layer = fmax(sqrt(physics->rotation), shell_hartmann_number(physics));
   const double nr = fmax(9 + 2 / sqrt(radius[INNER]) + 0.6 * k,
-                         layers ? 2 + (level ? 1.9 : 1.45) * pow(physics->rotation, 0.25) : 0);
+                         layers ? 2 + (level ? 1.9 : 1.45) * sqrt(inverse_layer) : 0);
   const double degrees = fmax(k * radius[OUTER] - least.m, 0) + 6 + 1.6 * k * sqrt(radius[OUTER]);
   Sector sector = least;
   sector.nr = (int)fmin(ceil(fmax(nr, least.nr) * pow(1.25, level)), 1e8);
@@ -40,15 +56,27 @@ Sector shell_sector(const Physics *physics, Sector least, int level) {
   return sector;
 }
 
-// The matrix and its factors, and a quarter as much for the mass and the Krylov vectors.
-double shell_sector_bytes(const Physics *physics, Sector sector) {
-  return 2.25 * shell_linear_bytes(sector.nr, sector.m, sector.lmax, shell_linear_extras(physics));
+// Oscillation thins each field's layer on the walls. Where inertial or gravity waves can travel,
+// shear layers cross the gap, and are as thin as the cube root of the Ekman number.
+Sector shell_wave_sector(const Physics *physics, Sector least, double frequency) {
+  const double *radius = physics->radius, fastest = shell_frequency_bound(physics, -1);
+  const bool flows = shell_is_linear_field(&physics->fields[VELOCITY]);
+  const bool layers = physics->no_slip[INNER] || physics->no_slip[OUTER];
+  double rate = !flows ? 0 : (fabs(frequency) + 2 * physics->rotation) * (layers ? 1 : 0.3);
+  for (const Field *f = physics->fields + 1; f < physics->fields + physics->field_count; f++)
+    rate = !shell_is_linear_field(f) ? rate : fmax(rate, 0.3 * fabs(frequency) / f->diffusivity);
+  const double inverse_layer = fmax(sqrt(rate / 2), flows * shell_hartmann_number(physics));
+  const double k = flows && fabs(frequency) < 1.02 * fastest ? cbrt(fastest) : 0;
+  const double nr = fmax(9 + 2 / sqrt(radius[INNER]) + 0.6 * k, 5 + 2.6 * sqrt(inverse_layer));
+  const double degrees = 8 + 0.9 * k * radius[OUTER];
+  Sector sector = least;
+  sector.nr = (int)fmin(ceil(fmax(nr, least.nr)), 1e8);
+  sector.lmax = (int)fmin(ceil(fmax(least.m + degrees, least.lmax)), 1e8);
+  return sector;
 }
 
-bool shell_level_fits(const Physics *physics, Sector least, int level) {
-  const double usual = shell_sector_bytes(physics, shell_sector(physics, least, USUAL_LEVEL));
-  return level < LEVELS && shell_sector_bytes(physics, shell_sector(physics, least, level)) <=
-                               fmin(fmax(1e9, usual), SHELL_MOST_BYTES);
+double shell_memory_budget(double usual_bytes) {
+  return fmin(fmax(2.5e8, 2.1 * usual_bytes), SHELL_MOST_BYTES); // A level takes twice the last.
 }
 
 // The squared buoyancy frequency of a scalar's conduction across the gap, with the sign that is
@@ -79,7 +107,9 @@ double shell_guess_rayleigh(const Physics *physics, int scalar) {
   if (drive.highest <= -1e-9 * drive.lowest) // An insulating wall leaves round-off.
     return INFINITY;
   const double waves = fmin(1, 2 / (1 + diffusivity));
-  return (1700 + 2 * pow(waves * physics->rotation, 4.0 / 3)) / drive.positive_mean;
+  return (1700 + 2 * pow(waves * physics->rotation, 4.0 / 3) +
+          pow(M_PI * shell_hartmann_number(physics), 2)) /
+         drive.positive_mean;
 }
 
 double shell_growth_bound(const Physics *physics) {
@@ -98,6 +128,10 @@ double shell_frequency_bound(const Physics *physics, double rate) {
     driven += drive.highest * fmax(1, physics->fields[f].diffusivity);
     restored -= drive.lowest;
   }
-  const double any = hypot(2 * physics->rotation, sqrt(restored));
+  double any = hypot(2 * physics->rotation, sqrt(restored));
+  for (int k = 0; k < physics->linear_count; k++) {
+    const LinearTerm *term = physics->linear_terms[k];
+    any += term->frequency ? term->frequency(term->data, physics, fmax(-rate, 0)) : 0;
+  }
   return rate < 0 ? any : fmin(any, sqrt(fmax(driven + restored - rate * rate, 0)));
 }

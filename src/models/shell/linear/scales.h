@@ -14,20 +14,27 @@ typedef struct {
 enum { USUAL_LEVEL = 3, LEVELS = 10 };
 Sector shell_sector(const Physics *physics, Sector least, int level);
 
-// What the eigenproblem of a sector allocates.
-double shell_sector_bytes(const Physics *physics, Sector sector);
+// A first grid for waves of one angular frequency, with their layers on and between the walls.
+Sector shell_wave_sector(const Physics *physics, Sector least, double frequency);
 
-// Whether refinement may go on to a level. No sector ever needs more than SHELL_MOST_BYTES.
-#define SHELL_MOST_BYTES 36e9
-bool shell_level_fits(const Physics *physics, Sector least, int level);
+// The memory that refinement may take, given what its usual last grid does. The plan shows it.
+#define SHELL_MOST_BYTES 100e9
+double shell_memory_budget(double usual_bytes);
 
 // Within a few times of the critical ones. The first is INFINITY if a positive Rayleigh number
 // would make conduction in that scalar stable at every radius.
 double shell_guess_rayleigh(const Physics *physics, int scalar);
 int shell_guess_order(const Physics *physics);
 
-// About the viscous decay rate of a convective mode of order m: the measure of a small rate.
+// About the viscous decay rate of a convective mode of order m.
 double shell_viscous_rate(const Physics *physics, int m);
+
+// The measure of a small change in an eigenvalue near `value`. It is the viscous rate, except among
+// the slow modes of a field that diffuses less than momentum.
+double shell_small_rate(const Physics *physics, int m, double complex value);
+
+// The largest of the linear terms', or 0.
+double shell_hartmann_number(const Physics *physics);
 
 // No mode grows faster than the first. None that grows at `rate` or more oscillates faster than
 // the second.

@@ -112,26 +112,36 @@ void shell_report_growth(NacreRun *run) {
   shell_growth_destroy(&growth);
 }
 
-static void report_critical(NacreRun *run, const OnsetQuestion *question, const Onset *onset) {
-  const Neutral *critical = &onset->critical;
-  int rank = nacre_rank(run->comm);
-  Mode mode = {shell_onset_sector(question, (int)critical->m, (int)critical->level)};
-  if (rank == 0) {
-    Spectrum *spectrum = shell_neutral_spectrum(question, critical);
-    mode = shell_mode_nearest(spectrum, I * critical->imaginary);
-    shell_spectrum_destroy(spectrum);
-  }
-  set_onset(&run->results, question, onset, &mode);
-  shell_write_modes(run, &question->physics, mode.sector, 1, rank == 0 ? &mode : NULL);
-  shell_write_curves(run, question, onset);
-  free(mode.numbers);
+typedef struct {
+  const OnsetQuestion *question;
+  const Neutral *point;
+  Journal *journal;
+  Mode mode;
+} Critical;
+
+static void find_critical_mode(void *context) {
+  Critical *critical = context;
+  Spectrum *spectrum =
+      shell_neutral_spectrum(critical->question, critical->point, critical->journal);
+  critical->mode = nacre_rank(critical->journal->run->comm)
+                       ? (Mode){spectrum->sector}
+                       : shell_mode_nearest(spectrum, I * critical->point->imaginary);
+  shell_spectrum_destroy(spectrum);
 }
 
 void shell_report_onset(NacreRun *run) {
   SCOPED_PHYSICS *physics = shell_physics_create(run->input);
   const OnsetQuestion question = shell_onset_question(run->input, physics);
-  const Onset onset = shell_find_onset(run, &question);
-  if (onset.found)
-    report_critical(run, &question, &onset);
+  Journal journal = shell_journal_open(run);
+  const Onset onset = shell_search_onset(&journal, &question);
+  Critical critical = {&question, &onset.critical, &journal};
+  if (onset.found && shell_complete(&journal, find_critical_mode, &critical)) {
+    const Mode *mode = &critical.mode;
+    set_onset(&run->results, &question, &onset, mode);
+    shell_write_modes(run, physics, mode->sector, 1, mode->numbers ? mode : NULL);
+    shell_write_curves(run, &question, &onset);
+  }
+  shell_journal_close(&journal);
+  free(critical.mode.numbers);
   free(onset.points);
 }

@@ -7,7 +7,8 @@
 //   ∂Y/∂t ∋ (2Ω/L) [im Y + the same with Z for W]
 //
 // Each derivative is the one that the grid's products meet, so the two forms agree to round-off.
-#include "models/shell/linear/operator.h"
+#include "models/shell/terms/coriolis.h"
+
 #include "models/shell/terms/terms.h"
 #include "sphere/harmonics.h"
 
@@ -45,16 +46,17 @@ static void check(NacreCase *c) {
     nacre_case_refuse(c, "time.coriolis", "has no effect without rotation: remove it");
 }
 
-static bool ties(const void *data, Block row, Block column) {
+bool shell_coriolis_ties(const void *data, Block row, Block column) {
   (void)data;
   return shell_is_flow(row) && shell_is_flow(column) &&
          abs(row.l - column.l) == (row.variable != column.variable);
 }
 
-static void add_own_degree(const Linear *linear, Block block, NacreMatrix imaginary) {
+static void add_own_degree(const Linear *linear, double strength, Block block,
+                           NacreMatrix imaginary) {
   const Operators *o = linear->operators;
   const double L = block.l * (block.l + 1.0), *r = o->radial.r;
-  const double spin = 2 * linear->physics->rotation * linear->m;
+  const double spin = strength * linear->m;
   for (int i = 0; i < imaginary.rows; i++) {
     double *out = nacre_matrix_row(imaginary, i);
     const double *open = nacre_matrix_row(linear->open_derivative, i);
@@ -68,10 +70,11 @@ static void add_own_degree(const Linear *linear, Block block, NacreMatrix imagin
   }
 }
 
-static void add_next_degree(const Linear *linear, Block row, Block column, NacreMatrix real) {
+static void add_next_degree(const Linear *linear, double strength, Block row, Block column,
+                            NacreMatrix real) {
   const double l = row.l;
   const bool below = column.l < row.l;
-  const double factor = 2 * linear->physics->rotation * (below ? (l - 1) / l : (l + 2) / (l + 1)) *
+  const double factor = strength * (below ? (l - 1) / l : (l + 2) / (l + 1)) *
                         nacre_harmonic_coupling(below ? row.l : column.l, linear->m);
   const NacreMatrix derivative =
       column.variable == POLOIDAL ? linear->whole_derivative : linear->open_derivative;
@@ -83,16 +86,21 @@ static void add_next_degree(const Linear *linear, Block row, Block column, Nacre
   }
 }
 
+void shell_add_cross_axis(const Linear *linear, double strength, Block row, Block column,
+                          Entries out) {
+  if (row.l == column.l)
+    add_own_degree(linear, strength, row, out.imaginary);
+  else
+    add_next_degree(linear, strength, row, column, out.real);
+}
+
 static void add(const void *data, const Linear *linear, Block row, Block column, Entries out) {
   (void)data;
-  if (row.l == column.l)
-    add_own_degree(linear, row, out.imaginary);
-  else
-    add_next_degree(linear, row, column, out.real);
+  shell_add_cross_axis(linear, 2 * linear->physics->rotation, row, column, out);
 }
 
 static void describe(const NacreCase *c, Physics *physics) {
-  static const LinearTerm linear = {ties, add};
+  static const LinearTerm linear = {shell_coriolis_ties, add};
   physics->rotation = rotation(c);
   if (physics->rotation > 0)
     shell_add_linear_term(physics, &linear);
