@@ -113,6 +113,8 @@ void shell_view(NacreFile *file, NacreView *view) {
   static const struct {
     const char *name, *components[3];
   } vectors[] = {{"velocity", {"u_r", "u_theta", "u_phi"}},
+                 {"magnetic_field", {"B_r", "B_theta", "B_phi"}},
+                 {"induced_field", {"b_r", "b_theta", "b_phi"}},
                  {"velocity", {"radial_flow", "meridional_flow", "zonal_flow"}}};
   set_grid(file, view);
   NACRE_SCOPED char *volumes = show_all(file, view, "r theta phi", VOLUME);

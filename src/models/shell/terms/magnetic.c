@@ -1,0 +1,260 @@
+// The magnetic field, in units of √(ρμηΩ), with J = ∇ × B and a conductivity σ(r):
+//
+//   ∂B/∂t = ∇ × (u × B - J/(σ Pm))      ∇·B = 0      F = J × B/(E Pm)
+//
+// Without rotation the unit is √(ρμην)/D, and E is 1 here. With potentials P and T as in
+// velocity.c, the emf e = u × B and η = 1/(σ Pm), that is
+//
+//   ∂P/∂t = η ΔP + r̂·∇₁ × (re) / L
+//   ∂T/∂t = η ΔT + η' ∂T/∂r + e_r + ∂/∂r ∇₁·(re) / L
+//
+// Its walls, external fields and diagnostics are in magnetic/.
+#include "models/shell/magnetic/core.h"
+#include "models/shell/magnetic/gauss.h"
+#include "models/shell/magnetic/induction.h"
+#include "models/shell/terms/given_flow.h"
+#include "models/shell/terms/terms.h"
+#include "nacre/text.h"
+
+#include <math.h>
+
+static const double PERMEABILITY = 4e-7 * M_PI, WATER_DENSITY = 1000;
+
+// clang-format off
+#define WALLS "insulating pseudo_vacuum perfect_conductor"
+#define COMPONENTS(unit)                                                                           \
+  {"x", NACRE_REAL, "Towards longitude 0 on the equator", unit},                                   \
+  {"y", NACRE_REAL, "Towards 90 degrees east", unit},                                              \
+  {"z", NACRE_REAL, "Along the axis", unit},                                                       \
+  {"phase", NACRE_REAL, "Its phase at time 0", "rad"}
+
+static const NacreKey external_field[] = {
+  COMPONENTS(NULL),
+  {"frequency", NACRE_REAL, "Makes it oscillate as cos(frequency t + phase)", "Omega", "[0, inf)"},
+  {"angular_frequency", NACRE_REAL, "In place of frequency, as without rotation", "nu/D^2",
+   "[0, inf)"},
+  {0}};
+
+static const NacreKey external_field_si[] = {
+  COMPONENTS("nT"),
+  {"period", NACRE_REAL, "Makes it oscillate as cos(2 pi t/period + phase)", "s", POSITIVE},
+  {0}};
+
+// The first two turn the field on, and the others need it.
+static const NacreKey keys[] = {
+  {"physics.magnetic_prandtl", NACRE_REAL,
+   "Viscosity over magnetic diffusivity, which turns the magnetic field on",
+   .range = "[1e-30, 1e30]", FLOWS},
+  {"ocean.conductivity", NACRE_REAL, "Electrical conductivity, in place of magnetic_prandtl", "S/m",
+   "[1e-15, 1e15]", FORCED},
+  {"physics.conductivity", NACRE_FORMULA, "A factor on the electrical conductivity, by radius",
+   .variables = OF_RADIUS, FLOWS},
+  {"physics.kinematic", NACRE_BOOLEAN, "Leaves out the Lorentz force",
+   .derived = "false, unless the flow is given", FLOWS},
+  {"physics.external_field", NACRE_RECORDS, "Uniform magnetic fields from outside",
+   .fields = external_field, FLOWS},
+  {"ocean.external_field", NACRE_RECORDS, "Uniform magnetic fields from outside, in SI units",
+   .fields = external_field_si, FORCED},
+  {"inner.magnetic", NACRE_CHOICE, "Condition on the magnetic field",
+   .choices = WALLS " conducting", .derived = "insulating", FLOWS},
+  {"outer.magnetic", NACRE_CHOICE, "Condition on the magnetic field", .choices = WALLS,
+   .derived = "insulating", FLOWS},
+  {"inner.conductivity", NACRE_REAL, "That of a conducting core, over the fluid's",
+   .range = "[1e-12, 1e12]", .derived = "1", FLOWS},
+  {"grid.core_modes", NACRE_INTEGER, "Radial modes in a conducting core", .range = "[2, 256]",
+   .derived = "16, or more for a thin skin", FLOWS},
+  {"outer.surface_height", NACRE_REAL,
+   "Of the surface above the outer wall, for Gauss coefficients and induction", "D", "[0, inf)",
+   FORCED},
+  {"ocean.surface_height", NACRE_REAL, "The same in SI units", "m", "[0, inf)", .derived = "ocean.ice.thickness, or 0",
+   FORCED},
+  {"output.altitude", NACRE_REAL, "Of the magnetic maps, above that surface", "D", "[0, inf)", EVOLVE},
+  {"output.altitude_si", NACRE_REAL, "The same for an ocean", "m", "[0, inf)", EVOLVE},
+  VECTOR_KEYS("initial.magnetic", "A magnetic field added at the start", NULL),
+  {"initial.magnetic_noise", NACRE_REAL, "Rms at mid-depth of a random large-scale field",
+   .range = "[0, inf)", .derived = "0.001 if there is no other field, or else 0", EVOLVE},
+  {0}};
+// clang-format on
+
+static bool has(const NacreCase *c, const char *key) {
+  return nacre_case_has(c, "%s", key);
+}
+
+static bool is_on(const NacreCase *c) {
+  return has(c, keys[0].name) || has(c, keys[1].name);
+}
+
+// Each key in SI units, and the one that it stands in for.
+static void check_ocean(NacreCase *c) {
+  const char *pairs[][2] = {{"ocean.conductivity", "physics.magnetic_prandtl"},
+                            {"ocean.external_field", "physics.external_field"},
+                            {"ocean.surface_height", "outer.surface_height"},
+                            {"output.altitude_si", "output.altitude"}};
+  for (size_t k = 0; k < NACRE_COUNT(pairs); k++) {
+    const char *key = pairs[k][0];
+    if (has(c, key) && has(c, pairs[k][1]))
+      nacre_case_refuse(c, key, "conflicts with %s: give only one", pairs[k][1]);
+    if (has(c, key) &&
+        !(has(c, "ocean.depth") && has(c, "ocean.rotation_rate") && shell_rotates(c)))
+      nacre_case_refuse(c, key, "needs ocean.depth, ocean.rotation_rate and a finite Ekman number");
+  }
+}
+
+static void check_core(NacreCase *c) {
+  const char *own[] = {"inner.conductivity", "grid.core_modes"};
+  const bool conducts = nacre_case_is(c, "inner.magnetic", "conducting");
+  for (size_t k = 0; k < NACRE_COUNT(own); k++)
+    if (has(c, own[k]) && !conducts)
+      nacre_case_refuse(c, own[k], "has no effect unless inner.magnetic is conducting");
+  if (!conducts)
+    return;
+  if (!shell_has_no_slip(c, INNER))
+    nacre_case_refuse(c, "inner.magnetic", "needs inner.velocity to be no_slip");
+  nacre_case_derive(c, "inner.conductivity", "1");
+}
+
+static void check(NacreCase *c) {
+  for (const NacreKey *key = keys; key->name && !is_on(c); key++)
+    if (has(c, key->name))
+      nacre_case_refuse(c, key->name,
+                        "has no effect without a magnetic field: give physics.magnetic_prandtl, or "
+                        "ocean.conductivity");
+  if (!is_on(c))
+    return;
+  const bool given_flow = shell_flow_is_given(c);
+  nacre_case_derive(c, "physics.kinematic", "%s", given_flow ? "true" : "false");
+  if (given_flow && !nacre_case_boolean(c, "physics.kinematic"))
+    nacre_case_refuse(c, "physics.kinematic",
+                      "no force can act on a flow that is given: remove it");
+  nacre_case_derive(c, "inner.magnetic", "insulating");
+  nacre_case_derive(c, "outer.magnetic", "insulating");
+  check_ocean(c);
+  check_core(c);
+  shell_check_external_fields(c);
+}
+
+static void diffusion(const Field *field, int part, int l, double r, double weights[5]) {
+  const double eta = field->diffusivity * shell_diffusivity_profile(field, r);
+  weights[0] = -eta * l * (l + 1.0) / (r * r);
+  weights[1] = part == TOROIDAL ? field->diffusivity * shell_diffusivity_derivative(field, r) : 0;
+  weights[2] = eta;
+}
+
+// The conditions depend on the degree, so boundaries find the potentials' values.
+static NacreWalls walls(const Physics *physics, const Field *field, int part) {
+  (void)physics, (void)field, (void)part;
+  return nacre_walls_value;
+}
+
+// An ocean keeps its own η/(ΩD²) at any Ekman number. Then so do its skin depths, and a flow of its
+// Rossby number has its magnetic Reynolds number.
+static void read_scales(const NacreCase *c, const Physics *physics, Magnetic *magnetic) {
+  const double depth = nacre_case_number_or(c, "ocean.depth", 1);
+  const double speed = nacre_case_number_or(c, "ocean.rotation_rate", 0) * depth;
+  magnetic->diffusivity =
+      has(c, "ocean.conductivity")
+          ? physics->rotation /
+                (PERMEABILITY * nacre_case_real(c, "ocean.conductivity") * speed * depth)
+          : 1 / nacre_case_real(c, "physics.magnetic_prandtl");
+  magnetic->lorentz = magnetic->diffusivity * (physics->rotation > 0 ? physics->rotation : 1);
+  if (physics->rotation > 0)
+    magnetic->nanotesla = 1e9 * speed *
+                          sqrt(nacre_case_number_or(c, "ocean.density", WATER_DENSITY) *
+                               PERMEABILITY * magnetic->diffusivity / physics->rotation);
+  const double ice =
+      has(c, "outer.surface_height") ? 0 : shell_real_or_zero(c, "ocean", "ice.thickness");
+  magnetic->surface = physics->radius[OUTER] + shell_real_or_zero(c, "outer", "surface_height") +
+                      nacre_case_number_or(c, "ocean.surface_height", ice) / depth;
+  magnetic->map_radius = magnetic->surface + shell_real_or_zero(c, "output", "altitude") +
+                         shell_real_or_zero(c, "output", "altitude_si") / depth;
+}
+
+// N modes resolve a skin of about 4/N² of the core's radius.
+static void read_core(const NacreCase *c, const Physics *physics, Magnetic *magnetic) {
+  double frequency = 0;
+  for (int k = 0; k < magnetic->oscillating_count; k++)
+    frequency = fmax(frequency, magnetic->oscillating[k].angular_frequency);
+  magnetic->core_diffusivity = magnetic->diffusivity / nacre_case_real(c, "inner.conductivity");
+  const double skins = physics->radius[INNER] * sqrt(frequency / magnetic->core_diffusivity);
+  magnetic->core_modes =
+      (int)nacre_case_number_or(c, "grid.core_modes", fmin(fmax(16, 3 * sqrt(skins)), 256));
+}
+
+static Field field_of(const NacreCase *c, Physics *physics, const Magnetic *magnetic) {
+  const bool induced = shell_has_external_field(magnetic);
+  Field field = {.kind = SOLENOIDAL,
+                 .name = "magnetic",
+                 .long_name = induced ? "induced magnetic field" : "magnetic field",
+                 .units =
+                     physics->rotation > 0 ? "sqrt(rho mu eta Omega)" : "sqrt(rho mu eta nu)/D",
+                 .symbol = induced ? "b" : "B",
+                 .potentials = {"magnetic_poloidal", "magnetic_toroidal"},
+                 .diffusion = diffusion,
+                 .diffusivity = magnetic->diffusivity,
+                 .walls = walls,
+                 .opposite_parity = true,
+                 .initial_key = "initial.magnetic"};
+  Formula *conductivity = shell_formula(physics, c, "physics.conductivity");
+  if (conductivity) {
+    conductivity->sign = ONLY_POSITIVE;
+    field.profile = shell_own_formula(
+        physics, shell_keep_text(physics, "1/(%s)", nacre_case_text(c, "physics.conductivity")));
+  }
+  field.stiff_diffusivity = magnetic->core_diffusivity;
+  for (int i = 0; i <= 32; i++)
+    field.stiff_diffusivity = fmax(
+        field.stiff_diffusivity,
+        field.diffusivity * shell_diffusivity_profile(&field, physics->radius[INNER] + i / 32.0));
+  // Onset needs it only where it acts on the flow about rest. Its own modes are for growth.
+  field.passive = (shell_task_is(c, "evolve") || shell_task_is(c, "onset")) &&
+                  (magnetic->kinematic || !induced);
+  return field;
+}
+
+static void add_hooks(Physics *physics, const Magnetic *magnetic) {
+  const MeanMap map = {SHELL_RADIAL_MAP, "radial field of the currents on the outer wall",
+                       shell_gauss_units(magnetic, physics)};
+  Hooks hooks = {.data = magnetic,
+                 .check_inputs = shell_check_magnetic_start,
+                 .start = shell_start_magnetic,
+                 .wall_rates = magnetic->core_modes ? shell_turn_core : NULL,
+                 .series = shell_put_magnetic_series,
+                 .plan = shell_plan_magnetic,
+                 .derive = shell_derive_induction};
+  if (magnetic->wall[OUTER] != PERFECT_CONDUCTOR) { // Which lets no field out.
+    hooks.snapshot = shell_snapshot_gauss;
+    hooks.fill_maps = shell_fill_radial_map;
+    hooks.map_count = 1;
+    hooks.maps = nacre_physics_keep(physics, &map, sizeof map);
+    hooks.finish = shell_finish_gauss;
+  }
+  shell_add_hooks(physics, nacre_physics_keep(physics, &hooks, sizeof hooks));
+}
+
+static void describe(const NacreCase *c, Physics *physics) {
+  if (!is_on(c))
+    return;
+  Magnetic *magnetic = nacre_physics_keep(physics, &(Magnetic){physics}, sizeof *magnetic);
+  magnetic->kinematic = nacre_case_boolean(c, "physics.kinematic");
+  magnetic->symmetry = (int)nacre_case_number_or(c, "grid.symmetry", 1);
+  for (int w = INNER; w <= OUTER; w++)
+    magnetic->wall[w] = nacre_case_choice(c, "%s.magnetic", shell_wall_names[w]);
+  read_scales(c, physics, magnetic);
+  shell_read_external_fields(c, physics, magnetic);
+  if (magnetic->wall[INNER] == CONDUCTING)
+    read_core(c, physics, magnetic);
+
+  magnetic->field = shell_add_field(physics, field_of(c, physics, magnetic));
+  magnetic->variable = physics->fields[magnetic->field].variable;
+  shell_add_magnetic_walls(physics, magnetic);
+  shell_add_external_fields(physics, magnetic);
+  add_hooks(physics, magnetic);
+  if (magnetic->steady[2] != 0)
+    shell_add_axial_field(physics, magnetic);
+  const bool axial = magnetic->steady[0] == 0 && magnetic->steady[1] == 0;
+  shell_add_magnetic_kernel(physics, magnetic,
+                            magnetic->kinematic || (axial && !(magnetic->oscillating_count &&
+                                                               shell_task_is(c, "evolve"))));
+}
+
+const NacreTerm shell_magnetic_term = {"magnetic", keys, check, describe};
