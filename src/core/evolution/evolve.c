@@ -53,7 +53,7 @@ static int uses_of_sample(const NacreEvolution *e, double series_every, double n
   return (written ? NACRE_FOR_SERIES : 0) | (averaged ? NACRE_FOR_AVERAGES : 0);
 }
 
-static void show_progress(NacreEvolution *e) {
+static void show_progress(NacreEvolution *e, const StepTimes *times) {
   const NacreRun *run = e->run;
   if (!nacre_log_wants_progress(&e->work->log))
     return;
@@ -65,9 +65,15 @@ static void show_progress(NacreEvolution *e) {
       nacre_append(&details, "  %s %.6g", name, nacre_values_get(&e->diagnostics, name));
   }
   double fraction = fmax(run->time / e->stepper.end, (double)run->step / e->last_step);
-  if (e->waiting_for) {
-    fraction = fmax(fraction, run->time / (run->time + e->time_needed));
+  if (e->model->done && fraction < 0.01) // The end is then only a cap.
+    fraction = 0;
+  if (e->waiting_for)
     nacre_append(&details, "  (%s)", e->waiting_for);
+  // A goal may recede, so the time left cannot be told from the progress since the last line.
+  if (e->waiting_for && run->time / (run->time + e->time_needed) > fraction) {
+    NacreLog *log = &e->work->log;
+    fraction = log->marked_fraction = run->time / (run->time + e->time_needed);
+    log->seconds_left = e->time_needed / e->stepper.dt * times->others / (double)times->count;
   }
   nacre_log_progress(&e->work->log, fmin(fraction, 1), details);
 }
@@ -166,7 +172,7 @@ static void advance(NacreEvolution *e, StepTimes *times) {
       nacre_record_checkpoint(e);
     if (wishes & WANTS_CHECKPOINT || nacre_clock() >= e->next_flush)
       flush(e);
-    show_progress(e);
+    show_progress(e, times);
   }
 }
 

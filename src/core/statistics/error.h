@@ -1,11 +1,9 @@
 // The error of the mean of a correlated signal.
 #pragma once
 
-// `values` are `count` means over equal, consecutive times, and the estimate rests on their
-// `cosines` slowest cosine components, at most count - 1. It allows for its own uncertainty: the
-// true mean lies within NACRE_95 errors of their mean in 95% of cases.
-double nacre_error_of_mean(const double *values, int count, int cosines);
+#include "nacre/statistics.h"
 
+// The errors that a 95% interval reaches to either side.
 #define NACRE_95 1.96
 
 enum { NACRE_MOST_COSINES = 56 };
