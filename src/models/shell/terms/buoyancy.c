@@ -67,17 +67,19 @@ static double linearised(const void *data, const Physics *physics, int l, double
 }
 
 // Water colder than T_m is stable. However thin its layer, the waves on it are no faster than those
-// on a sharp interface with the same buoyancy.
+// on a sharp interface with its contrast of buoyancy, which is measured from the top.
 static void quadratic(const NacrePoints *points, const double *const *in, double *const *out) {
   const DensityMaximum maximum = *(const DensityMaximum *)points->data;
   const Physics *physics = points->physics;
   const double factor = physics->rayleigh[THERMAL] * physics->fields[TEMPERATURE].diffusivity;
+  const double top = nacre_physics_conduction(physics, TEMPERATURE, physics->radius[OUTER]);
   const double *t = in[0], *r = in[1], *gravity = in[2], *wavenumber = in[4];
   double *restrict force = out[0], *restrict rate = out[3];
   for (int k = 0; k < points->count; k++) {
     const double excess = t[k] - maximum.at_centre - maximum.gradient * r[k];
     force[k] = factor * gravity[k] * excess * excess;
-    rate[k] = sqrt(fabs(force[k]) * wavenumber[k] * (excess < 0 ? 0.5 : 0));
+    const double cold = excess < 0 ? -excess : 0, rise = fabs(t[k] - top);
+    rate[k] = sqrt(2 * fabs(factor * gravity[k]) * cold * (rise < cold ? rise : cold) * wavenumber[k]);
   }
   memset(out[1], 0, points->count * sizeof **out);
   memset(out[2], 0, points->count * sizeof **out);
