@@ -16,7 +16,7 @@
 #include <string.h>
 
 // A field is stiff in steps longer than this share of the time that it takes to diffuse.
-static const double STIFF_STEP = 0.01;
+static const double STIFF_STEP = 0.05;
 
 typedef enum { PLAIN, STIFF, FIXED } Treatment;
 
