@@ -213,7 +213,8 @@ static void add_vector(const Shell *s, const NacrePanel *panel, const Profiles *
                          (k2 * t2 + shell_dot(panel, dt, dt, i) + shell_dot(panel, y, y, i));
     if (f == VELOCITY && i % (radial->nr - 1) == 0) { // Squared strain differs from enstrophy here.
       const double outward = diffusivity * (i ? L : -L) / volume;
-      sums->dissipation -= outward * 2 * (t2 + dp2) / r;
+      const double tidal = shell_dot(panel, p, dp, i) - shell_dot(panel, p, p, i) / r;
+      sums->dissipation += outward * (4 * k2 * tidal - 2 * (t2 + dp2) / r);
       sums->wall_power += outward * (shell_dot(panel, t, dt, i) - 2 * t2 / r);
     }
   }

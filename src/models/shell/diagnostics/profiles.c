@@ -29,6 +29,7 @@ static void find_vorticity(const Shell *s, const NacrePanel *panel, int v, const
     memcpy(y, shell_column(s, v, panel), sizeof *y * nr * width);
   (stored ? nacre_matrix_apply_to_ends : nacre_matrix_apply)(s->operators.of[v].order[2], width,
                                                              column, y);
+  shell_add_slip(&s->operators, v, panel->l, 2, width, column, y);
   for (int i = 0; i < nr; i += stored ? nr - 1 : 1) {
     const double r = s->operators.radial.r[i], k2 = panel->l * (panel->l + 1.0) / (r * r);
     for (int at = i * width; at < (i + 1) * width; at++)
@@ -44,6 +45,7 @@ void shell_find_profiles(const Shell *s, const NacrePanel *panel, const Profiles
     const double *column = variable->is_vorticity ? p->value[v] : shell_column(s, v, panel);
     (scalar ? nacre_matrix_apply_to_ends : nacre_matrix_apply)(
         s->operators.of[v].order[1], panel->width, column, p->derivative[v]);
+    shell_add_slip(&s->operators, v, panel->l, 1, panel->width, column, p->derivative[v]);
     if (!scalar && variable->part == POLOIDAL)
       find_vorticity(s, panel, v, column, p);
   }
