@@ -102,4 +102,7 @@ def test_links_and_paths_exist(page):
 @pytest.mark.parametrize("case", CASES, ids=named)
 def test_a_shipped_case_is_valid(case, nacre):
     assert case.read_text().startswith("# ")
-    nacre("check", case, "--ranks", 4)
+    if "\ndatabase:" in case.read_text():  # It is read last, and the user makes it first.
+        assert "database: No such file" in nacre.error("check", case, "--ranks", 4)
+    else:
+        nacre("check", case, "--ranks", 4)

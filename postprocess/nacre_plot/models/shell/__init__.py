@@ -42,9 +42,10 @@ def overview(run: Run) -> Rows:
     if not run.has("series.h5"):
         return general.overview(run)
     transports = [name for name in run.series.names if name.startswith(("nusselt", "sherwood"))]
+    jet = "equatorial_flow" if "equatorial_flow" in run.series.names else "equatorial_velocity"
     series = [general.history(run, "kinetic_energy", "zonal_energy"),
               general.history(run, *transports, quantity="Nusselt number"),
-              general.history(run, "equatorial_velocity"),
+              general.history(run, jet),
               general.history(run, "heat_flux_polar", "heat_flux_equatorial",
                               quantity="outer heat flux")]
     across = [equator(run)] if run.snapshot_paths else []

@@ -20,7 +20,9 @@
   TERM(eddies)                                                                                     \
   TERM(ice)                                                                                        \
   TERM(drag)                                                                                       \
-  TERM(body_force)
+  TERM(body_force)                                                                                 \
+  TERM(given_flow)                                                                                 \
+  TERM(magnetic)
 
 #define DECLARE(name) extern const NacreTerm shell_##name##_term;
 TERMS(DECLARE)
