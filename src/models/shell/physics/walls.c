@@ -36,7 +36,22 @@ void shell_add_wave(Physics *physics, WallWave wave) {
   NACRE_APPEND(physics->waves, physics->wave_count) = wave;
 }
 
+bool shell_is_bounded(const Physics *physics, int variable) {
+  bool bounded = false;
+  for (const Boundary *b = physics->boundaries; b < physics->boundaries + physics->boundary_count;
+       b++) {
+    for (int k = 0; k < b->probe_count; k++)
+      bounded |= b->probes[k].variable == variable;
+    for (int k = 0; k < b->unknown_count; k++)
+      bounded |= b->unknowns[k].is_offset && b->unknowns[k].variable == variable;
+  }
+  return bounded;
+}
+
 Boundary shell_add_boundary(Physics *physics, Boundary boundary) {
+  for (int k = 0; k < boundary.probe_count; k++)
+    if (shell_is_bounded(physics, boundary.probes[k].variable))
+      nacre_abort("the term %s breaks a rule: a variable is in only one boundary", physics->term);
   boundary.unknowns = nacre_physics_keep(physics, boundary.unknowns,
                                          boundary.unknown_count * sizeof *boundary.unknowns);
   boundary.probes =

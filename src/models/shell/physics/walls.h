@@ -54,7 +54,8 @@ typedef struct {
   // Fills A, which starts as zeros: a row for each unknown, and columns for z and then q.
   void (*equations)(const void *data, const Physics *physics, int l, NacreMatrix a);
   const void *data;
-  bool only_rotation; // Its unknowns are 0 except at degree 1 and order 0.
+  bool only_rotation;  // Its unknowns are 0 except at degree 1 and order 0.
+  double slowest_rate; // Of its own modes, roughly. 0 if they are no slower than diffusion.
   // Set when it is added: where its rows start among all the unknowns, and among the imposed data.
   int first_unknown, first_imposed;
 } Boundary;
@@ -62,8 +63,12 @@ typedef struct {
 void shell_add_pattern(Physics *physics, const NacreCase *c, Pattern pattern);
 void shell_add_wave(Physics *physics, WallWave wave);
 
-// Returns the boundary as it was added. A variable may have an offset or a probe in only one.
+// Returns the boundary as it was added. A variable may have an offset or a probe in only one, even
+// on different walls.
 Boundary shell_add_boundary(Physics *physics, Boundary boundary);
+
+// Whether a boundary probes the variable or sets its data.
+bool shell_is_bounded(const Physics *physics, int variable);
 
 // The mean that a pattern's list or formula gives to its wall.
 double shell_pattern_mean(const Physics *physics, const NacreCase *c, const Pattern *pattern);

@@ -105,18 +105,6 @@ void shell_wall_solver_factor(const Shell *s, double weight) {
   invert_all(s, weight, s->wall_solver->solving);
 }
 
-bool shell_is_bounded(const Physics *physics, int variable) {
-  bool bounded = false;
-  for (const Boundary *b = physics->boundaries; b < physics->boundaries + physics->boundary_count;
-       b++) {
-    for (int k = 0; k < b->probe_count; k++)
-      bounded |= b->probes[k].variable == variable;
-    for (int k = 0; k < b->unknown_count; k++)
-      bounded |= b->unknowns[k].is_offset && b->unknowns[k].variable == variable;
-  }
-  return bounded;
-}
-
 const double *shell_wall_data(const Shell *s, const NacrePanel *panel, double time) {
   const Physics *physics = s->physics;
   double *imposed = shell_rows(s, s->imposed, physics->imposed_rows, panel), *data = imposed;

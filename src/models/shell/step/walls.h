@@ -15,9 +15,6 @@ const double *shell_wall_data(const Shell *s, const NacrePanel *panel, double ti
 void shell_give_data(const Shell *s, const NacrePanel *panel, int variable, const double *data,
                      double *column);
 
-// Whether a boundary probes the variable or sets its data.
-bool shell_is_bounded(const Physics *physics, int variable);
-
 // Follows shell_implicit_factor, with the same weight.
 void shell_wall_solver_factor(const Shell *s, double weight);
 

@@ -95,8 +95,13 @@ static void check(NacreCase *c) {
 
 // ---- Equations.
 
-// The columns that follow the unknowns.
-enum { HEAT_VALUE = ICE_UNKNOWNS, HEAT_DERIVATIVE, SALT_VALUE, SALT_DERIVATIVE };
+// Ice on both walls is one boundary, since each wall's offsets change the other's probes.
+typedef struct {
+  int count, probes; // The second is for each.
+  Ice ice[2];
+} Shells;
+
+enum { HEAT_VALUE, HEAT_DERIVATIVE, SALT_VALUE, SALT_DERIVATIVE };
 
 // The factor from a scalar's ∂/∂r to κ(r) ∂/∂n.
 static double normal_factor(const Physics *physics, int field, int wall) {
@@ -112,13 +117,8 @@ static double brine(const Ice *ice, const Physics *physics) {
   return ice->salinity / physics->fields[ice->salt].diffusivity;
 }
 
-// Each row starts as "this unknown is what is imposed". The means are left so.
-static void equations(const void *data, const Physics *physics, int l, NacreMatrix a) {
-  const Ice *ice = data;
-  for (int k = 0; k < ICE_UNKNOWNS; k++)
-    nacre_matrix_row(a, k)[k] = -1;
-  if (l == 0)
-    return;
+// `a` starts at this shell's first row and column, and its probes are from column `q` on.
+static void fill_shell(const Ice *ice, const Physics *physics, int l, NacreMatrix a, int q) {
   const double spreading = ice->flow * l * (l + 1.0) / pow(physics->radius[ice->wall], 2);
   double *thickness = nacre_matrix_row(a, THICKNESS), *freezing = nacre_matrix_row(a, FREEZING);
   double *heat = nacre_matrix_row(a, HEAT_OFFSET), *salt = nacre_matrix_row(a, SALT_OFFSET);
@@ -134,20 +134,33 @@ static void equations(const void *data, const Physics *physics, int l, NacreMatr
     freezing[THICKNESS] = spreading;
   } else {
     freezing[FREEZING] = -latent_heat(ice, physics);
-    freezing[HEAT_DERIVATIVE] = normal_factor(physics, TEMPERATURE, ice->wall);
+    freezing[q + HEAT_DERIVATIVE] = normal_factor(physics, TEMPERATURE, ice->wall);
     freezing[THICKNESS] = -ice->conduction;
   }
 
   heat[HEAT_OFFSET] = 0;
-  heat[HEAT_VALUE] = 1;
+  heat[q + HEAT_VALUE] = 1;
   heat[THICKNESS] = ice->pressure;
   if (ice->salt < 0)
     return;
-  heat[SALT_VALUE] = ice->liquidus;
+  heat[q + SALT_VALUE] = ice->liquidus;
 
   salt[SALT_OFFSET] = 0;
-  salt[SALT_DERIVATIVE] = normal_factor(physics, ice->salt, ice->wall);
+  salt[q + SALT_DERIVATIVE] = normal_factor(physics, ice->salt, ice->wall);
   salt[FREEZING] = -brine(ice, physics);
+}
+
+// Each row starts as "this unknown is what is imposed". The means are left so.
+static void equations(const void *data, const Physics *physics, int l, NacreMatrix a) {
+  const Shells *shells = data;
+  for (int k = 0; k < a.rows; k++)
+    nacre_matrix_row(a, k)[k] = -1;
+  for (int k = 0; k < shells->count && l > 0; k++) {
+    const int first = k * ICE_UNKNOWNS;
+    NacreMatrix own = a;
+    own.entry = nacre_matrix_row(a, first) + first;
+    fill_shell(&shells->ice[k], physics, l, own, a.rows + k * shells->probes - first);
+  }
 }
 
 static void uniform(const void *rate, double r, double theta, double phi, double *value) {
@@ -171,59 +184,86 @@ static void add_net_brine(Physics *physics, const Ice *ice) {
 }
 
 // Returns the mean of its list or formula.
-static double add_pattern(const NacreCase *c, Physics *physics, const char *block, const char *name,
-                          int wall, int row) {
-  const char *key = shell_keep_text(physics, "%s.%s", block, name);
+static double add_pattern(const NacreCase *c, Physics *physics, const Ice *ice, const char *name,
+                          int unknown) {
+  const char *key = shell_keep_text(physics, "%s.ice.%s", shell_wall_names[ice->wall], name);
   const int before = physics->pattern_count;
   shell_add_pattern(physics, c,
-                    (Pattern){key, shell_keep_text(physics, "%s_map", key), wall, row, -1});
+                    (Pattern){key, shell_keep_text(physics, "%s_map", key), ice->wall,
+                              ice->first_imposed + unknown, -1});
   return physics->pattern_count > before
              ? shell_pattern_mean(physics, c, &physics->patterns[before])
              : 0;
 }
 
-static void add_ice(const NacreCase *c, Physics *physics, int wall) {
+static Ice read_ice(const NacreCase *c, int wall, int salt) {
   NACRE_SCOPED char *block = nacre_format("%s.ice", shell_wall_names[wall]);
   NACRE_SCOPED char *freezing = nacre_format("%s.freezing", block);
-  Ice *ice = nacre_physics_keep(physics,
-                                &(Ice){.wall = wall,
-                                       .mode = nacre_case_choice(c, "%s.mode", block),
-                                       .freezes_by_flow = nacre_case_is(c, freezing, "flow"),
-                                       .salt = nacre_physics_field(physics, "composition"),
-                                       .stefan = shell_real_or_zero(c, block, "stefan"),
-                                       .conduction = shell_real_or_zero(c, block, "conduction"),
-                                       .pressure = shell_real_or_zero(c, block, "pressure"),
-                                       .liquidus = shell_real_or_zero(c, block, "liquidus"),
-                                       .salinity = shell_real_or_zero(c, block, "salinity"),
-                                       .flow = shell_real_or_zero(c, block, "flow")},
-                                sizeof *ice);
-  const bool salty = ice->salt >= 0;
-  const int t = physics->fields[TEMPERATURE].variable,
-            salt = salty ? physics->fields[ice->salt].variable : t;
-  const WallUnknown unknowns[ICE_UNKNOWNS] = {
-      [THICKNESS] = {.evolves = ice->mode == EVOLVING},
-      [HEAT_OFFSET] = {.is_offset = true, .variable = t, .wall = wall},
-      [SALT_OFFSET] = {.is_offset = salty, .variable = salt, .wall = wall}};
-  const WallProbe probes[] = {{t, wall, 0}, {t, wall, 1}, {salt, wall, 0}, {salt, wall, 1}};
-  const Boundary boundary = shell_add_boundary(
-      physics, (Boundary){shell_keep_text(physics, "%s_ice", shell_wall_names[wall]), ICE_UNKNOWNS,
-                          salty ? 4 : 2, unknowns, probes, equations, ice});
-  ice->first_unknown = boundary.first_unknown;
-  ice->first_imposed = boundary.first_imposed;
+  return (Ice){.wall = wall,
+               .mode = nacre_case_choice(c, "%s.mode", block),
+               .freezes_by_flow = nacre_case_is(c, freezing, "flow"),
+               .salt = salt,
+               .stefan = shell_real_or_zero(c, block, "stefan"),
+               .conduction = shell_real_or_zero(c, block, "conduction"),
+               .pressure = shell_real_or_zero(c, block, "pressure"),
+               .liquidus = shell_real_or_zero(c, block, "liquidus"),
+               .salinity = shell_real_or_zero(c, block, "salinity"),
+               .flow = shell_real_or_zero(c, block, "flow")};
+}
 
-  add_pattern(c, physics, block, "thickness", wall, boundary.first_imposed + GIVEN_THICKNESS);
-  const double loss =
-      add_pattern(c, physics, block, "loss", wall, boundary.first_imposed + FREEZING);
-  ice->net_freezing = fabs(loss) > 1e-13 ? loss / latent_heat(ice, physics) : 0;
-  if (salty)
-    add_net_brine(physics, ice);
-  shell_add_ice_maps(c, physics, ice);
+// That of degree 1 under a still ocean, roughly.
+static double slowest_rate(const Ice *ice, const Physics *physics) {
+  return ice->mode != EVOLVING
+             ? INFINITY
+             : (fabs(ice->conduction) + fabs(ice->pressure)) / latent_heat(ice, physics) +
+                   2 * ice->flow / pow(physics->radius[ice->wall], 2);
+}
+
+static Boundary add_boundary(Physics *physics, const Shells *shells) {
+  WallUnknown unknowns[2][ICE_UNKNOWNS] = {0};
+  WallProbe probes[2 * (SALT_DERIVATIVE + 1)];
+  double slowest = INFINITY;
+  for (int k = 0; k < shells->count; k++) {
+    const Ice *ice = &shells->ice[k];
+    unknowns[k][THICKNESS].evolves = ice->mode == EVOLVING;
+    for (int p = 0; p < shells->probes; p++) {
+      const int variable = physics->fields[p < SALT_VALUE ? TEMPERATURE : ice->salt].variable;
+      probes[k * shells->probes + p] = (WallProbe){variable, ice->wall, p % 2};
+      unknowns[k][p < SALT_VALUE ? HEAT_OFFSET : SALT_OFFSET] =
+          (WallUnknown){.is_offset = true, .variable = variable, .wall = ice->wall};
+    }
+    slowest = fmin(slowest, slowest_rate(ice, physics));
+  }
+  const char *name = shells->count == 2             ? "ice"
+                     : shells->ice[0].wall == OUTER ? "outer_ice"
+                                                    : "inner_ice";
+  return shell_add_boundary(
+      physics, (Boundary){name, shells->count * ICE_UNKNOWNS, shells->count * shells->probes,
+                          (const WallUnknown *)unknowns, probes, equations, shells,
+                          .slowest_rate = isinf(slowest) ? 0 : slowest});
 }
 
 static void describe(const NacreCase *c, Physics *physics) {
+  const int salt = nacre_physics_field(physics, "composition");
+  Shells found = {.probes = 1 + (salt < 0 ? HEAT_DERIVATIVE : SALT_DERIVATIVE)};
   for (int w = OUTER; w >= INNER; w--)
     if (nacre_case_has(c, "%s.ice.stefan", shell_wall_names[w]))
-      add_ice(c, physics, w);
+      found.ice[found.count++] = read_ice(c, w, salt);
+  if (!found.count)
+    return;
+  Shells *shells = nacre_physics_keep(physics, &found, sizeof found);
+  const Boundary boundary = add_boundary(physics, shells);
+  for (int k = 0; k < shells->count; k++) {
+    Ice *ice = &shells->ice[k];
+    ice->first_unknown = boundary.first_unknown + k * ICE_UNKNOWNS;
+    ice->first_imposed = boundary.first_imposed + k * ICE_UNKNOWNS;
+    add_pattern(c, physics, ice, "thickness", GIVEN_THICKNESS);
+    const double loss = add_pattern(c, physics, ice, "loss", FREEZING);
+    ice->net_freezing = fabs(loss) > 1e-13 ? loss / latent_heat(ice, physics) : 0;
+    if (salt >= 0)
+      add_net_brine(physics, ice);
+    shell_add_ice_maps(c, physics, ice);
+  }
 }
 
 const NacreTerm shell_ice_term = {"ice", keys, check, describe};
