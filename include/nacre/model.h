@@ -4,7 +4,7 @@
 //   check, plan                                 on the case alone, without communicating
 //   create, then start or load
 //   { step_limit, step, now and then diagnose, snapshot and save }
-//   save, diagnose, snapshot, finish, destroy
+//   save, diagnose, snapshot, derive, finish, destroy
 //
 // Every hook from create on is collective. Diagnose, snapshot and save must not change what later
 // steps compute, since a resumed run has to equal an unbroken one bit for bit. A task that does not
@@ -98,6 +98,9 @@ void nacre_run_log(NacreRun *run, const char *format, ...) NACRE_PRINTF(2);
 // Fails the run (exit status 1) once the hook returns. It may be called on any ranks, provided
 // that they still join the hook's remaining collective calls. Otherwise use nacre_abort.
 void nacre_run_fail(NacreRun *run, const char *format, ...) NACRE_PRINTF(2);
+
+// The bytes that each rank may use, for a model whose needs grow as it runs.
+double nacre_run_memory(NacreRun *run);
 
 // Collective, for a long `compute` or `start` to ask now and then. True once a signal or a time
 // limit has told the run to stop: return at once, and the run counts as stopped (exit status 75).
@@ -196,8 +199,8 @@ typedef struct {
   void (*derive)(void *self, const NacreValues *series, const double *const *means,
                  NacreValues *results);
   // Why a run whose series look settled has not, as a clause for the log, or NULL. `series` is as
-  // above, and `vanished` says that one has died away. Rank 0 alone calls it, and it must follow
-  // from the case and the saved state. Optional.
+  // above, and `vanished` says that a target has died away. Rank 0 alone calls it, and it must
+  // follow from the case and the saved state. Optional.
   const char *(*unsettled)(void *self, const NacreValues *series, bool vanished);
   // Adds closing results and log lines, whenever a run finishes or stops. The run's results already
   // hold the series' final values, their means and what is derived. `means` has the time average of
