@@ -162,8 +162,9 @@ NacreSettling nacre_settling(const NacreHistory *history, size_t column, size_t 
     s.settled = true;
   } else if (has_trend(blocks)) {
     double shrinks = shrinkage(blocks);
-    s.drifting = !(shrinks <= 0.5);
-    s.settled = !s.drifting && s.error <= CONVERGED * scale;
+    s.converging = shrinks <= 0.5;
+    s.drifting = !s.converging;
+    s.settled = s.converging && s.error <= CONVERGED * scale;
     if (shrinks < 0.9) { // Until the error is that small in the last quarter of the run.
       double rate = -2 * log(shrinks) / (to - from);
       double start = from + log(s.error / (CONVERGED * scale)) / rate - history->times[0];

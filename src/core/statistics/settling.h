@@ -6,9 +6,10 @@
 typedef struct {
   double mean, error;
   bool settled;
-  bool drifting; // Steadily, and by more than round-off, with no end in sight.
-  bool vanished; // It has died away.
-  double longer; // If not settled: about how much more time it needs.
+  bool converging; // Its trend is fading.
+  bool drifting;   // Steadily, and by more than round-off, with no end in sight.
+  bool vanished;   // It has died away.
+  double longer;   // If not settled: about how much more time it needs.
 } NacreSettling;
 
 // The time by which a column's transient has sunk into its fluctuations, looking from `from` on.

@@ -64,8 +64,9 @@ static NacreVerdict judge(const NacreHistory *history, size_t edge, const double
     if (!s.settled)
       object(&verdict, s.longer,
              nacre_format("%s %s", plan->columns[k].name,
-                          s.drifting ? "is still drifting"
-                                     : "has not kept one level for long enough"));
+                          s.converging ? "is still converging"
+                          : s.drifting ? "is still drifting"
+                                       : "has not kept one level for long enough"));
   }
   if (!judged)
     object(&verdict, NAN, nacre_copy("the run is too short to tell"));
