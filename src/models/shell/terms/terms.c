@@ -19,6 +19,7 @@
   TERM(libration)                                                                                  \
   TERM(eddies)                                                                                     \
   TERM(ice)                                                                                        \
+  TERM(melting)                                                                                    \
   TERM(drag)                                                                                       \
   TERM(body_force)                                                                                 \
   TERM(given_flow)                                                                                 \
