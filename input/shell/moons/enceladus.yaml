@@ -1,5 +1,5 @@
 # The ocean of Enceladus. Each value has its plausible range and its source: see doc/oceans.md.
-# The water is assumed to hold 35 g/kg of sea salt, at the freezing point under the ice and 4 MPa.
+# The water is assumed to be at the freezing point under the ice and 4 MPa.
 model: shell
 task: regime
 ocean:
@@ -9,9 +9,11 @@ ocean:
   depth: 39.2e3            # Same table. Assumed 10 to 60 km
   heat_flux: 0.048         # Conducted through that ice from 59 K: same table. So 0.02 to 0.1
   # TEOS-10, from -5.4e-5 in fresh water to 4.9e-5 at 40 g/kg. It is negative below about 19 g/kg,
-  # and PlanetProfile takes 10 g/kg: then heating from below drives no convection.
+  # and PlanetProfile takes 10 g/kg: then a stable layer lies under the ice.
   expansivity: 3.8e-5
   density: 1030            # TEOS-10: 1002 to 1034 over those salinities
   heat_capacity: 3970      # TEOS-10: 3940 to 4200 over those salinities
   viscosity: 1.8e-6        # IAPWS, pure water: 1.78e-6 to 1.80e-6 over the depth
   diffusivity: 1.33e-7     # IAPWS, pure water: 1.32e-7 to 1.33e-7 over the depth
+  salinity: 35             # Assumed, of sea salt
+  ice: {thickness: 20.8e3, surface_temperature: 59}  # As above

@@ -1,5 +1,5 @@
 # The ocean of Europa. Each value has its plausible range and its source: see doc/oceans.md.
-# The water is assumed to hold 35 g/kg of sea salt, at the freezing point under the ice and 75 MPa.
+# The water is assumed to be at the freezing point under the ice and 75 MPa.
 model: shell
 task: regime
 ocean:
@@ -13,3 +13,5 @@ ocean:
   heat_capacity: 3790     # TEOS-10: 3760 to 3950 over those salinities
   viscosity: 1.7e-6       # IAPWS, pure water: 1.6e-6 to 1.8e-6 over the depth
   diffusivity: 1.47e-7    # IAPWS, pure water: 1.35e-7 to 1.55e-7 over the depth
+  salinity: 35            # Assumed, of sea salt
+  ice: {thickness: 15.0e3, surface_temperature: 110}  # As above

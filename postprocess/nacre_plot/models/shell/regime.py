@@ -44,6 +44,15 @@ def place_of(run: Run) -> tuple[float, list[float], float] | None:
         else None
 
 
+def own_onset(run: Run) -> float | None:
+    """The Ra at which its own shell starts to convect, if it has found that."""
+    fixed_flux = any(f"{wall}.heat_flux" in run.case for wall in ["inner", "outer"])
+    if fixed_flux or "rayleigh_critical" not in run.results:
+        return run.results.get("boundary_shell")
+    contrast: float = run.case["inner.temperature"] - run.case["outer.temperature"]
+    return run.results["rayleigh_critical"] * contrast
+
+
 def draw_diagram(axes: Axes, groups: list[tuple[str, list[Run]]], over_onset: bool) -> None:
     def scaled(ekman: Array | float, rayleigh: Array | Sequence[float]) -> Array:
         values: Array = np.asarray(rayleigh)
@@ -72,11 +81,15 @@ def draw_diagram(axes: Axes, groups: list[tuple[str, list[Run]]], over_onset: bo
         axes.plot(x, y, marker="osD^v"[number % 5], markersize=4, color="black",
                   markerfacecolor="white", linewidth=0.8,
                   label=" " + name + f" ({left_out} without a finite E or Ra > 0)" * bool(left_out))
+    onsets = [(moon["ekman_2omega"], moon["boundary_shell"]) for moon in MOONS.values()]
+    onsets += [(place[0], onset) for run, place in places.items() if (onset := own_onset(run))]
+    axes.plot([at for at, _ in onsets], [scaled(at, [onset])[0] for at, onset in onsets], "k_",
+              markersize=9, label="onset in its own shell")
     doubtful = [place for run, place in places.items() if doubts(run)]
     mark_doubtful(axes, [at for at, _, _ in doubtful],
                   [scaled(at, ras)[0] for at, ras, _ in doubtful])
     axes.set(xlabel="Ekman number E = ν/(2ΩD²)", xlim=ekman[[0, -1]],
-             ylabel="Ra over its value at onset" if over_onset else "Rayleigh number Ra")
+             ylabel="Ra over a plane layer's onset" if over_onset else "Rayleigh number Ra")
     if not over_onset:
         axes.legend(loc="upper right", fontsize=7)
 

@@ -12,7 +12,8 @@ OceanNumber *shell_ocean_numbers(const Ocean *o) {
   const double buoyancy = o->gravity * pow(d, 3) / nu, ratio = 1 - d / o->radius;
   const bool linear = !isnan(o->expansivity);
   const double per_kelvin =
-      linear ? o->expansivity : shell_density_curvature(s, shell_ocean_pressure(o, d / 2)) / 2;
+      linear ? o->expansivity
+             : shell_density_curvature(s, shell_ocean_pressure(o, d / 2), freezing) / 2;
   const IceShell ice = {o->ice.thickness, o->ice.surface_temperature, 273.15 + freezing};
   // Factors that leave out what does not apply.
   const double quadratic = linear ? NAN : 1, salty = s > 0 ? 1 : NAN;

@@ -26,7 +26,7 @@ static double conductivity(const Ocean *o) {
 
 static double expansivity_at(const Ocean *o, double depth, double temperature) {
   const double p = shell_ocean_pressure(o, depth);
-  return shell_density_curvature(o->salinity, p) *
+  return shell_density_curvature(o->salinity, p, temperature) *
          (temperature - shell_density_maximum(o->salinity, p));
 }
 

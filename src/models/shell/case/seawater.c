@@ -11,8 +11,9 @@ double shell_density_maximum(double salinity, double pressure) {
   return 3.9839 - 0.019911 * bar - 5.822e-6 * bar * bar - (0.2219 + 1.106e-4 * bar) * salinity;
 }
 
-double shell_density_curvature(double salinity, double pressure) {
-  return (1.69e-5 - 7.3e-8 * salinity) / (1 + 5.7e-9 * pressure);
+double shell_density_curvature(double salinity, double pressure, double temperature) {
+  const double excess = temperature - shell_density_maximum(salinity, pressure);
+  return (1.53e-5 - 2.34e-8 * salinity) / (1 + 8.4e-10 * pressure + 0.0226 * excess);
 }
 
 double shell_haline_contraction(double salinity, double pressure) {
@@ -24,7 +25,7 @@ double shell_ice_heat_flux(IceShell ice) {
   return 651 * log(ice.melting / ice.surface) / ice.thickness;
 }
 
-// Lubrication theory, with a rigid top and a free base. At a height z, as a share of the thickness,
+// The flow of a thin shell. At a height z above its base, as a share of the thickness,
 // conduction has T = melting × (surface/melting)^z, and a layer adds z²/η(T) to the flux of ice.
 double shell_ice_spreading(IceShell ice, double viscosity, double gravity, double water_density) {
   enum { LAYERS = 2000 };

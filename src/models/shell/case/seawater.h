@@ -15,7 +15,7 @@ double shell_freezing_point(double salinity, double pressure);
 
 // The expansivity is curvature × (T - density maximum).
 double shell_density_maximum(double salinity, double pressure);
-double shell_density_curvature(double salinity, double pressure);
+double shell_density_curvature(double salinity, double pressure, double temperature);
 
 double shell_haline_contraction(double salinity, double pressure);
 

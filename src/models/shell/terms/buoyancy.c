@@ -79,7 +79,8 @@ static void quadratic(const NacrePoints *points, const double *const *in, double
     const double excess = t[k] - maximum.at_centre - maximum.gradient * r[k];
     force[k] = factor * gravity[k] * excess * excess;
     const double cold = excess < 0 ? -excess : 0, rise = fabs(t[k] - top);
-    rate[k] = sqrt(2 * fabs(factor * gravity[k]) * cold * (rise < cold ? rise : cold) * wavenumber[k]);
+    rate[k] =
+        sqrt(2 * fabs(factor * gravity[k]) * cold * (rise < cold ? rise : cold) * wavenumber[k]);
   }
   memset(out[1], 0, points->count * sizeof **out);
   memset(out[2], 0, points->count * sizeof **out);
