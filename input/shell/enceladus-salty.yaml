@@ -1,0 +1,19 @@
+# A salty ocean on Enceladus, under ice that is 6 km thinner at the poles than on average. The ice
+# keeps its shape, by freezing where it flows away. doc/enceladus.md has the sources and the results.
+model: shell
+ocean:
+  rotation_rate: 5.307e-5
+  gravity: 0.113
+  radius: 231.2e3
+  depth: 39.2e3
+  salinity: 35
+  density: 1030
+  heat_capacity: 3970
+  viscosity: 25    # Assumed, for eddies
+  diffusivity: 1   # Assumed, for eddies
+  ice: {thickness: 20.8e3, surface_temperature: 59}
+physics: {horizontal_diffusivity: 10}  # Assumed
+outer:
+  ice: {mode: prescribed, freezing: flow, thickness: [{l: 2, m: 0, amplitude: -0.153}]}
+grid: {nr: 34, lmax: 20, symmetry: 21}  # A symmetry past lmax leaves the zonal mean alone
+time: {coriolis: implicit}
