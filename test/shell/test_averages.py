@@ -142,7 +142,6 @@ def test_an_ocean_that_loses_its_heat_slowly(shell):
     assert short["settled"] == 0 and "nusselt_inner_error" not in short
     results = shell.run({**case, "time.end": None})
     shell.run({**case, "time.end": 10}, out="plain")
-    print(results["time"], results["average_from"], results["reynolds_mean"], balanced_from(shell, "out"), balanced_from(shell, "plain"))
     assert balanced_from(shell, "out") < balanced_from(shell, "plain") / 3
     for wall in "inner", "outer":
         assert results[f"nusselt_{wall}_mean"] == pytest.approx(2, 0.02)
@@ -173,5 +172,4 @@ def test_runs_that_are_cut_off_in_their_transient_are_not_settled(nacre):
     runs = over_100_seeds(nacre, "inner.heat_flux=1", "physics={prandtl: 4, rayleigh: 2e5}",
                           "time.end=1.2")
     losing = np.mean([run["nusselt_outer_mean"] / run["nusselt_inner_mean"] for run in runs])
-    print(losing, sum(run["settled"] for run in runs), runs[0]["steps"])
     assert losing > 1.02 and sum(run["settled"] for run in runs) <= 5

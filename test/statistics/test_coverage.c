@@ -100,7 +100,7 @@ static bool is_within(const NacreHistory *history, double accuracy) {
 
 static bool is_finished(const Signal *signal, const NacreHistory *history, int64_t step) {
   if (signal->duration > 0)
-    return history->times[history->count] >= signal->duration;
+    return nacre_history_end(history) >= signal->duration;
   NacreHistory earlier = nacre_verdict_earlier(history);
   return nacre_step_is_checked(step) && is_within(history, 0.02) && is_within(&earlier, 0.02);
 }
@@ -130,7 +130,7 @@ static Outcome study(const Signal *signal, int trials) {
   double settled = 0, covered = 0, stated = 0, actual = 0, duration = 0;
   for (int trial = 0; trial < trials; trial++) {
     simulate(signal, trial, &history);
-    duration += history.times[history.count] / trials;
+    duration += nacre_history_end(&history) / trials;
     Estimate e = estimate(&history);
     if (isnan(e.error))
       continue;

@@ -72,23 +72,22 @@ const NacreKey *nacre_key_find(const NacreModel *model, const char *name) {
   return key;
 }
 
-static bool needs_evolution(const NacreKey *key) {
-  for (const NacreKey *other = evolution_keys; other->name; other++)
-    if (key == other)
-      return true;
-  return false;
+static bool is_among(const NacreKey *key, const NacreKey *table) {
+  while (table->name && table != key)
+    table++;
+  return table->name;
 }
 
 const char *nacre_key_tasks(const NacreKey *key) {
-  if (key == saving_keys)
-    return "those that evolve, or save a search's progress";
-  return needs_evolution(key) ? "those that evolve" : key->tasks;
+  return is_among(key, saving_keys)      ? "those that evolve, or save a search's progress"
+         : is_among(key, evolution_keys) ? "those that evolve"
+                                         : key->tasks;
 }
 
 bool nacre_key_applies(const NacreKey *key, const NacreTask *task) {
-  if (key == saving_keys)
+  if (is_among(key, saving_keys))
     return !task->compute || task->saves_progress;
-  if (needs_evolution(key))
+  if (is_among(key, evolution_keys))
     return !task->compute;
   return !key->tasks || nacre_word_position(key->tasks, task->name) >= 0;
 }

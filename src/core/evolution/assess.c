@@ -147,7 +147,7 @@ void nacre_assess_log(NacreEvolution *e, double start) {
   NacreRun *run = e->run;
   const NacreHistory *history = &e->work->averages->history;
   if (!isnan(start))
-    nacre_run_log(run, "averages are over times %g to %g", start, history->times[history->count]);
+    nacre_run_log(run, "averages are over times %g to %g", start, nacre_history_end(history));
   const bool settled = nacre_values_get(&run->results, "settled") == 1;
   NACRE_SCOPED char *more =
       e->time_needed > 0 ? nacre_format(" It needs roughly %.2g more in time, to about %.3g.",
@@ -160,6 +160,8 @@ void nacre_assess_log(NacreEvolution *e, double start) {
   else
     nacre_run_log(run, "The run has NOT settled, so its averages have no errors: %s.%s",
                   e->waiting_for, more);
+  if (!settled && nacre_case_number_or(run->input, "time.average_from", -1) >= 0)
+    nacre_run_log(run, "If the transient reaches into that window, give time.average_from=auto.");
   if (!settled && !e->goal.active && !e->work->stop_reasons && *e->work->plan.targets)
     nacre_run_log(run, "Add time.end=null%s to the same command to go on until it has.",
                   nacre_case_has(run->input, "time.steps") ? " time.steps=null" : "");

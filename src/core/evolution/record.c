@@ -118,7 +118,7 @@ void nacre_record_means(NacreEvolution *e, double start) {
                   since);
   NacreFile *file = nacre_run_create_file(run, "mean.h5");
   nacre_file_set_number(file, "average_from", since);
-  nacre_file_set_number(file, "average_to", averages->history.times[averages->history.count]);
+  nacre_file_set_number(file, "average_to", nacre_history_end(&averages->history));
   e->model->finish(e->self, means, file);
   nacre_run_publish_with_view(e->run, file);
 }

@@ -20,10 +20,6 @@ static NacreValues series_means(const NacreAverages *averages, double from, doub
   return means;
 }
 
-static double end_of(const NacreAverages *averages) {
-  return averages->history.times[averages->history.count];
-}
-
 // ---- The window.
 
 // Where a window can start that the series and the arrays share. Returns how many there are.
@@ -44,8 +40,9 @@ static size_t plain_edge(const NacreEstimator *estimator, size_t earliest) {
   if (averages->window.automatic ? !estimator->ended : isinf(fmin(start.time, start.step))) {
     double starts[NACRE_MOST_SPANS];
     int count = span_starts(averages, earliest, starts);
-    return nacre_verdict_edge(history, (history->times[earliest] + end_of(averages)) / 2, starts,
-                              count);
+    return nacre_verdict_edge(
+        history, (history->times[earliest] + nacre_history_end(&averages->history)) / 2, starts,
+        count);
   }
   if (averages->latest.step < 0 || !nacre_moment_reached(start, averages->latest))
     return history->count + 1;
@@ -63,12 +60,12 @@ static void overrule(NacreVerdict *verdict, const char *reason, double longer) {
 
 static void ask_model(const NacreEstimator *estimator, NacreVerdict *verdict) {
   const NacreAverages *averages = estimator->averages;
-  NacreValues means =
-      series_means(averages, nacre_estimate_start(estimator, verdict), end_of(averages));
+  NacreValues means = series_means(averages, nacre_estimate_start(estimator, verdict),
+                                   nacre_history_end(&averages->history));
   const char *reason = estimator->model->unsettled(estimator->self, &means, verdict->vanished);
   nacre_values_clear(&means);
   if (reason)
-    overrule(verdict, reason, end_of(averages) - averages->history.times[0]);
+    overrule(verdict, reason, nacre_history_end(&averages->history) - averages->history.times[0]);
 }
 
 NacreVerdict nacre_estimate_verdict(const NacreEstimator *estimator) {
@@ -83,9 +80,9 @@ NacreVerdict nacre_estimate_verdict(const NacreEstimator *estimator) {
                              ? nacre_verdict_find(history, earliest, starts, count)
                              : nacre_verdict_on(history, edge);
   const double period = history->plan->period;
-  if (period > 0 && end_of(averages) - history->times[earliest] < 4 * period)
+  if (period > 0 && nacre_history_end(&averages->history) - history->times[earliest] < 4 * period)
     overrule(&verdict, "the run has seen too few periods of its forcing",
-             fmax(8 * period - end_of(averages), 4 * period));
+             fmax(8 * period - nacre_history_end(&averages->history), 4 * period));
   if (verdict.settled && estimator->model->unsettled)
     ask_model(estimator, &verdict);
   if (!verdict.settled)
@@ -111,7 +108,7 @@ void nacre_estimate_series(const NacreEstimator *estimator, const NacreVerdict *
   const NacreAverages *averages = estimator->averages;
   const NacrePlan *plan = averages->history.plan;
   const double start = nacre_estimate_start(estimator, verdict);
-  NacreValues means = series_means(averages, start, end_of(averages));
+  NacreValues means = series_means(averages, start, nacre_history_end(&averages->history));
   for (size_t k = 0; k < plan->column_count; k++) {
     const char *name = plan->columns[k].name;
     if (!plan->columns[k].averaged || (names && nacre_word_position(names, name) < 0))
@@ -181,7 +178,8 @@ static void jackknife_end(Jackknife *jackknife, int cosines, const NacreValues *
 void nacre_estimate_derived(const NacreEstimator *estimator, const NacreVerdict *verdict,
                             NacreValues *results) {
   const NacreHistory *history = &estimator->averages->history;
-  const double start = nacre_estimate_start(estimator, verdict), end = end_of(estimator->averages);
+  const double start = nacre_estimate_start(estimator, verdict),
+               end = nacre_history_end(&estimator->averages->history);
   if (!estimator->model->derive || isnan(start))
     return;
   const int parts = verdict->settled ? nacre_window_bins(history, verdict->edge) : 0;
@@ -198,7 +196,8 @@ void nacre_estimate_derived(const NacreEstimator *estimator, const NacreVerdict 
 void nacre_estimate_from_arrays(const NacreEstimator *estimator, const NacreVerdict *verdict,
                                 NacreValues *results) {
   NacreSums *sums = &estimator->averages->sums;
-  const double start = nacre_estimate_start(estimator, verdict), end = end_of(estimator->averages);
+  const double start = nacre_estimate_start(estimator, verdict),
+               end = nacre_history_end(&estimator->averages->history);
   double since;
   const double *const *arrays =
       estimator->model->derive && !isnan(start) ? nacre_sums_means(sums, start, &since) : NULL;

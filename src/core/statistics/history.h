@@ -18,6 +18,10 @@ typedef struct {
 NacreHistory nacre_history_create(const NacrePlan *plan);
 void nacre_history_destroy(NacreHistory *history);
 
+static inline double nacre_history_end(const NacreHistory *history) {
+  return history->times[history->count];
+}
+
 // Forgets all, and puts the first edge at `start`.
 void nacre_history_restart(NacreHistory *history, NacreMoment start);
 

@@ -24,13 +24,10 @@ int nacre_window_cosines(const NacreHistory *history, size_t edge) {
   return nacre_window_bins(history, edge) / 2;
 }
 
-static double end_of(const NacreHistory *history) {
-  return history->times[history->count];
-}
-
 double nacre_window_mean(const NacreHistory *history, size_t column, size_t edge) {
   double mean;
-  return nacre_history_bins(history, column, history->times[edge], end_of(history), 1, &mean);
+  return nacre_history_bins(history, column, history->times[edge], nacre_history_end(history), 1,
+                            &mean);
 }
 
 // The slowest component holds a drift, and the next few show what chance alone would give it.
@@ -67,10 +64,10 @@ double nacre_transient_end(const NacreHistory *history, size_t column, double fr
   enum { BINS = 48, LAST_CUT = 3 * BINS / 4 };
   // What is left of a transient where it sinks from sight would still bias a long mean.
   const double NEAR = 1.5, MARGIN = 1.5;
-  if (!(end_of(history) > from))
+  if (!(nacre_history_end(history) > from))
     return from;
   double bins[BINS], score[LAST_CUT + 1], least = INFINITY;
-  if (isnan(nacre_history_bins(history, column, from, end_of(history), BINS, bins)))
+  if (isnan(nacre_history_bins(history, column, from, nacre_history_end(history), BINS, bins)))
     return from;
   for (int cut = 0; cut <= LAST_CUT; cut++) {
     score[cut] = nacre_variance(bins + cut, BINS - cut) / (BINS - cut);
@@ -84,7 +81,7 @@ double nacre_transient_end(const NacreHistory *history, size_t column, double fr
                     : 0;
   while (cut < LAST_CUT && drift_score(bins + cut, BINS - cut) > 2)
     cut++;
-  return from + (end_of(history) - from) * fmax(MARGIN * cut, tail) / BINS;
+  return from + (nacre_history_end(history) - from) * fmax(MARGIN * cut, tail) / BINS;
 }
 
 // The window in sixteenths.
@@ -142,7 +139,8 @@ static bool has_vanished(const double *blocks, double peak) {
 NacreSettling nacre_settling(const NacreHistory *history, size_t column, size_t edge,
                              double transient_end) {
   const NacrePlan *plan = history->plan;
-  const double from = history->times[edge], to = end_of(history), past = to - history->times[0];
+  const double from = history->times[edge], to = nacre_history_end(history),
+               past = to - history->times[0];
   const int count = nacre_window_bins(history, edge);
   NacreSettling s = {nacre_window_mean(history, column, edge), NAN, .longer = past};
   if (isnan(s.mean) || count < (plan->period > 0 ? FEWEST_PERIODS : FEWEST_IF_STEADY))

@@ -28,7 +28,7 @@ static void object(NacreVerdict *verdict, double longer, char *reason) {
 // fluxes, which on a coarse grid never vanishes.
 static void check_budget(const NacreHistory *history, const NacreBudget *budget,
                          NacreVerdict *verdict) {
-  double from = history->times[verdict->edge], to = history->times[history->count], halves[2];
+  double from = history->times[verdict->edge], to = nacre_history_end(history), halves[2];
   nacre_history_bins(history, budget->content, from, to, 2, halves);
   double stored = fabs(halves[1] - halves[0]) / ((to - from) / 2);
   double throughput = fabs(nacre_window_mean(history, budget->throughput, verdict->edge));
@@ -93,7 +93,7 @@ size_t nacre_verdict_edge(const NacreHistory *history, double time, const double
 NacreVerdict nacre_verdict_find(const NacreHistory *history, size_t earliest, const double *starts,
                                 int count) {
   NACRE_SCOPED double *ends = transient_ends(history, earliest);
-  const double first = history->times[earliest], length = history->times[history->count] - first;
+  const double first = history->times[earliest], length = nacre_history_end(history) - first;
   double slowest = 0;
   for (size_t k = 0; k < history->plan->column_count; k++)
     slowest = fmax(slowest, (ends[k] - first) / length);

@@ -211,7 +211,8 @@ static void add_vector(const Shell *s, const NacrePanel *panel, const Profiles *
       sums->zonal_energy += weight * pow(t[(ptrdiff_t)i * panel->width], 2) / 2;
     sums->dissipation += weight * diffusivity * shell_diffusivity_profile(field, r) *
                          (k2 * t2 + shell_dot(panel, dt, dt, i) + shell_dot(panel, y, y, i));
-    if (f == VELOCITY && i % (radial->nr - 1) == 0) { // Squared strain differs from enstrophy here.
+    if (f == VELOCITY &&
+        (i == 0 || i == radial->nr - 1)) { // Squared strain differs from enstrophy here.
       const double outward = diffusivity * (i ? L : -L) / volume;
       const double tidal = shell_dot(panel, p, dp, i) - shell_dot(panel, p, p, i) / r;
       sums->dissipation += outward * (4 * k2 * tidal - 2 * (t2 + dp2) / r);

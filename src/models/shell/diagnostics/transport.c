@@ -1,7 +1,6 @@
 #include "models/shell/diagnostics/transport.h"
 
 #include "models/shell/physics/conduction.h"
-#include "models/shell/step/walls.h"
 
 #include <math.h>
 
@@ -18,7 +17,7 @@ Conductor shell_conductor(const Physics *physics, int field) {
     const double from_sources = flux - (inner - outer) * conductor.conductance[w];
     if (fabs(from_sources) > ROUND_OFF * (fabs(flux) + fabs(inner) + fabs(outer)))
       conductor.source_flux[w] = from_sources;
-    if (scalar->wall[w].value == 0 && !shell_is_bounded(physics, scalar->variable))
+    if (scalar->wall[w].value == 0)
       conductor.flux_wall = w;
   }
   return conductor;

@@ -27,6 +27,10 @@ static bool is_wanted(const NacreCase *c) {
 // The wall whose value is fixed, if the other's flux is and the scalar drives the flow. Otherwise
 // -1.
 static int value_wall(const Shell *s, int f) {
+  for (int k = 0; k < s->physics->field_count; k++)
+    if (s->physics->fields[k].latent_heat !=
+        0) // The ice is then the slow store, and moves the wall.
+      return -1;
   const Field *field = &s->physics->fields[f];
   const int flux_wall =
       field->nusselt_name && !field->fixed ? shell_conductor_of(s, f)->flux_wall : -1;
