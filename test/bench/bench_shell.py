@@ -21,25 +21,27 @@ PAPER = "73x213"
 STAGES = "synthesis fourier analysis radial transpose".split()
 
 
-def step_nacre(folder, nr, lmax, ranks, steps, precision):
+def step_nacre(folder, nr, lmax, ranks, steps, precision, dynamo):
     wall, memory, summary = run_nacre(
         folder, ranks, INPUT / "speed.yaml", f"grid.nr={nr}", f"grid.lmax={lmax}",
-        f"time.steps={steps}", "time.scheme=cnab2", f"precision={precision}")
+        f"time.steps={steps}", "time.scheme=cnab2", f"precision={precision}",
+        *["physics.magnetic_prandtl=1"] * dynamo)
     timing = summary["timing"]
     return {"step": timing["seconds_per_step"], "memory": memory,
             "startup": wall - steps * timing["seconds_per_step"] - timing["output_seconds"],
             **{stage: timing[f"{stage}_seconds"] / steps for stage in STAGES}}
 
 
-def step_magic(folder, nr, lmax, ranks, steps, radial):
+def step_magic(folder, nr, lmax, ranks, steps, radial, dynamo):
     magic.write_input(folder, nr, lmax, 3.4e7, {"n_time_steps": steps, "dtmax": 1e-7,
-                                                "time_scheme": "CNAB2", "radial_scheme": radial})
+                                                "time_scheme": "CNAB2", "radial_scheme": radial},
+                      dynamo=dynamo)
     wall, memory = launch(folder, ranks, os.path.abspath(MAGIC), "input.nml")
     return {"step": magic.logged_seconds(folder, "one pure time step"), "memory": memory,
             "startup": wall - steps * magic.logged_seconds(folder, "one time step")}
 
 
-def time_steps(size, ranks, repeats):
+def time_steps(size, ranks, repeats, dynamo):
     """The codes take turns, so that a machine's moods fall on all alike."""
     nr, lmax = map(int, size.split("x"))
     steps = int(np.clip(2e7 / (nr * lmax**2), 6, 400))
@@ -50,7 +52,7 @@ def time_steps(size, ranks, repeats):
     for _ in range(repeats):
         for name, runner in runners.items():
             count = steps if runner is step_magic else 2 * steps
-            samples[name].append(in_scratch(runner, nr, lmax, ranks, count, name))
+            samples[name].append(in_scratch(runner, nr, lmax, ranks, count, name, dynamo))
     medians = {name: {key: median(run[key] for run in runs) for key in runs[0]}
                for name, runs in samples.items()}
     for name, row in medians.items():
@@ -119,7 +121,8 @@ def time_turbulence(ranks, state, span):
 
 def main(arguments):
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("part", nargs="?", choices=["steps", "jets"], help="by default, both")
+    parser.add_argument("part", nargs="?", choices=["steps", "dynamo", "jets"],
+                        help="by default, all")
     parser.add_argument("--sizes", nargs="+", metavar="NRxLMAX",
                         default=["33x32", "49x96", PAPER, "65x426", "45x80", "37x144"])
     parser.add_argument("--ranks", nargs="+", type=int, default=[1, 2])
@@ -129,11 +132,13 @@ def main(arguments):
     options = parser.parse_args(arguments)
     if not MAGIC:
         print("Set MAGIC to its executable for a comparison.")
-    if options.part != "jets":
-        print(f"\nOne cnab2 step, as medians of {options.repeats} runs")
+    for part, what in ("steps", "step"), ("dynamo", "step of a dynamo"):
+        if options.part not in (None, part):
+            continue
+        print(f"\nOne cnab2 {what}, as medians of {options.repeats} runs")
         print(f"{'size':>8} ranks {'':12} {'step, ms':>9} {'startup, s':>10} {'MB a rank':>9}")
         for size in options.sizes:
             for ranks in options.ranks:
-                time_steps(size, ranks, options.repeats)
-    if options.part != "steps":
+                time_steps(size, ranks, options.repeats, part == "dynamo")
+    if options.part in (None, "jets"):
         time_turbulence(max(options.ranks), options.state, options.span)

@@ -15,15 +15,20 @@ def namelist(groups):
                    + "/\n" for group, values in groups.items())
 
 
-def write_input(folder, nr, lmax, rayleigh, control, symmetry=1, start=None):
-    """Stress-free, isothermal walls at radius ratio 0.9, with no output but the series."""
+def write_input(folder, nr, lmax, rayleigh, control, symmetry=1, start=None, dynamo=False):
+    """Stress-free, isothermal walls at radius ratio 0.9, with no output but the series.
+
+    A dynamo has Pm = 1 and insulating walls, and starts from a weak dipole.
+    """
     (folder / "input.nml").write_text(namelist({
         "grid": {"n_r_max": nr, "n_cheb_max": nr, "l_max": lmax, "minc": symmetry},
-        "control": {"mode": 1, "tag": "bench", **control},
+        "control": {"mode": 0 if dynamo else 1, "tag": "bench", **control},
         "phys_param": {"ra": rayleigh, "ek": 3e-4, "pr": 1.0, "radratio": 0.9,
-                       "ktops": 1, "kbots": 1, "ktopv": 1, "kbotv": 1},
+                       "ktops": 1, "kbots": 1, "ktopv": 1, "kbotv": 1,
+                       **({"prmag": 1.0, "ktopb": 1, "kbotb": 1} if dynamo else {})},
         "start_field": ({"l_start_file": True, "start_file": start} if start else
-                        {"l_start_file": False, "init_s1": 1, "amp_s1": 1e-3}),
+                        {"l_start_file": False, "init_s1": 1, "amp_s1": 1e-3,
+                         "init_b1": 3 if dynamo else 0, "amp_b1": 1e-3}),
         "output_control": {"n_log_step": 10 if start else 10**6, "n_graphs": 0, "n_rsts": 0,
                            "n_specs": 0, "n_stores": 0},
         "mantle": {"nRotMa": 0},

@@ -61,12 +61,9 @@ double complex shell_uniform_potential(const double field[3], int m);
 enum { FIRST_CORE_MODE = 2 };
 void shell_add_magnetic_walls(Physics *physics, Magnetic *magnetic);
 
-// ---- kernel.c and axial.c
+// ---- axial.c
 
-// The emf and the Lorentz force. `linearised` says whether the linear problem may take them.
-void shell_add_magnetic_kernel(Physics *physics, const Magnetic *magnetic, bool linearised);
-
-// The same about rest, in a steady field along z.
+// The emf and the Lorentz force about rest, in a steady field along z.
 void shell_add_axial_field(Physics *physics, const Magnetic *magnetic);
 
 // ---- Hooks, whose data are a Magnetic: start.c, series.c and induction.c.

@@ -1,5 +1,5 @@
 // Runs the terms' kernels. They see plain arrays of physical values, and this turns the cells of a
-// circle into those and back. Each array is aligned, and has a whole number of vectors.
+// circle into those and back.
 #pragma once
 
 #include "models/shell/step/grid.h"
@@ -7,6 +7,25 @@
 
 // So many longitudes at a time keep all their arrays in the nearest cache.
 enum { KERNEL_POINTS = 16 };
+
+// Where speed matters most, a kernel of Nacre's own can work on the cells themselves, in the
+// transform's precision. Its `compute` is then NULL, and its data are a CellKernel. Its inputs are
+// fields, and its outputs are forces and emfs, at most two.
+typedef struct {
+  const NacreCircle *arc;
+  const Slots *slots; // By field.
+  const void *data;
+  double time;
+  Cell radius, wavenumber[2];
+} CellPoints;
+
+// Sets out[point][component], scaled as recipes.h says of the products. Returns its fastest rate.
+typedef double CellFunction(const CellPoints *points, Cell *out);
+
+typedef struct {
+  CellFunction *in_double, *in_single;
+  const void *data;
+} CellKernel;
 
 typedef struct Kernels Kernels;
 

@@ -25,13 +25,23 @@ typedef struct {
   const double *in[3 * NACRE_MOST_INPUTS];
 } Call;
 
+// A kernel on cells runs before advection, and its products wait here until that is done.
+typedef struct {
+  Cell products[KERNEL_POINTS * 6];
+  const Kernel *kernel;
+  int components;
+} CellCall;
+
 struct Kernels {
   double outputs[3 * NACRE_MOST_OUTPUTS][ROOM];
   const GridWork *work;
-  int gathered_count, call_count;
+  int gathered_count, call_count, cell_call_count;
   Gathered *gathered;
   const Gathered *velocity; // For the powers, or NULL.
   Call *calls;
+  CellCall *cell_calls;
+  CellPoints points;
+  bool *unset;         // By product: whether neither advection nor a kernel on cells sets it.
   int first_row, ring; // Of the present circle.
   // On that circle. A point's weight is its share of the volume.
   Lanes one, r_squared, over_r_squared, over_r_sine, r_over_sine, weight;
@@ -60,6 +70,24 @@ static bool has_work(const NacreKernel *kernel, bool with_means) {
   return works;
 }
 
+static void add_call(Kernels *self, const Kernel *kernel) {
+  Call *call = &self->calls[self->call_count++];
+  call->kernel = kernel;
+  for (int j = 0, next = 0; j < NACRE_MOST_INPUTS && kernel->shown.inputs[j].kind; j++) {
+    const Gathered *gathered = find_input(self, kernel->shown.inputs[j]);
+    for (int c = 0; c < components_of(self->work->shell->physics, gathered->input); c++)
+      call->in[next++] = gathered->component[c];
+  }
+}
+
+static void add_cell_call(Kernels *self, const Kernel *kernel) {
+  CellCall *call = &self->cell_calls[self->cell_call_count++];
+  call->kernel = kernel;
+  for (const NacreOutput *output = kernel->shown.outputs; output->kind; output++)
+    for (int c = 0; c < 3; c++, call->components++)
+      self->unset[self->work->recipes->slots[output->field].vector + c] = false;
+}
+
 Kernels *REAL(shell_kernels_create)(const GridWork *work) {
   const Physics *physics = work->shell->physics;
   int calls = 0;
@@ -72,17 +100,15 @@ Kernels *REAL(shell_kernels_create)(const GridWork *work) {
   self->first_row = -1;
   self->gathered = nacre_alloc(calls * NACRE_MOST_INPUTS + 1, sizeof *self->gathered);
   self->calls = nacre_alloc(calls, sizeof *self->calls);
-  for (const Kernel *k = physics->kernels; k < physics->kernels + physics->kernel_count; k++) {
-    if (!has_work(&k->shown, work->with_means))
-      continue;
-    Call *call = &self->calls[self->call_count++];
-    call->kernel = k;
-    for (int j = 0, next = 0; j < NACRE_MOST_INPUTS && k->shown.inputs[j].kind; j++) {
-      const Gathered *gathered = find_input(self, k->shown.inputs[j]);
-      for (int c = 0; c < components_of(physics, gathered->input); c++)
-        call->in[next++] = gathered->component[c];
-    }
-  }
+  self->cell_calls = nacre_alloc(calls, sizeof *self->cell_calls);
+  self->points = (CellPoints){.slots = work->recipes->slots, .time = work->time};
+  self->unset = nacre_alloc(work->recipes->pass.product_count, sizeof *self->unset);
+  for (int slot = FLUXES + 3 * work->recipes->advected; slot < work->recipes->pass.product_count;
+       slot++)
+    self->unset[slot] = true;
+  for (const Kernel *k = physics->kernels; k < physics->kernels + physics->kernel_count; k++)
+    if (has_work(&k->shown, work->with_means))
+      (k->shown.compute ? add_call : add_cell_call)(self, k);
   if (work->with_means) {
     self->velocity = find_input(self, (NacreInput){NACRE_VALUE, VELOCITY});
     memset(work->findings->means, 0, physics->series_count * sizeof(double));
@@ -93,6 +119,8 @@ Kernels *REAL(shell_kernels_create)(const GridWork *work) {
 void REAL(shell_kernels_destroy)(Kernels *self) {
   free(self->gathered);
   free(self->calls);
+  free(self->cell_calls);
+  free(self->unset);
   free(self);
 }
 
@@ -102,10 +130,16 @@ static bool is_radial(NacreInputKind kind) {
   return kind == NACRE_RADIUS || kind == NACRE_WAVENUMBER || kind == NACRE_GRAVITY;
 }
 
+// The grid's largest at an interior radius: along the radius, or across it.
+static double wavenumber(const Shell *s, int row, bool across) {
+  const double lmax = s->layout.sphere.lmax;
+  return across ? sqrt(lmax * (lmax + 1)) / s->operators.radial.r[row + 1]
+                : shell_radial_wavenumbers(s)[row];
+}
+
 // An input that is the same all round a circle.
 static void place(Gathered *gathered, const Shell *s, const NacreCircle *circle) {
   const NacreInputKind kind = gathered->input.kind;
-  const double lmax = s->layout.sphere.lmax;
   const double theta = kind == NACRE_COLATITUDE ? atan2(circle->sine, circle->cosine) : 0;
   for (int k = 0; k < CELL_REALS; k++) {
     const int row = shell_row_of_lane(circle, k), south = k % 2;
@@ -115,8 +149,8 @@ static void place(Gathered *gathered, const Shell *s, const NacreCircle *circle)
     if (kind != NACRE_COLATITUDE) {
       values[0] = kind == NACRE_RADIUS    ? r
                   : kind == NACRE_GRAVITY ? nacre_physics_gravity(s->physics, r)
-                                          : shell_radial_wavenumbers(s)[row];
-      values[1] = sqrt(lmax * (lmax + 1)) / r;
+                                          : wavenumber(s, row, false);
+      values[1] = wavenumber(s, row, true);
     }
     for (int c = 0; c < 3; c++)
       for (int at = k; at < ROOM; at += CELL_REALS)
@@ -136,6 +170,9 @@ void REAL(shell_kernels_move)(Kernels *self, const NacreCircle *circle) {
   for (int k = 0; k < CELL_REALS; k++) {
     const int i = shell_row_of_lane(circle, k) + 1;
     const double r = radial->r[i];
+    self->points.radius.real[k] = (Real)r;
+    self->points.wavenumber[0].real[k] = (Real)wavenumber(s, i - 1, 0);
+    self->points.wavenumber[1].real[k] = (Real)wavenumber(s, i - 1, 1);
     self->one.lane[k] = 1;
     self->r_squared.lane[k] = r * r;
     self->over_r_squared.lane[k] = 1 / (r * r);
@@ -168,8 +205,18 @@ static void gather_longitude(const NacreCircle *arc, Gathered *gathered) {
   }
 }
 
+static void run_on_cells(Kernels *self, const NacreCircle *arc, CellCall *call) {
+  const CellKernel *kernel = call->kernel->shown.data;
+  double *fastest = &self->work->findings->extremes[KERNEL_RATE];
+  self->points.arc = arc;
+  self->points.data = kernel->data;
+  *fastest = fmax(*fastest, REAL(kernel->in)(&self->points, call->products));
+}
+
 void REAL(shell_kernels_gather)(Kernels *self, const NacreCircle *arc) {
   const Physics *physics = self->work->shell->physics;
+  for (int k = 0; k < self->cell_call_count; k++)
+    run_on_cells(self, arc, &self->cell_calls[k]);
   for (Gathered *g = self->gathered; g < self->gathered + self->gathered_count; g++) {
     const NacreInput input = g->input;
     if (input.kind == NACRE_LONGITUDE)
@@ -245,12 +292,45 @@ static int use_output(const Kernels *self, const NacreCircle *arc, NacreOutput o
   }
 }
 
+// A force joins that of advection, and an emf is the first in its place.
+static void use_cells(Kernels *self, const NacreCircle *arc, const CellCall *call, int number) {
+  const NacreOutput output = call->kernel->shown.outputs[number];
+  const bool force = output.kind == NACRE_FORCE;
+  const Cell *restrict from = call->products + (ptrdiff_t)3 * number;
+  Cell *restrict to = (Cell *)arc->cells + self->work->recipes->slots[output.field].vector;
+  const ptrdiff_t stride = arc->stride, components = call->components;
+  for (ptrdiff_t j = 0, points = arc->points; j < points; j++, to += stride, from += components)
+    for (int c = 0; c < 3; c++)
+      for (int v = 0; v < CELL_VECTORS; v++)
+        if (force)
+          to[c].vector[v] += from[c].vector[v];
+        else
+          to[c].vector[v] = from[c].vector[v];
+  if (!force || !self->work->with_means)
+    return;
+  NacreCircle products = *arc;
+  Lanes sine_over_r;
+  products.cells = (Cell *)call->products;
+  products.stride = call->components;
+  for (int k = 0; k < CELL_REALS; k++)
+    sine_over_r.lane[k] = 1 / self->r_over_sine.lane[k];
+  for (int c = 0; c < 3; c++) {
+    gather_field(&products, 3 * number + c, c ? sine_over_r : self->one, self->outputs[0]);
+    self->work->findings->means[call->kernel->series[number]] +=
+        integrate(self, arc, self->outputs[0], self->velocity->component[c]);
+  }
+}
+
 void REAL(shell_kernels_add)(Kernels *self, const NacreCircle *arc) {
   const GridWork *work = self->work;
   const int products = work->recipes->pass.product_count;
-  for (ptrdiff_t j = 0; j < arc->points; j++)
-    for (int slot = FLUXES + 3 * work->recipes->advected; slot < products; slot++)
+  for (int slot = 0; slot < products; slot++)
+    for (ptrdiff_t j = 0; self->unset[slot] && j < arc->points; j++)
       ((Cell *)arc->cells)[j * arc->stride + slot] = (Cell){0};
+  for (const CellCall *call = self->cell_calls; call < self->cell_calls + self->cell_call_count;
+       call++)
+    for (int k = 0; k < call->components / 3; k++)
+      use_cells(self, arc, call, k);
   double *out[NACRE_COUNT(self->outputs)];
   for (size_t k = 0; k < NACRE_COUNT(out); k++)
     out[k] = self->outputs[k];

@@ -12,6 +12,7 @@
 #include "models/shell/magnetic/core.h"
 #include "models/shell/magnetic/gauss.h"
 #include "models/shell/magnetic/induction.h"
+#include "models/shell/magnetic/products.h"
 #include "models/shell/terms/given_flow.h"
 #include "models/shell/terms/terms.h"
 #include "nacre/text.h"
@@ -211,6 +212,30 @@ static Field field_of(const NacreCase *c, Physics *physics, const Magnetic *magn
   return field;
 }
 
+// The linear problem has the force of a steady field along z. One that oscillates is a forcing.
+static bool has_linear_force(const NacreCase *c, const Magnetic *magnetic) {
+  return magnetic->steady[0] == 0 && magnetic->steady[1] == 0 &&
+         (!magnetic->oscillating_count || shell_task_is(c, "response"));
+}
+
+// Currents exert no net torque on themselves.
+static void add_kernel(const NacreCase *c, Physics *physics, const Magnetic *magnetic) {
+  const int b = magnetic->field;
+  const CellKernel cells = {shell_magnetic_products_double, shell_magnetic_products_single,
+                            magnetic};
+  NacreKernel kernel = {.inputs = {{NACRE_VALUE, VELOCITY}, {NACRE_VALUE, b}},
+                        .outputs = {{NACRE_EMF, b}},
+                        .data = nacre_physics_keep(physics, &cells, sizeof cells),
+                        .linearised = magnetic->kinematic || has_linear_force(c, magnetic),
+                        .torque_free = !shell_has_external_field(magnetic)};
+  if (!magnetic->kinematic) {
+    kernel.inputs[2] = (NacreInput){NACRE_CURL, b};
+    kernel.outputs[1] = (NacreOutput){NACRE_FORCE, VELOCITY};
+  }
+  physics->term = "lorentz"; // Which names the force's power.
+  nacre_physics_add_kernel(physics, kernel);
+}
+
 static void add_hooks(Physics *physics, const Magnetic *magnetic) {
   const MeanMap map = {SHELL_RADIAL_MAP, "radial field of the currents on the outer wall",
                        shell_gauss_units(magnetic, physics)};
@@ -251,10 +276,7 @@ static void describe(const NacreCase *c, Physics *physics) {
   add_hooks(physics, magnetic);
   if (magnetic->steady[2] != 0)
     shell_add_axial_field(physics, magnetic);
-  const bool axial = magnetic->steady[0] == 0 && magnetic->steady[1] == 0;
-  shell_add_magnetic_kernel(physics, magnetic,
-                            magnetic->kinematic || (axial && !(magnetic->oscillating_count &&
-                                                               shell_task_is(c, "evolve"))));
+  add_kernel(c, physics, magnetic);
 }
 
 const NacreTerm shell_magnetic_term = {"magnetic", keys, check, describe};
