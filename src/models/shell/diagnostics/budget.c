@@ -1,5 +1,6 @@
 #include "models/shell/diagnostics/budget.h"
 
+#include "models/shell/diagnostics/tide_power.h"
 #include "models/shell/step/couplings.h"
 #include "models/shell/step/nonlinear.h"
 #include "models/shell/step/sources.h"
@@ -20,38 +21,45 @@ static double power_of(const Shell *s, const NacrePanel *panel, const Profiles *
   return panel->l * (panel->l + 1.0) * sum / shell_volume(s->physics);
 }
 
-static double coupling_power(const Shell *s, const NacrePanel *panel, const Profiles *p, int k) {
+static double coupling_power(const Shell *s, const NacrePanel *panel, const Profiles *p,
+                             const Profiles *along, int k) {
   const NacreRadial *radial = &s->operators.radial;
   const int from = s->physics->couplings[k].shown.from;
   const double L = panel->l * (panel->l + 1.0), *coefficient = shell_coefficients(s, panel, k);
-  const double *w = p->value[POLOIDAL], *w_derivative = p->derivative[POLOIDAL],
-               *z = p->value[TOROIDAL];
+  const double *w = along->value[POLOIDAL];
   double sum = 0;
   for (int i = 0; i < radial->nr; i++)
     sum += radial->weight[i] * coefficient[i] *
            (from == VELOCITY
-                ? L / pow(radial->r[i], 2) * shell_dot(panel, w, w, i) +
-                      shell_dot(panel, w_derivative, w_derivative, i) + shell_dot(panel, z, z, i)
+                ? L / pow(radial->r[i], 2) * shell_dot(panel, w, p->value[POLOIDAL], i) +
+                      shell_dot(panel, along->derivative[POLOIDAL], p->derivative[POLOIDAL], i) +
+                      shell_dot(panel, along->value[TOROIDAL], p->value[TOROIDAL], i)
                 : shell_dot(panel, w, p->value[s->physics->fields[from].variable], i));
   return L * sum / shell_volume(s->physics);
 }
 
-void shell_add_powers(const Shell *s, const NacrePanel *panel, const Profiles *profiles,
-                      double *series) {
+void shell_add_powers_along(const Shell *s, const NacrePanel *panel, const Profiles *profiles,
+                            const Profiles *along, double *series) {
   const Physics *physics = s->physics;
   for (int k = 0; k < physics->coupling_count; k++)
     if (physics->couplings[k].power >= 0)
-      series[physics->couplings[k].power] += coupling_power(s, panel, profiles, k);
+      series[physics->couplings[k].power] += coupling_power(s, panel, profiles, along, k);
   for (int k = 0; k < physics->source_count; k++)
     if (physics->sources[k].power >= 0) {
       NACRE_SCOPED double *y = shell_alloc_panel(s->layout.rows),
                           *z = shell_alloc_panel(s->layout.rows);
       shell_add_source(s, panel, k, s->run->time, (double *[]){y, z});
-      series[physics->sources[k].power] += power_of(s, panel, profiles, (double *[]){y, z});
+      series[physics->sources[k].power] += power_of(s, panel, along, (double *[]){y, z});
     }
 }
 
-// Collective. The rate of change of the kinetic energy, by the discrete equations.
+void shell_add_powers(const Shell *s, const NacrePanel *panel, const Profiles *profiles,
+                      double *series) {
+  shell_add_powers_along(s, panel, profiles, profiles, series);
+}
+
+// Collective. The rate of change of the kinetic energy, by the discrete equations. A tide's
+// potential flow is left out.
 static double energy_change(const Shell *s) {
   const int count = s->physics->variable_count, rows = s->layout.rows;
   Profiles profiles = shell_profiles_create(s), rates = shell_profiles_create(s);
@@ -70,6 +78,8 @@ static double energy_change(const Shell *s) {
       for (int at = 0; at < rows * panel->width; at++)
         tendency[v][at] += implicit[at];
     }
+    if (shell_has_open_walls(s->physics))
+      shell_remove_tide(s, panel, profiles.value[POLOIDAL]);
     change += power_of(s, panel, &profiles, tendency);
   }
   shell_profiles_destroy(&profiles);
@@ -84,7 +94,9 @@ double shell_power_imbalance(const Shell *s, const Totals *totals) {
   const FieldTotals *flow = &totals->fields[VELOCITY];
   if (flow->poloidal_energy + flow->toroidal_energy < 1e-20)
     return 0;
-  double net = flow->wall_power - flow->dissipation, sizes = fabs(flow->wall_power);
+  const TidePower tide = shell_has_open_walls(s->physics) ? shell_tide_power(s) : (TidePower){0};
+  double net = flow->wall_power + tide.power - flow->dissipation;
+  double sizes = fabs(flow->wall_power) + fabs(tide.power);
   for (int k = 0; k < s->physics->series_count; k++)
     if (s->physics->series[k].is_power) {
       net += totals->series[k];
@@ -93,5 +105,6 @@ double shell_power_imbalance(const Shell *s, const Totals *totals) {
   // A rigid rotation has no budget to speak of, so a little of its energy sets a floor.
   const double floor =
       1e-6 * (flow->poloidal_energy + flow->toroidal_energy) * (1 + s->physics->rotation);
-  return fabs(energy_change(s) - net) / fmax(fmax(flow->dissipation, sizes), floor);
+  return fabs(energy_change(s) + tide.energy_change - net) /
+         fmax(fmax(flow->dissipation, sizes), floor);
 }

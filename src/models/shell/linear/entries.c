@@ -1,5 +1,6 @@
 #include "models/shell/linear/entries.h"
 
+#include "models/shell/linear/dense.h"
 #include "models/shell/linear/scales.h"
 
 #include <math.h>
@@ -215,5 +216,24 @@ void shell_add_datum(Assembly *assembly, Block column, int wall, double complex 
       vector[linear->start[k] + i] += value / linear->unit[k] *
                                       CMPLX(nacre_matrix_row(entries.real, i)[datum],
                                             nacre_matrix_row(entries.imaginary, i)[datum]);
+  }
+}
+
+void shell_apply_row(Assembly *assembly, int block, const double complex *in, double complex *out) {
+  const Linear *linear = assembly->linear;
+  const Block row = linear->blocks[block];
+  FOR_NEIGHBOURS(other, linear, block) {
+    if (!shell_are_tied(linear, row, linear->blocks[other]))
+      continue;
+    const Entries entries = shell_entries_between(assembly, row, linear->blocks[other]);
+    const double scale = linear->unit[other] / linear->unit[block];
+    for (int imaginary = 0; imaginary <= 1; imaginary++) {
+      const NacreMatrix part = imaginary ? entries.imaginary : entries.real;
+      shell_add_product((NacreMatrix){shell_block_size(linear, row),
+                                      shell_block_size(linear, linear->blocks[other]), part.stride,
+                                      part.entry + 1},
+                        imaginary ? I * scale : scale, in + linear->start[other],
+                        out + linear->start[block]);
+    }
   }
 }

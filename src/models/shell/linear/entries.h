@@ -24,3 +24,6 @@ Entries shell_entries_between(Assembly *assembly, Block row, Block column);
 // Adds to each block of a vector its entries for one wall datum of `column`, times `value`.
 void shell_add_datum(Assembly *assembly, Block column, int wall, double complex value,
                      double complex *vector);
+
+// Adds one block's rows of the entries times `in`, to `out`.
+void shell_apply_row(Assembly *assembly, int block, const double complex *in, double complex *out);

@@ -153,7 +153,7 @@ static bool rank_alike(const Physics *physics, double tolerance, const Growth *a
 
 // ---- Refinement.
 
-static Sector sector_at(const Physics *physics, const GrowthQuestion *question, int level) {
+Sector shell_growth_sector(const Physics *physics, const GrowthQuestion *question, int level) {
   Sector least = question->least;
   if (question->nearby) {
     const Sector waves = shell_wave_sector(physics, least, cimag(question->target));
@@ -164,7 +164,8 @@ static Sector sector_at(const Physics *physics, const GrowthQuestion *question, 
 }
 
 static double level_bytes(const Physics *physics, const GrowthQuestion *question, int level) {
-  return shell_spectrum_bytes(physics, sector_at(physics, question, level), question->count);
+  return shell_spectrum_bytes(physics, shell_growth_sector(physics, question, level),
+                              (1 + question->nearby) * question->count);
 }
 
 double shell_growth_memory(const Physics *physics, GrowthQuestion question) {
@@ -183,7 +184,7 @@ static void refine_leading(Search *search, Refinement *state) {
   const bool last = !level_fits(search, level + 1);
   Growth before = state->growth, *growth = &state->growth;
   search->followed = *growth =
-      follow(search, &before, sector_at(physics, &search->question, level), false);
+      follow(search, &before, shell_growth_sector(physics, &search->question, level), false);
   const bool twins = has_twins(physics, growth), settled = growth->error <= tolerance;
   if (last)
     keep_settled(physics, twins ? -1 : tolerance, &before, growth);
@@ -203,13 +204,74 @@ static void refine_leading(Search *search, Refinement *state) {
   }
 }
 
+// Puts a mode in its place by its distance from the target, unless that is too far. At order 0 a
+// conjugate pair counts once.
+static void rank_by_distance(const Search *search, Mode mode, Growth *growth) {
+  const double complex target = search->question.target;
+  if (mode.sector.m == 0 || search->physics->rotation == 0)
+    mode.value = CMPLX(creal(mode.value), copysign(cimag(mode.value), cimag(target)));
+  int place = 0;
+  for (const Mode *other = growth->modes; other < growth->modes + growth->count; other++) {
+    if (other->sector.symmetric == mode.sector.symmetric &&
+        change(search->physics, other, &mode) < 1e-8)
+      return;
+    place += cabs(other->value - target) <= cabs(mode.value - target);
+  }
+  if (place == search->question.count)
+    return;
+  growth->count += growth->count < search->question.count;
+  memmove(growth->modes + place + 1, growth->modes + place,
+          (growth->count - 1 - place) * sizeof mode);
+  growth->modes[place] = mode;
+}
+
+// Each grid has its own nearest modes, so none is lost that a coarser one lacked.
+static void refine_nearby(Search *search, Refinement *state) {
+  const GrowthQuestion *question = &search->question;
+  const int level = state->level++;
+  Sector sector = shell_growth_sector(search->physics, question, level);
+  const Growth before = state->growth;
+  Growth *growth = &state->growth;
+  *growth = (Growth){0};
+  for (int symmetric = 1; symmetric >= 0; symmetric--) {
+    if (!shell_equator_admits(question->equator, symmetric))
+      continue;
+    sector.symmetric = symmetric;
+    Spectrum *spectrum = shell_spectrum_create(search->physics, sector, search->journal);
+    double complex values[2 * MOST_MODES];
+    const bool paired = sector.m == 0 || search->physics->rotation == 0;
+    const int found =
+        shell_spectrum_nearby(spectrum, question->target, (1 + paired) * question->count, values);
+    for (int k = 0; k < found; k++)
+      rank_by_distance(search, (Mode){sector, values[k]}, growth);
+    shell_spectrum_destroy(spectrum);
+  }
+  Growth matched = *growth; // Two that are about as near may have swapped places.
+  for (int k = 0; k < growth->count; k++) {
+    Mode *best = &matched.modes[k];
+    best->value = NAN;
+    for (const Mode *old = before.modes; old < before.modes + before.count; old++)
+      if (change(search->physics, old, &growth->modes[k]) <
+          change(search->physics, best, &growth->modes[k]))
+        *best = *old;
+    growth->error = fmax(growth->error, change(search->physics, best, &growth->modes[k]));
+  }
+  search->followed = level ? *growth : (Growth){0};
+  state->done = !level_fits(search, level + 1) ||
+                (growth->count == question->count && growth->error <= question->tolerance);
+  if (state->done)
+    keep_settled(search->physics, question->tolerance, &matched, growth);
+}
+
 static void take_step(void *context) {
   Search *search = context;
   search->next = search->state;
   search->followed.count = 0;
   if (nacre_rank(search->journal->run->comm))
     return;
-  if (search->state.growth.count)
+  if (search->question.nearby)
+    refine_nearby(search, &search->next);
+  else if (search->state.growth.count)
     refine_leading(search, &search->next);
   else
     search->next = (Refinement){survey(search, 0, INFINITY)};

@@ -32,5 +32,7 @@ typedef struct {
 Growth shell_find_growth(NacreRun *run, const Physics *physics, GrowthQuestion question);
 void shell_growth_destroy(Growth *growth);
 
+Sector shell_growth_sector(const Physics *physics, const GrowthQuestion *question, int level);
+
 // What it may allocate.
 double shell_growth_memory(const Physics *physics, GrowthQuestion question);

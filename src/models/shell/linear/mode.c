@@ -24,29 +24,47 @@ double complex *shell_mode_on_walls(const Mode *mode, int l) {
   return shell_mode_profile(mode, mode->variables, 0, l);
 }
 
-// The mean square of the real field that a coefficient stands for.
-static double mean_square(int m, double complex coefficient) {
-  return m ? pow(cabs(coefficient), 2) / 2 : pow(creal(coefficient), 2);
+void shell_conjugate_mode(Mode *mode) {
+  mode->value = conj(mode->value);
+  for (size_t k = 0; k < mode_size(mode); k++)
+    mode->numbers[k] = conj(mode->numbers[k]);
 }
 
-// Of the fields of one kind together, once the mode is multiplied by `phase`.
+// The square of the real part of phase × x, or for a phase of 0 that of the modulus.
+static double square_of(double complex x, double complex phase) {
+  return phase != 0 ? pow(creal(phase * x), 2) : creal(x) * creal(x) + cimag(x) * cimag(x);
+}
+
+static double integrate_square(const Physics *physics, const NacreRadial *radial, const Mode *mode,
+                               int v, int l, double complex phase) {
+  const double complex *profile = shell_mode_profile(mode, v, 0, l);
+  const double complex *derivative = shell_mode_profile(mode, v, 1, l);
+  double sum = 0;
+  for (int i = 0; i < radial->nr; i++) {
+    const double L = l * (l + 1.0), r2 = radial->r[i] * radial->r[i];
+    const double value = square_of(profile[i], phase);
+    sum += radial->weight[i] * (shell_field_of(physics, v)->kind == SCALAR ? r2 * value
+                                : physics->variables[v].part == POLOIDAL
+                                    ? L * (L / r2 * value + square_of(derivative[i], phase))
+                                    : L * value);
+  }
+  return sum;
+}
+
+double shell_mode_square(const Physics *physics, const NacreRadial *radial, const Mode *mode,
+                         int variable, int l) {
+  return integrate_square(physics, radial, mode, variable, l, 0);
+}
+
+// Of the real fields of one kind together, once the mode is multiplied by `phase`.
 static double rms_of(const Spectrum *spectrum, const Mode *mode, Kind kind, double complex phase) {
   const Physics *physics = &spectrum->physics;
-  const NacreRadial *radial = &spectrum->operators.radial;
   const int m = mode->sector.m;
   double sum = 0;
   for (int v = 0; v < mode->variables; v++)
     for (int l = m; l <= mode->sector.lmax && shell_field_of(physics, v)->kind == kind; l++)
-      for (int i = 0; i < radial->nr; i++) {
-        const double L = l * (l + 1.0), r2 = radial->r[i] * radial->r[i];
-        const double value = mean_square(m, phase * shell_mode_profile(mode, v, 0, l)[i]);
-        const double derivative = mean_square(m, phase * shell_mode_profile(mode, v, 1, l)[i]);
-        sum += radial->weight[i] * (kind == SCALAR ? r2 * value
-                                    : physics->variables[v].part == POLOIDAL
-                                        ? L * (L / r2 * value + derivative)
-                                        : L * value);
-      }
-  return sqrt(sum / shell_volume(physics));
+      sum += integrate_square(physics, &spectrum->operators.radial, mode, v, l, m ? 0 : phase);
+  return sqrt(sum / (m ? 2 : 1) / shell_volume(physics));
 }
 
 // The phase that makes the largest coefficient of one kind of field real and positive.

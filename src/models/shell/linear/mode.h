@@ -1,4 +1,4 @@
-// An eigenmode, as harmonics.
+// An eigenmode or a forced wave, as harmonics.
 #pragma once
 
 #include "models/shell/linear/spectrum.h"
@@ -23,6 +23,13 @@ void shell_mode_add_datum(const Linear *linear, const Mode *mode, Block block, i
 
 // The mode whose eigenvalue is nearest to `guess`. If there is none, it has no numbers.
 Mode shell_mode_nearest(Spectrum *spectrum, double complex guess);
+
+// The same real field at order 0, with the opposite frequency.
+void shell_conjugate_mode(Mode *mode);
+
+// The integral, by r² dr, of the squared modulus of the field that one variable has at one degree.
+double shell_mode_square(const Physics *physics, const NacreRadial *radial, const Mode *mode,
+                         int variable, int l);
 
 // Collective. Gives all ranks the mode of rank 0.
 void shell_share_mode(Mode *mode, MPI_Comm comm);

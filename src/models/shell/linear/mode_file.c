@@ -1,33 +1,29 @@
 #include "models/shell/linear/mode_file.h"
 
-#include "sphere/harmonics.h"
+#include "models/shell/linear/dense.h"
+#include "models/shell/linear/meridian.h"
+#include "nacre/text.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
+enum { CIRCLES_AT_A_TIME = 64 };
+
 typedef struct {
   NacreRadial radial;
   int count; // Of colatitudes, from north to south.
   NacreRing *circles;
-  double *theta, *legendre; // The latter is [colatitude][l - m], to degree lmax + 1.
+  double *theta;
 } Plane;
 
 static Plane plane_create(const Physics *physics, Sector sector) {
-  const int half = (3 * sector.lmax + 4) / 4;
   Plane plane = {nacre_radial_create(sector.nr, physics->radius[INNER], physics->radius[OUTER]),
-                 2 * half};
-  NacreRing *rings = nacre_rings_create(half);
-  plane.circles = nacre_alloc(plane.count, sizeof *plane.circles);
+                 2 * ((3 * sector.lmax + 4) / 4)};
+  plane.circles = shell_meridian(plane.count);
   plane.theta = nacre_alloc(plane.count, sizeof *plane.theta);
-  for (int j = 0; j < plane.count; j++) {
-    plane.circles[j] = rings[j < half ? half - 1 - j : j - half];
-    plane.circles[j].cosine *= j < half ? 1 : -1;
+  for (int j = 0; j < plane.count; j++)
     plane.theta[j] = (double)atan2l(plane.circles[j].sine, plane.circles[j].cosine);
-  }
-  plane.legendre = nacre_alloc((size_t)plane.count * (sector.lmax + 2 - sector.m), sizeof(double));
-  nacre_harmonic_table(sector.m, sector.lmax + 1, plane.count, plane.circles, plane.legendre);
-  free(rings);
   return plane;
 }
 
@@ -35,30 +31,64 @@ static void plane_destroy(Plane *plane) {
   nacre_radial_destroy(&plane->radial);
   free(plane->circles);
   free(plane->theta);
-  free(plane->legendre);
 }
 
-// Adds one degree at one colatitude of a field to its components, as [component][r][colatitude].
-static void add_degree(const Plane *plane, const Mode *mode, const Field *field, int l, int j,
+// A field's profiles, as [degree][which][r]: a scalar's own, or L P, ∂P/∂r and T of a vector.
+enum { RADIAL, DERIVATIVE, TWIST };
+
+static double complex *list_profiles(const Mode *mode, const Field *field) {
+  const ptrdiff_t nr = mode->sector.nr, count = shell_components(field), m = mode->sector.m;
+  double complex *profiles =
+      nacre_alloc((mode->sector.lmax + 1 - m) * count * nr, sizeof *profiles);
+  for (int l = (int)m; l <= mode->sector.lmax; l++)
+    for (int k = 0; k < count; k++) {
+      const double complex *from =
+          shell_mode_profile(mode, field->variable + (k == TWIST), k == DERIVATIVE, l);
+      const double factor = field->kind == SOLENOIDAL && k == RADIAL ? l * (l + 1.0) : 1;
+      for (ptrdiff_t i = 0; i < nr; i++)
+        profiles[((l - m) * count + k) * nr + i] = factor * from[i];
+    }
+  return profiles;
+}
+
+// From the profiles' sums with P_lm and with its derivative, to one colatitude of the components.
+static void set_circle(const Plane *plane, const Field *field, int m, int j,
+                       const double complex *sum, const double complex *by_theta,
                        double complex *components) {
-  const ptrdiff_t m = mode->sector.m, size = (ptrdiff_t)plane->radial.nr * plane->count;
-  const double *p = plane->legendre + j * (mode->sector.lmax + 2 - m) + (l - m);
-  const double sine = (double)plane->circles[j].sine;
-  const double by_theta = (l * nacre_harmonic_coupling(l + 1, (int)m) * p[1] -
-                           (l > m ? (l + 1) * nacre_harmonic_coupling(l, (int)m) * p[-1] : 0)) /
-                          sine;
-  const double complex by_phi = I * (double)m * *p / sine;
-  const double complex *value = shell_mode_profile(mode, field->variable, 0, l);
-  const double complex *derivative = shell_mode_profile(mode, field->variable, 1, l);
-  for (ptrdiff_t i = 0; i < plane->radial.nr; i++) {
+  const ptrdiff_t nr = plane->radial.nr, size = nr * plane->count;
+  const double complex by_phi = I * (m / (double)plane->circles[j].sine);
+  for (ptrdiff_t i = 0; i < nr; i++) {
     const double r = plane->radial.r[i];
     double complex *at = components + i * plane->count + j;
-    at[0] += (field->kind == SCALAR ? 1 : l * (l + 1.0) / (r * r)) * *p * value[i];
+    at[0] = field->kind == SCALAR ? sum[i] : sum[i] / (r * r);
     if (field->kind == SCALAR)
       continue;
-    const double complex toroidal = shell_mode_profile(mode, field->variable + TOROIDAL, 0, l)[i];
-    at[size] += (by_theta * derivative[i] + by_phi * toroidal) / r;
-    at[2 * size] += (by_phi * derivative[i] - by_theta * toroidal) / r;
+    at[size] = (by_theta[DERIVATIVE * nr + i] + by_phi * sum[TWIST * nr + i]) / r;
+    at[2 * size] = (by_phi * sum[DERIVATIVE * nr + i] - by_theta[TWIST * nr + i]) / r;
+  }
+}
+
+// Sets the components, as [component][r][colatitude].
+static void synthesise(const Plane *plane, const Mode *mode, const Field *field,
+                       double complex *components) {
+  const int m = mode->sector.m, lmax = mode->sector.lmax;
+  const ptrdiff_t degrees = lmax + 1 - m,
+                  width = (ptrdiff_t)shell_components(field) * mode->sector.nr;
+  NACRE_SCOPED double complex *profiles = list_profiles(mode, field);
+  NACRE_SCOPED double complex *sums = nacre_alloc(2 * width * CIRCLES_AT_A_TIME, sizeof *sums);
+  NACRE_SCOPED double *table = nacre_alloc(2 * degrees * CIRCLES_AT_A_TIME, sizeof *table);
+  NACRE_SCOPED double *value = nacre_alloc(degrees + 1, sizeof *value);
+  for (int first = 0; first < plane->count; first += CIRCLES_AT_A_TIME) {
+    const int count = (int)nacre_least(CIRCLES_AT_A_TIME, plane->count - first);
+    for (ptrdiff_t j = 0; j < count; j++) {
+      shell_legendre(m, lmax, plane->circles[first + j], value, table + (2 * j + 1) * degrees);
+      memcpy(table + 2 * j * degrees, value, degrees * sizeof *value);
+    }
+    shell_multiply(2 * count, (int)degrees, 2 * (int)width, table, (double *)profiles,
+                   (double *)sums);
+    for (ptrdiff_t j = 0; j < count; j++)
+      set_circle(plane, field, m, first + (int)j, sums + 2 * j * width, sums + (2 * j + 1) * width,
+                 components);
   }
 }
 
@@ -66,12 +96,10 @@ static void write_field(NacreFile *file, const Plane *plane, const Field *field,
                         const Mode *modes) {
   const int nr = plane->radial.nr;
   const size_t size = (size_t)nr * plane->count;
-  double complex *components = nacre_alloc(3 * size, sizeof *components);
+  NACRE_SCOPED double complex *components = nacre_alloc(3 * size, sizeof *components);
   for (int k = 0; k < axis.size; k++) {
-    memset(components, 0, 3 * size * sizeof *components);
-    for (int j = 0; modes && j < plane->count; j++)
-      for (int l = modes[k].sector.m; l <= modes[k].sector.lmax; l++)
-        add_degree(plane, &modes[k], field, l, j, components);
+    if (modes)
+      synthesise(plane, &modes[k], field, components);
     for (int c = 0; c < shell_components(field); c++) {
       NacreArray array = {field->components[c].name,
                           field->components[c].long_name,
@@ -86,32 +114,42 @@ static void write_field(NacreFile *file, const Plane *plane, const Field *field,
       nacre_file_write(file, &array, (double *)(components + c * size));
     }
   }
-  free(components);
 }
 
-void shell_write_modes(NacreRun *run, const Physics *physics, Sector sector, int count,
-                       const Mode *modes) {
-  static const char *const names[][3] = {
-      {"growth_rate", "growth rate of the amplitude", "nu/D^2"},
-      {"angular_frequency", "angular frequency, positive when prograde", "nu/D^2"},
-      {"symmetric", "whether u_r is the same in both hemispheres", "1"}};
-  const NacreAxis axis = {"mode", count, NULL, "mode, from the fastest growing", "1"};
-  NacreFile *file = nacre_run_create_file(run, "modes.h5");
-  nacre_file_set_number(file, "m", sector.m);
-  double *column = nacre_alloc(count, sizeof *column);
-  for (size_t n = 0; n < NACRE_COUNT(names); n++) {
-    for (int k = 0; modes && k < count; k++)
-      column[k] = (double[]){creal(modes[k].value),
-                             shell_angular_frequency(physics, sector.m, modes[k].value),
-                             modes[k].sector.symmetric}[n];
-    nacre_file_write_whole(file, &(NacreArray){names[n][0], names[n][1], names[n][2], 1, {axis}},
-                           column);
-  }
-  free(column);
+void shell_write_fields(NacreFile *file, const Physics *physics, Sector sector, NacreAxis axis,
+                        const Mode *modes) {
+  NACRE_SCOPED double *symmetric = nacre_alloc(axis.size, sizeof *symmetric);
+  for (int k = 0; modes && k < axis.size; k++)
+    symmetric[k] = modes[k].sector.symmetric;
+  nacre_file_write_whole(
+      file,
+      &(NacreArray){"symmetric", "whether u_r is the same in both hemispheres", "1", 1, {axis}},
+      symmetric);
   Plane plane = plane_create(physics, sector);
   for (int f = 0; f < physics->field_count; f++)
     if (shell_is_linear_field(&physics->fields[f]))
       write_field(file, &plane, &physics->fields[f], axis, modes);
   plane_destroy(&plane);
+}
+
+void shell_write_modes(NacreRun *run, const Physics *physics, Sector sector, int count,
+                       const Mode *modes) {
+  const NacreAxis axis = {"mode", count, NULL, "mode, in the order of the results", "1"};
+  NACRE_SCOPED double *rates = nacre_alloc(2 * (size_t)count, sizeof *rates);
+  for (int k = 0; modes && k < count; k++) {
+    rates[k] = creal(modes[k].value);
+    rates[count + k] = shell_angular_frequency(physics, sector.m, modes[k].value);
+  }
+  NacreFile *file = nacre_run_create_file(run, "modes.h5");
+  nacre_file_set_number(file, "m", sector.m);
+  nacre_file_write_whole(
+      file, &(NacreArray){"growth_rate", "growth rate of the amplitude", "nu/D^2", 1, {axis}},
+      rates);
+  nacre_file_write_whole(
+      file,
+      &(NacreArray){
+          "angular_frequency", "angular frequency, positive when prograde", "nu/D^2", 1, {axis}},
+      rates + count);
+  shell_write_fields(file, physics, sector, axis, modes);
   nacre_run_publish_file(run, file);
 }

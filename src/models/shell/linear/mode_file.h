@@ -1,8 +1,13 @@
-// modes.h5: eigenvalues, and eigenmodes on the meridional plane.
+// Modes on the meridional plane, in a file.
 #pragma once
 
 #include "models/shell/linear/mode.h"
 
-// Collective, for a run on any ranks. Rank 0 has the modes, which share an order and a grid.
+// Collective, for a run on any ranks. Writes each mode's symmetry and fields along `axis`.
+// Rank 0 has the modes, which share the grid of `sector`. The others give NULL.
+void shell_write_fields(NacreFile *file, const Physics *physics, Sector sector, NacreAxis axis,
+                        const Mode *modes);
+
+// The same for eigenmodes of one order, as modes.h5.
 void shell_write_modes(NacreRun *run, const Physics *physics, Sector sector, int count,
                        const Mode *modes);

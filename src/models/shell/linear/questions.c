@@ -1,5 +1,7 @@
 #include "models/shell/linear/questions.h"
 
+#include "models/shell/linear/response_task.h"
+#include "models/shell/terms/coriolis.h"
 #include "models/shell/terms/scalars.h"
 
 #include <math.h>
@@ -11,7 +13,7 @@ bool shell_starts_from_mode(const NacreCase *c) {
          nacre_case_has(c, "initial.eigenmode.equator");
 }
 
-static Sector least_sector(const NacreCase *c, int m) {
+Sector shell_least_sector(const NacreCase *c, int m) {
   return (Sector){m, true, (int)nacre_case_number_or(c, "grid.nr", 0),
                   (int)nacre_case_number_or(c, "grid.lmax", 0)};
 }
@@ -23,7 +25,7 @@ GrowthQuestion shell_growth_question(const NacreCase *c) {
                             nacre_case_choice(c, "initial.eigenmode.equator"),
                             1,
                             SHELL_TOLERANCE};
-  return (GrowthQuestion){least_sector(c, (int)nacre_case_integer(c, "growth.m")),
+  return (GrowthQuestion){shell_least_sector(c, (int)nacre_case_integer(c, "growth.m")),
                           nacre_case_choice(c, "growth.equator"),
                           (int)nacre_case_integer(c, "growth.modes"),
                           nacre_case_real(c, "growth.tolerance")};
@@ -32,8 +34,8 @@ GrowthQuestion shell_growth_question(const NacreCase *c) {
 OnsetQuestion shell_onset_question(const NacreCase *c, const Physics *physics) {
   if (!shell_task_is(c, "onset"))
     return (OnsetQuestion){*physics, .tolerance = SHELL_TOLERANCE};
-  return (OnsetQuestion){*physics, nacre_case_choice(c, "onset.parameter"), least_sector(c, 0),
-                         nacre_case_choice(c, "onset.equator"),
+  return (OnsetQuestion){*physics, nacre_case_choice(c, "onset.parameter"),
+                         shell_least_sector(c, 0), nacre_case_choice(c, "onset.equator"),
                          nacre_case_real(c, "onset.tolerance")};
 }
 
@@ -86,6 +88,11 @@ static void check_onset(NacreCase *c, const Physics *physics) {
   check_size(c, physics, shell_onset_sector(&question, shell_guess_order(physics), 1));
 }
 
+static void check_growth(NacreCase *c, const Physics *physics) {
+  const GrowthQuestion question = shell_growth_question(c);
+  check_size(c, physics, shell_growth_sector(physics, &question, 1));
+}
+
 static void check_eigenmode(NacreCase *c, const Physics *physics) {
   nacre_case_derive(c, "initial.eigenmode.amplitude", "0.001");
   nacre_case_derive(c, "initial.eigenmode.equator", "both");
@@ -104,7 +111,8 @@ static void check_eigenmode(NacreCase *c, const Physics *physics) {
 
 void shell_check_linear(NacreCase *c, const Physics *physics) {
   const bool evolves = shell_task_is(c, "evolve");
-  const char *term = shell_nonlinear_term(physics, evolves);
+  const bool responds = shell_task_is(c, "response");
+  const char *term = shell_nonlinear_term(physics, evolves || responds);
   if (term && (!evolves || shell_starts_from_mode(c) ||
                nacre_case_has(c, "physics.rayleigh_over_critical")))
     nacre_case_refuse(
@@ -115,7 +123,9 @@ void shell_check_linear(NacreCase *c, const Physics *physics) {
   if (shell_task_is(c, "onset") || nacre_case_has(c, "physics.rayleigh_over_critical"))
     check_onset(c, physics);
   if (shell_task_is(c, "growth"))
-    check_size(c, physics, shell_sector(physics, shell_growth_question(c).least, 1));
+    check_growth(c, physics);
+  if (responds)
+    shell_check_response(c, physics);
   if (shell_starts_from_mode(c))
     check_eigenmode(c, physics);
 }

@@ -10,6 +10,9 @@ bool shell_starts_from_mode(const NacreCase *c);
 // For any task, once the physics is known to be sound.
 void shell_check_linear(NacreCase *c, const Physics *physics);
 
+// The grid that the case gives, or zeros.
+Sector shell_least_sector(const NacreCase *c, int m);
+
 GrowthQuestion shell_growth_question(const NacreCase *c);
 OnsetQuestion shell_onset_question(const NacreCase *c, const Physics *physics);
 

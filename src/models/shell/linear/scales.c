@@ -25,7 +25,11 @@ double shell_small_rate(const Physics *physics, int m, double complex value) {
   for (const Field *f = physics->fields; f < physics->fields + physics->field_count; f++)
     diffusivity = shell_is_linear_field(f) ? fmin(diffusivity, f->diffusivity) : diffusivity;
   const double viscous = shell_viscous_rate(physics, m);
-  return fmin(viscous, diffusivity * viscous + cabs(value));
+  double slowest = diffusivity * viscous;
+  for (const Boundary *b = physics->boundaries; b < physics->boundaries + physics->boundary_count;
+       b++)
+    slowest = b->slowest_rate > 0 ? fmin(slowest, b->slowest_rate) : slowest;
+  return fmin(viscous, slowest + cabs(value));
 }
 
 double shell_hartmann_number(const Physics *physics) {
@@ -68,7 +72,7 @@ Sector shell_wave_sector(const Physics *physics, Sector least, double frequency)
   const double inverse_layer = fmax(sqrt(rate / 2), flows * shell_hartmann_number(physics));
   const double k = flows && fabs(frequency) < 1.02 * fastest ? cbrt(fastest) : 0;
   const double nr = fmax(9 + 2 / sqrt(radius[INNER]) + 0.6 * k, 5 + 2.6 * sqrt(inverse_layer));
-  const double degrees = 8 + 0.9 * k * radius[OUTER];
+  const double degrees = 8 + (physics->linear_count > 0) * 0.9 * k * radius[OUTER];
   Sector sector = least;
   sector.nr = (int)fmin(ceil(fmax(nr, least.nr)), 1e8);
   sector.lmax = (int)fmin(ceil(fmax(least.m + degrees, least.lmax)), 1e8);

@@ -30,7 +30,7 @@ int shell_guess_order(const Physics *physics);
 double shell_viscous_rate(const Physics *physics, int m);
 
 // The measure of a small change in an eigenvalue near `value`. It is the viscous rate, except among
-// the slow modes of a field that diffuses less than momentum.
+// the slow modes of a field that diffuses less than momentum, or of a boundary.
 double shell_small_rate(const Physics *physics, int m, double complex value);
 
 // The largest of the linear terms', or 0.

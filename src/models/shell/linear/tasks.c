@@ -3,8 +3,10 @@
 #include "models/shell/linear/mode_file.h"
 #include "models/shell/linear/neutral_file.h"
 #include "models/shell/linear/questions.h"
+#include "models/shell/linear/reach.h"
 #include "models/shell/physics/critical.h"
 #include "nacre/team.h"
+#include "nacre/text.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -25,7 +27,7 @@ static void set_mode(NacreValues *results, const Physics *physics, const Mode *m
   }
 }
 
-static void set_grid(NacreValues *results, const Physics *physics, Sector sector, double error) {
+void shell_set_grid(NacreValues *results, const Physics *physics, Sector sector, double error) {
   nacre_values_set(results, "nr", sector.nr);
   nacre_values_set(results, "lmax", sector.lmax);
   nacre_values_set(results, "resolution_error", error);
@@ -37,7 +39,7 @@ static void set_grid(NacreValues *results, const Physics *physics, Sector sector
 static void set_growth(NacreValues *results, const Physics *physics, const Growth *growth) {
   for (int k = 0; k < growth->count; k++)
     set_mode(results, physics, &growth->modes[k], k, true);
-  set_grid(results, physics, growth->modes[0].sector, growth->error);
+  shell_set_grid(results, physics, growth->modes[0].sector, growth->error);
 }
 
 static void set_onset(NacreValues *results, const OnsetQuestion *question, const Onset *onset,
@@ -50,12 +52,11 @@ static void set_onset(NacreValues *results, const OnsetQuestion *question, const
   if (physics->rotation == 0)
     nacre_values_set(results, "l_critical", onset->critical.m);
   set_mode(results, physics, mode, 0, false);
-  set_grid(results, physics, mode->sector, onset->error);
+  shell_set_grid(results, physics, mode->sector, onset->error);
 }
 
-// Declares the results that a blank answer would set, and releases them.
-static void plan_results(NacrePlan *plan, const Physics *physics, Sector first,
-                         NacreValues *results) {
+void shell_plan_linear(NacrePlan *plan, const Physics *physics, Sector first,
+                       NacreValues *results) {
   for (size_t k = 0; k < results->count; k++)
     nacre_plan_result(plan, results->items[k].name);
   nacre_values_clear(results);
@@ -65,14 +66,31 @@ static void plan_results(NacrePlan *plan, const Physics *physics, Sector first,
                   first.m);
 }
 
+// Waves are not sought among the diffusive modes of a scalar that has no part in them. The list of
+// fields is released with free().
+static Physics growth_physics(const Physics *physics, const GrowthQuestion *question) {
+  NACRE_SCOPED bool *wanted = nacre_alloc(physics->field_count, sizeof *wanted);
+  for (int f = 0; f < physics->field_count; f++)
+    wanted[f] = !question->nearby || physics->fields[f].kind != SCALAR;
+  return shell_narrow(physics, wanted);
+}
+
 void shell_plan_growth(const NacreCase *c, NacrePlan *plan) {
-  SCOPED_PHYSICS *physics = shell_physics_create(c);
+  SCOPED_PHYSICS *whole = shell_physics_create(c);
   const GrowthQuestion question = shell_growth_question(c);
+  const bool multiple = nacre_case_has(c, "physics.rayleigh_over_critical");
+  if (multiple) // An estimate serves to size the grid.
+    whole->rayleigh[THERMAL] =
+        nacre_case_real(c, "physics.rayleigh_over_critical") * shell_guess_rayleigh(whole, THERMAL);
+  const Physics narrow = growth_physics(whole, &question), *physics = &narrow;
+  const OnsetQuestion onset = shell_onset_question(c, whole);
   NacreValues results = {0};
   set_growth(&results, physics, &(Growth){question.count});
-  plan_results(plan, physics, shell_sector(physics, question.least, 0), &results);
-  nacre_plan_memory(plan, shell_growth_memory(physics, question));
+  shell_plan_linear(plan, physics, shell_growth_sector(physics, &question, 0), &results);
+  nacre_plan_memory(plan, fmax(shell_growth_memory(physics, question),
+                               multiple ? shell_onset_memory(&onset) : 0));
   nacre_plan_use_ranks(plan, 1);
+  free(narrow.fields);
 }
 
 void shell_plan_onset(const NacreCase *c, NacrePlan *plan) {
@@ -80,8 +98,8 @@ void shell_plan_onset(const NacreCase *c, NacrePlan *plan) {
   const OnsetQuestion question = shell_onset_question(c, physics);
   NacreValues results = {0};
   set_onset(&results, &question, &(Onset){0}, &(Mode){0});
-  plan_results(plan, physics, shell_onset_sector(&question, shell_guess_order(physics), 0),
-               &results);
+  shell_plan_linear(plan, physics, shell_onset_sector(&question, shell_guess_order(physics), 0),
+                    &results);
   nacre_plan_memory(plan, shell_onset_memory(&question));
   nacre_plan_use_ranks(plan, shell_onset_width(&question));
 }
@@ -96,20 +114,22 @@ void shell_report_growth(NacreRun *run) {
     shell_use_critical(run, physics, critical);
     shell_report_critical(run, physics);
   }
-  Growth growth = shell_find_growth(run, physics, question);
+  const Physics narrow = growth_physics(physics, &question);
+  Growth growth = shell_find_growth(run, &narrow, question);
   if (growth.count) {
     set_growth(&run->results, physics, &growth);
-    shell_write_modes(run, physics, growth.modes[0].sector, growth.count, growth.modes);
+    shell_write_modes(run, &narrow, growth.modes[0].sector, growth.count, growth.modes);
     if (growth.count < question.count)
       nacre_run_log(run,
                     "Only %d of the %d modes are given. The next still changes on the finest grid: "
                     "raise grid.nr and grid.lmax, or growth.tolerance.",
                     growth.count, question.count);
   } else if (!nacre_run_stopping(run)) {
-    nacre_run_fail(run, "the leading mode still changes on the finest grid: raise grid.nr and "
+    nacre_run_fail(run, "the first mode still changes on the finest grid: raise grid.nr and "
                         "grid.lmax, or growth.tolerance");
   }
   shell_growth_destroy(&growth);
+  free(narrow.fields);
 }
 
 typedef struct {

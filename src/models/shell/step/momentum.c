@@ -1,5 +1,8 @@
 #include "models/shell/step/momentum.h"
 
+#include "models/shell/step/walls.h"
+#include "models/shell/terms/spin.h"
+
 #include <math.h>
 
 // A rotation ω about z has Z_10 = ω r² / √3. About x and y, it has Z_11 = (ω_x - iω_y) r² / √6.
@@ -10,6 +13,10 @@ typedef struct {
 
 static Axis axis_mode(int axis) {
   return (Axis[]){{1, 0, 1 / sqrt(6)}, {1, 1, -1 / sqrt(6)}, {0, 0, 1 / sqrt(3)}}[axis];
+}
+
+double shell_rigid_rotation(int axis, double r) {
+  return axis_mode(axis).scale * r * r;
 }
 
 // The state's column for an axis, or NULL if the panel lacks it.
@@ -39,21 +46,101 @@ void shell_add_momentum(const Shell *s, const NacrePanel *panel, double momentum
   }
 }
 
-// The equatorial part is fixed in space, and so turns backwards in the frame.
-void shell_conserve_momentum(const Shell *s, const NacrePanel *panel, double time) {
-  if (panel->l != 1 || !shell_conserves_momentum(s->physics))
-    return;
-  double cosine = cos(s->physics->rotation * time), sine = sin(s->physics->rotation * time);
-  double wanted[] = {cosine * s->spin[0] + sine * s->spin[1],
-                     cosine * s->spin[1] - sine * s->spin[0], s->spin[2]};
-  for (int a = 0; a < 3; a++) {
-    Axis axis = axis_mode(a);
-    double *z = find_column(s, panel, axis);
+static double wall_rate(const Shell *s, const NacrePanel *panel, const double *z, int wall) {
+  return z[(ptrdiff_t)wall * (s->layout.rows + 1) * panel->width] /
+         shell_rigid_rotation(AXIS_Z, s->physics->radius[wall]);
+}
+
+// On the scale of the fluid's.
+static double wall_momentum(const Shell *s, const NacrePanel *panel, const double *z) {
+  double sum = 0;
+  for (int w = INNER; w <= OUTER; w++)
+    sum += shell_wall_inertia(s->physics, w) * wall_rate(s, panel, z, w);
+  return sum * momentum_of(s, axis_mode(AXIS_Z), NULL, 0);
+}
+
+void shell_count_wall_momentum(Shell *s) {
+  FOR_PANELS(panel, s) {
+    const double *z = find_column(s, panel, axis_mode(AXIS_Z));
     if (!z)
       continue;
-    double rate =
-        (wanted[a] - momentum_of(s, axis, z, panel->width)) / momentum_of(s, axis, NULL, 0);
+    shell_close_walls(s, panel, 0);
+    s->spin[AXIS_Z] += wall_momentum(s, panel, z);
+  }
+}
+
+static bool is_conserved(const Physics *physics, int axis) {
+  bool held = false;
+  for (int w = INNER; w <= OUTER; w++)
+    held |= physics->no_slip[w] && (axis != AXIS_Z || shell_wall_inertia(physics, w) == 0);
+  return !held && !physics->torqued;
+}
+
+static void turn_free_walls(const Shell *s, const NacrePanel *panel, double rate, double *z) {
+  double *unknowns = shell_rows(s, s->on_walls, s->physics->wall_unknowns, panel);
+  for (ptrdiff_t w = INNER; w <= OUTER; w++) {
+    const ptrdiff_t row = shell_spin_unknown(s->physics, (int)w);
+    if (row < 0)
+      continue;
+    const double change = rate * shell_rigid_rotation(AXIS_Z, s->physics->radius[w]);
+    unknowns[row * panel->width] += change;
+    z[w * (s->layout.rows + 1) * panel->width] += change;
+  }
+}
+
+// The equatorial part is fixed in space, and so turns backwards in the frame.
+void shell_conserve_momentum(const Shell *s, const NacrePanel *panel, double time) {
+  const Physics *physics = s->physics;
+  if (panel->l != 1)
+    return;
+  const double cosine = cos(physics->rotation * time), sine = sin(physics->rotation * time);
+  const double wanted[] = {cosine * s->spin[0] + sine * s->spin[1],
+                           cosine * s->spin[1] - sine * s->spin[0], s->spin[2]};
+  const double inertia =
+      1 + shell_wall_inertia(physics, INNER) + shell_wall_inertia(physics, OUTER);
+  for (int a = AXIS_X; a <= AXIS_Z; a++) {
+    const Axis axis = axis_mode(a);
+    double *z = find_column(s, panel, axis);
+    if (!z || !is_conserved(physics, a))
+      continue;
+    const double present = momentum_of(s, axis, z, panel->width) + wall_momentum(s, panel, z);
+    const double rate = (wanted[a] - present) / (inertia * momentum_of(s, axis, NULL, 0));
     for (ptrdiff_t i = 1; i <= s->layout.rows; i++)
       z[i * panel->width] += rate * axis.scale * pow(s->operators.radial.r[i], 2);
+    turn_free_walls(s, panel, rate, z);
   }
+}
+
+// A shell that turns at the rate ω(r) passes the torque (8π/3) r⁴ dω/dr inwards.
+double shell_torque(const Physics *physics, int wall, int axis, double z, double derivative) {
+  const double r = physics->radius[wall];
+  const double viscosity = shell_hyper_factor(&physics->fields[VELOCITY], 1);
+  return (wall == INNER ? 1 : -1) * viscosity * 8 * M_PI / 3 * pow(r, 4) *
+         (derivative - 2 * z / r) / shell_rigid_rotation(axis, r);
+}
+
+// Of a no-slip wall, whose datum is its value.
+static double torque_on(const Shell *s, const NacrePanel *panel, int wall, int axis,
+                        const double *z) {
+  const ptrdiff_t nr = s->layout.sphere.nr, at = wall * (nr - 1);
+  const double *row = nacre_matrix_row(s->operators.of[TOROIDAL].order[1], (int)at);
+  double derivative = 0;
+  for (ptrdiff_t j = 0; j < nr; j++)
+    derivative += row[j] * z[j * panel->width];
+  return shell_torque(s->physics, wall, axis, z[at * panel->width], derivative);
+}
+
+void shell_measure_turning(const Shell *s, WallTurning turning[2]) {
+  FOR_PANELS(panel, s)
+    for (int a = AXIS_X; a <= AXIS_Z && panel->l == 1; a++) {
+      const double *z = find_column(s, panel, axis_mode(a));
+      for (int w = INNER; w <= OUTER && z; w++) {
+        if (s->physics->no_slip[w])
+          turning[w].torque[a] = torque_on(s, panel, w, a, z);
+        if (a == AXIS_Z)
+          turning[w].rate = wall_rate(s, panel, z, w);
+      }
+    }
+  MPI_Allreduce(MPI_IN_PLACE, turning, 2 * sizeof *turning / sizeof(double), MPI_DOUBLE, MPI_SUM,
+                s->run->comm);
 }

@@ -26,13 +26,13 @@ static const NacreKey keys[] = {
   {0}};
 // clang-format on
 
-static double rotation(const NacreCase *c) {
+double shell_rotation(const NacreCase *c) {
   return 1 / nacre_case_number_or(c, "physics.ekman",
                                   2 * nacre_case_number_or(c, "physics.ekman_2omega", INFINITY));
 }
 
 bool shell_rotates(const NacreCase *c) {
-  return rotation(c) > 0;
+  return shell_rotation(c) > 0;
 }
 
 static void check(NacreCase *c) {
@@ -101,7 +101,7 @@ static void add(const void *data, const Linear *linear, Block row, Block column,
 
 static void describe(const NacreCase *c, Physics *physics) {
   static const LinearTerm linear = {shell_coriolis_ties, add};
-  physics->rotation = rotation(c);
+  physics->rotation = shell_rotation(c);
   if (physics->rotation > 0)
     shell_add_linear_term(physics, &linear);
 }

@@ -3,6 +3,9 @@
 
 #include "models/shell/linear/operator.h"
 
+// Ω, from whichever Ekman number the case gives.
+double shell_rotation(const NacreCase *c);
+
 // As LinearTerm's `ties`.
 bool shell_coriolis_ties(const void *data, Block row, Block column);
 

@@ -1,15 +1,14 @@
 // A no-slip wall swings in longitude, at the angular velocity amplitude × fΩ sin(fΩt).
+#include "models/shell/step/momentum.h"
+#include "models/shell/terms/spin.h"
 #include "models/shell/terms/terms.h"
-
 #include "nacre/text.h"
-
-#include <math.h>
 
 // clang-format off
 #define WALL_KEYS(wall)                                                                            \
   {wall ".libration.amplitude", NACRE_REAL, "Angle of a no-slip wall's swing in longitude", "rad", \
-   EVOLVE},                                                                                        \
-  {wall ".libration.frequency", NACRE_REAL, "Frequency of that swing", "Omega", POSITIVE, EVOLVE}
+   FORCED},                                                                                        \
+  {wall ".libration.frequency", NACRE_REAL, "Frequency of that swing", "Omega", POSITIVE, FORCED}
 // clang-format on
 
 static const NacreKey keys[] = {WALL_KEYS("inner"), WALL_KEYS("outer"), {0}};
@@ -22,16 +21,12 @@ static void check(NacreCase *c) {
     shell_require_both(c, block, "amplitude", "frequency");
     if (!nacre_case_has(c, "%s", amplitude))
       continue;
-    if (!shell_has_no_slip(c, w))
-      nacre_case_refuse(c, amplitude,
-                        "a stress_free wall cannot drag the fluid: set %s.velocity to no_slip",
-                        shell_wall_names[w]);
+    shell_require_no_slip(c, amplitude, w);
     if (!shell_rotates(c))
       nacre_case_refuse(c, frequency, "is in units of the rotation rate, and there is no rotation");
   }
 }
 
-// A rotation ω about z has Z = ω r²/√3 at degree 1 and order 0.
 static void describe(const NacreCase *c, Physics *physics) {
   for (int w = INNER; w <= OUTER; w++) {
     const double angle = shell_real_or_zero(c, shell_wall_names[w], "libration.amplitude");
@@ -40,8 +35,9 @@ static void describe(const NacreCase *c, Physics *physics) {
     if (angle == 0)
       continue;
     shell_add_wave(physics, (WallWave){shell_datum(physics, VELOCITY, TOROIDAL, w), 1, 0,
-                                       I * angle * frequency * pow(physics->radius[w], 2) / sqrt(3),
-                                       frequency});
+                                       I * angle * frequency *
+                                           shell_rigid_rotation(AXIS_Z, physics->radius[w]),
+                                       frequency, 1});
     physics->wall_power = "libration_power";
   }
 }

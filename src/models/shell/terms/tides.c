@@ -1,0 +1,130 @@
+// A tide is a radial flow through a wall, which stays where it is:
+//
+//   u_r = amplitude × P_l^m(cos θ) cos(mφ - ωt + phase)
+#include "models/shell/diagnostics/tide_power.h"
+#include "models/shell/terms/terms.h"
+#include "nacre/text.h"
+#include "sphere/harmonics.h"
+
+#include <math.h>
+
+// clang-format off
+static const NacreKey tide_fields[] = {
+  {"l", NACRE_INTEGER, "Degree", .range = BETWEEN(1, MOST_LMAX), .required = true},
+  {"m", NACRE_INTEGER, "Order", .range = BETWEEN(0, MOST_LMAX), .required = true},
+  {"amplitude", NACRE_REAL, "Factor of the Schmidt semi-normalised P_l^m(cos theta)", "nu/D",
+   .required = true},
+  {"frequency", NACRE_REAL, "Positive when the wave travels east", "Omega"},
+  {"angular_frequency", NACRE_REAL, "In place of frequency, as without rotation", "nu/D^2"},
+  {"phase", NACRE_REAL, "Added to m phi - omega t", "rad"},
+  {0}};
+
+#define WALL_KEYS(wall)                                                                            \
+  {wall ".tide", NACRE_RECORDS, "Waves of radial flow through the wall", .fields = tide_fields,    \
+   FORCED},                                                                                        \
+  {wall ".eccentricity_tide", NACRE_REAL,                                                          \
+   "Height h2 e Omega^2 r^2/g of a synchronous moon's eccentricity tide", "D", FORCED},            \
+  {wall ".obliquity_tide", NACRE_REAL, "The same with the obliquity, in radians, for e", "D", FORCED}
+
+static const NacreKey keys[] = {WALL_KEYS("inner"), WALL_KEYS("outer"), {0}};
+
+// The wall's displacement for unit height, in Schmidt harmonics of degree 2. Longitude 0 faces the
+// planet, which at time 0 is nearest, or furthest north.
+#define ROOT_3 1.7320508075688772
+static const struct {
+  const char *name;
+  int m, frequency;
+  double height;
+} named_waves[] = {
+  {"eccentricity_tide", 0, 1, -1.5},
+  {"eccentricity_tide", 2, 1, 7 * ROOT_3 / 4},
+  {"eccentricity_tide", 2, -1, -ROOT_3 / 4},
+  {"obliquity_tide", 1, 1, ROOT_3 / 2},
+  {"obliquity_tide", 1, -1, ROOT_3 / 2}};
+// clang-format on
+
+static void check_harmonic(NacreCase *c, const char *key, int l, int m) {
+  const int symmetry = (int)nacre_case_number_or(c, "grid.symmetry", 1);
+  if (m > l)
+    nacre_case_refuse(c, key, "the order m cannot exceed the degree l");
+  else if (m % symmetry)
+    nacre_case_refuse(c, key, "has order %d, which is no multiple of grid.symmetry, %d", m,
+                      symmetry);
+  else if (shell_task_is(c, "evolve") && l > nacre_case_number_or(c, "grid.lmax", INFINITY))
+    nacre_case_refuse(c, key, "the grid cannot hold degree %d: raise grid.lmax well above it", l);
+}
+
+static void check_wave(NacreCase *c, const char *entry) {
+  const bool in_rotations = nacre_case_has(c, "%s.frequency", entry);
+  check_harmonic(c, entry, (int)nacre_case_integer(c, "%s.l", entry),
+                 (int)nacre_case_integer(c, "%s.m", entry));
+  if (in_rotations == nacre_case_has(c, "%s.angular_frequency", entry))
+    nacre_case_refuse(c, entry, "needs either a frequency or an angular_frequency");
+  else if (in_rotations && !shell_rotates(c))
+    nacre_case_refuse(c, entry,
+                      "its frequency is in units of the rotation rate, and there is no rotation: "
+                      "give angular_frequency instead");
+}
+
+static void check(NacreCase *c) {
+  for (int w = INNER; w <= OUTER; w++) {
+    const char *wall = shell_wall_names[w];
+    for (int k = 0; k < nacre_case_length(c, "%s.tide", wall); k++) {
+      NACRE_SCOPED char *entry = nacre_format("%s.tide[%d]", wall, k);
+      check_wave(c, entry);
+    }
+    for (size_t k = 0; k < NACRE_COUNT(named_waves); k++) {
+      NACRE_SCOPED char *key = nacre_format("%s.%s", wall, named_waves[k].name);
+      if (!nacre_case_has(c, "%s", key))
+        continue;
+      check_harmonic(c, key, 2, named_waves[k].m);
+      if (!shell_rotates(c))
+        nacre_case_refuse(c, key, "has the period of the rotation, and there is no rotation");
+    }
+  }
+}
+
+// `wave` has the amplitude of u_r = l(l+1) W/r².
+static void add_wave(Physics *physics, int wall, WallWave wave) {
+  wave.row = shell_datum(physics, VELOCITY, POLOIDAL, wall);
+  wave.amplitude *= nacre_harmonic_from_schmidt(wave.l, wave.m) * pow(physics->radius[wall], 2) /
+                    (wave.l * (wave.l + 1.0));
+  if (wave.amplitude != 0)
+    shell_add_wave(physics, wave);
+}
+
+static void put_power(const void *data, const Shell *s, Series series) {
+  (void)data;
+  shell_put_series(series, "tide_power", "power of the tides, per volume", "nu^3/D^4",
+                   s ? shell_tide_power(s).power : 0);
+}
+
+static void describe(const NacreCase *c, Physics *physics) {
+  for (int w = INNER; w <= OUTER; w++) {
+    const char *wall = shell_wall_names[w];
+    for (int k = 0; k < nacre_case_length(c, "%s.tide", wall); k++) {
+      NACRE_SCOPED char *entry = nacre_format("%s.tide[%d]", wall, k);
+      add_wave(physics, w,
+               (WallWave){.l = (int)nacre_case_integer(c, "%s.l", entry),
+                          (int)nacre_case_integer(c, "%s.m", entry),
+                          nacre_case_real(c, "%s.amplitude", entry) *
+                              cexp(I * shell_real_or_zero(c, entry, "phase")),
+                          shell_real_or_zero(c, entry, "frequency") * physics->rotation +
+                              shell_real_or_zero(c, entry, "angular_frequency")});
+    }
+    for (size_t k = 0; k < NACRE_COUNT(named_waves); k++) {
+      const double frequency = named_waves[k].frequency * physics->rotation;
+      const double height =
+          named_waves[k].height * shell_real_or_zero(c, wall, named_waves[k].name);
+      add_wave(physics, w,
+               (WallWave){.l = 2, named_waves[k].m, -I * frequency * height, frequency, 1});
+    }
+  }
+  if (!shell_has_open_walls(physics))
+    return;
+  static const Hooks hooks = {.series = put_power};
+  shell_add_hooks(physics, &hooks);
+  physics->torqued = true; // The flow through a wall carries angular momentum.
+}
+
+const NacreTerm shell_tides_term = {"tides", keys, check, describe};
