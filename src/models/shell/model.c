@@ -10,6 +10,7 @@
 #include "models/shell/files/checkpoint.h"
 #include "models/shell/files/grid_file.h"
 #include "models/shell/files/view.h"
+#include "models/shell/linear/response_task.h"
 #include "models/shell/linear/tasks.h"
 #include "models/shell/physics/critical.h"
 #include "models/shell/plan.h"
@@ -70,6 +71,8 @@ static const NacreTask tasks[] = {
      .saves_progress = true},
     {"onset", "Find the critical Rayleigh number, order and frequency", shell_report_onset,
      .saves_progress = true},
+    {"response", "Find the periodic flow under a small forcing, and its resonances",
+     shell_report_response, .saves_progress = true},
     {"regime", "Place a real ocean among the regimes of rotating convection", shell_report_regime,
      .saves_progress = true},
     {0}};

@@ -5,6 +5,7 @@
 #include "models/shell/diagnostics/measure.h"
 #include "models/shell/diagnostics/series.h"
 #include "models/shell/diagnostics/verdict.h"
+#include "models/shell/linear/response_task.h"
 #include "models/shell/linear/tasks.h"
 #include "models/shell/physics/critical.h"
 #include "models/shell/start/eigenmode.h"
@@ -22,7 +23,8 @@ static double output_memory(const NacreLayout *layout, int variables) {
   double batch = 8.0 * layout->batch * layout->longitudes * 2 *
                  nacre_snake_count(layout->rings, 0, layout->order_ranks);
   double field = nacre_layout_load(layout, 0).field_bytes;
-  return fmax((1 + variables) * batch, field) + fmin(3 * fmax(batch, field), NACRE_FILE_BUFFER_BYTES);
+  return fmax((1 + variables) * batch, field) +
+         fmin(3 * fmax(batch, field), NACRE_FILE_BUFFER_BYTES);
 }
 
 static void plan_ranks(const NacreCase *c, const NacreLayout *layout, const Physics *physics,
@@ -48,10 +50,10 @@ static void plan_ranks(const NacreCase *c, const NacreLayout *layout, const Phys
     sum.messages += load.messages;
   }
   double operators = 8.0 * (3 * fields + 8) * pow(layout->sphere.nr, 2);
-  nacre_plan_memory(
-      plan, most.memory + operators +
-                fmax(output_memory(layout, fields), shell_linear_start_memory(c, physics)) +
-                8.0 * NACRE_AVERAGE_COPIES * shell_details_size(layout, physics));
+  nacre_plan_memory(plan,
+                    most.memory + operators +
+                        fmax(output_memory(layout, fields), shell_linear_start_memory(c, physics)) +
+                        8.0 * NACRE_AVERAGE_COPIES * shell_details_size(layout, physics));
   nacre_plan_use_ranks(plan, ranks);
   if (most_factors > 0)
     nacre_plan_note(plan, "implicit Coriolis: %.1f MB of that memory", most_factors / 1e6);
@@ -99,6 +101,8 @@ void shell_plan(NacreCase *c, int ranks, NacrePlan *plan) {
     shell_plan_growth(c, plan);
   else if (shell_task_is(c, "onset"))
     shell_plan_onset(c, plan);
+  else if (shell_task_is(c, "response"))
+    shell_plan_response(c, plan);
   else
     nacre_plan_use_ranks(plan, 1);
   shell_plan_critical(c, plan);

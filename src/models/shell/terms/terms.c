@@ -2,6 +2,7 @@
 
 #include "models/shell/case/keys.h"
 #include "models/shell/case/ocean.h"
+#include "models/shell/linear/response_task.h"
 #include "nacre/text.h"
 
 #include <string.h>
@@ -17,13 +18,18 @@
   TERM(biot)                                                                                       \
   TERM(hyperdiffusion)                                                                             \
   TERM(libration)                                                                                  \
+  TERM(tides)                                                                                      \
+  TERM(spin)                                                                                       \
+  TERM(precession)                                                                                 \
+  TERM(latitudinal_libration)                                                                      \
   TERM(eddies)                                                                                     \
   TERM(ice)                                                                                        \
   TERM(melting)                                                                                    \
   TERM(drag)                                                                                       \
   TERM(body_force)                                                                                 \
   TERM(given_flow)                                                                                 \
-  TERM(magnetic)
+  TERM(magnetic)                                                                                   \
+  TERM(torques)
 
 #define DECLARE(name) extern const NacreTerm shell_##name##_term;
 TERMS(DECLARE)
@@ -69,6 +75,7 @@ __attribute__((constructor)) static void add_own_terms(void) {
 #define ADD(name) nacre_shell_add_term(&shell_##name##_term);
   TERMS(ADD)
   add_keys(shell_task_keys);
+  add_keys(shell_response_keys);
   add_keys(shell_ocean_keys);
 }
 
