@@ -160,8 +160,10 @@ NacreSettling nacre_settling(const NacreHistory *history, size_t column, size_t 
     s.settled = true;
   } else if (has_trend(blocks)) {
     double shrinks = shrinkage(blocks);
-    s.converging = shrinks <= 0.5;
+    s.converging = shrinks <= 0.8;
     s.drifting = !s.converging;
+    if (s.converging) // The distance to the limit, if the changes go on shrinking so.
+      s.error = fmax(s.error, change(blocks, BLOCKS / 2) * (0.5 + shrinks / (1 - shrinks)));
     s.settled = s.converging && s.error <= CONVERGED * scale;
     if (shrinks < 0.9) { // Until the error is that small in the last quarter of the run.
       double rate = -2 * log(shrinks) / (to - from);
