@@ -1,4 +1,4 @@
-"""The samplers on the paper's 64² example, and multigrid on large grids, all on one core."""
+"""The samplers on the paper's 64² example, the growth of their cost, and multigrid, on one core."""
 
 import sys
 
@@ -41,6 +41,18 @@ def sampler(folder, name, *case):
     return wall, r["effective_samples"] / wall
 
 
+def dense_data():
+    small, large = (in_scratch(sampler, f"{side}² cells", INPUT / "synthetic.yaml",
+                               f"grid.nx={side}", f"grid.ny={side}")[0] for side in (64, 200))
+    print(f"ten times the cells and wells take {large / small:.1f} times as long")
+
+
+def many_modes():
+    for modes in 256, 1024, 4096:
+        in_scratch(sampler, f"{modes} modes", INPUT / "valley.yaml", "grid.nx=54",
+                   f"prior.modes={modes}", "time.steps=100")
+
+
 def multigrid(folder, side):
     wall, memory, summary = run_nacre(folder, 1, INPUT / "solve.yaml", f"grid.nx={side}",
                                       f"grid.ny={side}")
@@ -51,7 +63,7 @@ def multigrid(folder, side):
 
 
 def main(arguments):
-    """The arguments pick among `samplers` and `multigrid`."""
+    """The arguments pick among `samplers`, `dense`, `modes` and `multigrid`."""
     if not arguments or "samplers" in arguments:
         seconds = in_scratch(proposals)
         wall, ours = in_scratch(sampler, "default", INPUT / "synthetic.yaml")
@@ -59,6 +71,10 @@ def main(arguments):
                                f"time.steps={round(wall / seconds, -3):.0f}")
         print(f"effective samples a second: default {ours:.3g}, paper's global {theirs:.3g}, "
               f"ratio {ours / theirs:.0f}")
+    if not arguments or "dense" in arguments:
+        dense_data()
+    if not arguments or "modes" in arguments:
+        many_modes()
     if not arguments or "multigrid" in arguments:
         counts = [in_scratch(multigrid, side) for side in (256, 1024, 2048)]
         print(f"iterations at 2048² over those at 256²: {counts[-1] / counts[0]:.2f}")

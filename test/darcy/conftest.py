@@ -1,11 +1,14 @@
 """The model in plain NumPy, which shares nothing with the C code, and ways to run small cases."""
 
 import json
+import sys
 from pathlib import Path
 
 import h5py
 import numpy as np
 import pytest
+
+sys.path.append(str(Path(__file__).parent))  # For aquifers.py.
 
 
 class Plain:

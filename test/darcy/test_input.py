@@ -51,6 +51,7 @@ def test_saved_forms_give_the_same_chains(darcy):
     ("x,y,head,error\n0.2,0.5,0.7,0\n", 2, "standard deviation"),
     ("x,y,head,test\n0.2,0.5,0.7,1\n", 2, "no pump has"),
     ("x,y,head,test\n0.2,0.5,0.7,1.5\n", 2, "number of a pumping test"),
+    ("well,x,y,head\nA,0.2,0.5,0.7\nB,0.4,0.5,0.5\nAverage,0.3,0.5,0.6\n", 4, "sums up"),
     ("x,y,drawdown\n0.2,0.5,0.7\n", 2, "number of its pumping test"),
     ("x,y,head (m),error (cm)\n0.2,0.5,0.7,1\n", 1, "different units"),
     (CLEAN.replace("permeability", "log k"), 1, "base e or 10"),
@@ -81,6 +82,9 @@ def test_chains_do_not_go_on_with_other_data(darcy):
     ("sampler.coarse.nx=3", "does not divide"),
     ("sampler.proposal=hamiltonian sampler.step=0.1", "unless sampler.proposal is pcn"),
     ("field.seed=3", "observations.file"),
+    ("time.steps=null sampler.draws=100", "cannot be reached"),
+    ("prior.variance_factor=2", "needs an error"),
+    ("observations.noise_variance=null", "has no error"),
     ("time.dt=0.1", "time counts proposals")])
 def test_conflicts_are_refused(darcy, overrides, cause):
     assert cause in darcy.nacre.error("check", write(darcy, CLEAN), *overrides.split())

@@ -3,6 +3,7 @@
 import re
 import signal
 
+import h5py
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
@@ -197,6 +198,12 @@ def test_the_log_has_the_final_psrf_between_checks(darcy):
     results = darcy.run(**SMALL, time={"steps": 150, "until_psrf": "never"})
     shown = re.findall(r"^ *psrf[ =]+(\S+)", (darcy.folder / "out/log.txt").read_text(), re.M)
     assert [float(value) for value in shown] == [pytest.approx(results["psrf"], 1e-8)]
+
+
+def test_the_approach_never_counts_as_posterior(darcy):
+    darcy.run(**SMALL, time={"steps": 60, "average_from": 0})
+    with h5py.File(darcy.folder / "out/mean.h5") as file:
+        assert file.attrs["average_from"] == 48
 
 
 def test_a_run_stops_on_convergence_and_goes_on_for_a_higher_goal(darcy):

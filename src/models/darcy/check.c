@@ -6,8 +6,9 @@
 #include <math.h>
 #include <string.h>
 
-enum { MOST_WELLS = 1 << 23, WIDEST_DIRECT = 320 };
-static const double DEFAULT_ENERGY = 0.99;
+enum { MOST_WELLS = 1 << 23, WIDEST_DIRECT = 320, MOST_STEPS = 1000000 };
+// Missing short waves pass for a longer length, so one that is unknown needs more of them.
+static const double DEFAULT_ENERGY = 0.99, ENERGY_FOR_LENGTHS = 0.999;
 
 // Refuses any key that starts with one of the space-separated `prefixes`.
 static void exclude(NacreCase *c, const char *prefixes, const char *reason) {
@@ -66,7 +67,9 @@ static void check_lengths(NacreCase *c, const PriorSettings *s) {
 static void check_modes(NacreCase *c, PriorSettings s) {
   int parts = s.subdomains * s.subdomains;
   if (!s.modes)
-    nacre_case_derive(c, "prior.modes", "%d", darcy_prior_modes_for(s, DEFAULT_ENERGY));
+    nacre_case_derive(
+        c, "prior.modes", "%d",
+        darcy_prior_modes_for(s, s.length_spread ? ENERGY_FOR_LENGTHS : DEFAULT_ENERGY));
   else if (s.expansion == WAVES && s.modes % 2)
     nacre_case_refuse(c, "prior.modes", "must be even, as each wave has a cosine and a sine");
   else if (s.expansion == WAVES && darcy_prior_modes_for(s, 0) < s.modes)
@@ -122,8 +125,8 @@ static int64_t check_prior(NacreCase *c) {
     return nacre_case_refused(c) ? 0 : nacre_case_integer(c, "prior.modes");
   }
   exclude(c,
-          "prior.variance prior.length prior.modes prior.subdomains prior.averaging prior.an "
-          "prior.covariance prior.smoothness",
+          "prior.variance prior.length prior.modes prior.subdomains prior.averaging prior.angle "
+          "prior.anisotropy prior.covariance prior.smoothness",
           "to a prior of cosines");
   if (!nacre_case_length(c, "prior.cosines"))
     nacre_case_refuse(c, "prior.cosines", "must list at least one mode");
@@ -222,9 +225,23 @@ static void check_time(NacreCase *c) {
     nacre_case_refuse(c, nacre_case_has(c, "time.dt_max") ? "time.dt_max" : "time.dt",
                       "does not apply, as time counts proposals: for their size, see sampler.step");
   if (!nacre_case_has(c, "time.end"))
-    nacre_case_derive(c, "time.steps", "1000000");
+    nacre_case_derive(c, "time.steps", "%d", MOST_STEPS);
   else if (nacre_case_real(c, "time.end") != floor(nacre_case_real(c, "time.end")))
     nacre_case_refuse(c, "time.end", "must be a whole number, as time counts proposals");
+}
+
+// Raising the goal of a stored run does not raise its draws.
+static void check_goal(NacreCase *c) {
+  double most = nacre_case_number_or(c, "sampler.draws", INFINITY) *
+                (double)nacre_case_integer(c, "sampler.chains");
+  if (nacre_case_number_or(c, "time.steps", 0) == MOST_STEPS &&
+      nacre_case_number_or(c, "time.until_psrf", 0) &&
+      isnan(nacre_case_real(c, "time.average_from")) &&
+      nacre_case_real(c, "time.until_effective_samples") > most / 2)
+    nacre_case_refuse(
+        c, "time.until_effective_samples",
+        "cannot be reached with the %.0f draws that are kept: raise sampler.draws, in a new folder",
+        most / 2);
 }
 
 static void check_sample(NacreCase *c) {
@@ -233,6 +250,7 @@ static void check_sample(NacreCase *c) {
   if (modes && !nacre_case_refused(c))
     check_sampler(c, modes);
   check_time(c);
+  check_goal(c);
 }
 
 static void check_domain(NacreCase *c) {

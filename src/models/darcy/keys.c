@@ -6,46 +6,44 @@ static const NacreKey cosine_fields[] = {
     {"amplitude", NACRE_REAL, "Its prior deviation", .range = "(0, 10]", .fallback = "1"},
     {0}};
 
-#define POSITION_FIELDS                                                                            \
-  {"x", NACRE_REAL, "Position", .required = true}, {                                               \
-    "y", NACRE_REAL, "Position", .required = true                                                  \
-  }
-#define TEST_FIELD(help)                                                                           \
-  { "test", NACRE_INTEGER, help, .range = "[0, 200]" }
+#define POSITION(axis) axis, NACRE_REAL, "Position", .required = true
+#define TEST(help) "test", NACRE_INTEGER, help, .range = "[0, 200]"
 
 static const NacreKey pump_fields[] = {
-    POSITION_FIELDS,
+    {POSITION("x")},
+    {POSITION("y")},
     {"rate", NACRE_REAL, "Volume taken out in a unit of time; negative to inject",
      .required = true},
     {"radius", NACRE_REAL, "Of the well, for a head that is read in it", .range = "[0, inf)",
      .fallback = "0"},
-    TEST_FIELD("The one pumping test in which it runs. Without one, it always does"),
+    {TEST("The one pumping test in which it runs. Without one, it always does")},
     {0}};
 
 static const NacreKey point_fields[] = {
-    POSITION_FIELDS, TEST_FIELD("The pumping test that is running, if any"), {0}};
+    {POSITION("x")}, {POSITION("y")}, {TEST("The pumping test that is running, if any")}, {0}};
 
 static const NacreKey pressure_well_fields[] = {
-    POSITION_FIELDS,
-    TEST_FIELD("The pumping test that is running, if any"),
+    {POSITION("x")},
+    {POSITION("y")},
+    {TEST("The pumping test that is running, if any")},
     {"error", NACRE_REAL, "Its own standard deviation", .range = "[1e-100, inf)"},
     {0}};
 
 static const NacreKey permeability_well_fields[] = {
-    POSITION_FIELDS,
+    {POSITION("x")},
+    {POSITION("y")},
     {"error", NACRE_REAL, "Its own standard deviation, in ln k", .range = "[1e-100, inf)"},
     {0}};
 
-#define SIDE_KEYS(side, usual)                                                                     \
-  {"boundary." side ".head", NACRE_REAL, "Head on the " side " side", .variables = "x y",          \
-   .derived = usual},                                                                              \
-      {"boundary." side ".head_deviation", NACRE_REAL,                                             \
-       "If that head is unknown, the deviation of its normal prior", .range = "[0, inf)",          \
-       .tasks = "sample"},                                                                         \
-  {                                                                                                \
-    "boundary." side ".flux", NACRE_REAL,                                                          \
-        "Or the inflow there, for each unit of the side's length", .variables = "x y"              \
-  }
+#define HEAD_ON(side)                                                                              \
+  "boundary." side ".head", NACRE_REAL, "Head on the " side " side", .variables = "x y"
+#define DEVIATION_ON(side)                                                                         \
+  "boundary." side ".head_deviation", NACRE_REAL,                                                  \
+      "If that head is unknown, the deviation of its normal prior", .range = "[0, inf)",           \
+                                                                    .tasks = "sample"
+#define FLUX_ON(side)                                                                              \
+  "boundary." side ".flux", NACRE_REAL, "Or the inflow there, for each unit of length",            \
+      .variables = "x y"
 
 const NacreKey darcy_keys[] = {
     {"domain.x", NACRE_REALS, "The left and right sides, in your coordinates",
@@ -55,10 +53,18 @@ const NacreKey darcy_keys[] = {
     {"domain.unit", NACRE_CHOICE, "Their unit, for labels only", .choices = "m km cm mm ft"},
     {"domain.outline", NACRE_PATH, "A table of the corners x, y of the aquifer's outline"},
     {"domain.mask", NACRE_PATH, "Or an array with 1 for each cell in the aquifer, and 0 outside"},
-    SIDE_KEYS("left", "1"),
-    SIDE_KEYS("right", "0"),
-    SIDE_KEYS("bottom", "none, and no flux"),
-    SIDE_KEYS("top", "none, and no flux"),
+    {HEAD_ON("left"), .derived = "1"},
+    {DEVIATION_ON("left")},
+    {FLUX_ON("left")},
+    {HEAD_ON("right"), .derived = "0"},
+    {DEVIATION_ON("right")},
+    {FLUX_ON("right")},
+    {HEAD_ON("bottom"), .derived = "none, and no flux"},
+    {DEVIATION_ON("bottom")},
+    {FLUX_ON("bottom")},
+    {HEAD_ON("top"), .derived = "none, and no flux"},
+    {DEVIATION_ON("top")},
+    {FLUX_ON("top")},
     {"recharge", NACRE_REAL, "Inflow from above, for each unit of area", .variables = "x y",
      .derived = "0"},
     {"recharge_deviation", NACRE_REAL, "If it is unknown, the deviation of its normal prior",
@@ -101,7 +107,8 @@ const NacreKey darcy_keys[] = {
      .choices = "global multiscale cosines waves",
      .derived = "cosines if any are listed, global where it can serve, or waves"},
     {"prior.modes", NACRE_INTEGER, "Modes kept, in all subdomains together", .range = "[1, 4e6]",
-     .derived = "the fewest that keep 99% of the variance, or all that the grid can hold"},
+     .derived = "the fewest that keep 99% of the variance, 99.9% for unknown lengths, or all that "
+                "the grid can hold"},
     {"prior.subdomains", NACRE_INTEGER, "Subdomains along each side, for a multiscale prior",
      .range = "[1, 32]"},
     {"prior.averaging_x", NACRE_REAL,

@@ -10,6 +10,11 @@
 // NOLINTNEXTLINE(bugprone-macro-parentheses): k is declared here.
 #define FOR_LANES(k, from) _Pragma("GCC unroll 8") for (int k = (from); k < LANES; k++)
 
+// NOLINTNEXTLINE(bugprone-macro-parentheses): s is declared here.
+#define FOR_STRIPS(s, count) _Pragma("GCC unroll 2") for (int s = 0; s < (count); s++)
+
+enum { PAIR = 2 }; // Strips are factored in pairs, which have the same first column.
+
 // A strip is LANES rows of the factor L, one vector to a column. In place of its diagonal tile it
 // holds that tile's inverse transpose, so that no later step has to divide or substitute.
 typedef struct {
@@ -31,14 +36,14 @@ static int64_t tile_start(int64_t column) {
 Skyline *darcy_skyline_create(int64_t size, const int64_t (*columns)[SKYLINE_ENTRIES]) {
   Skyline *s = nacre_alloc(1, sizeof *s);
   s->size = size;
-  s->strip_count = (size + LANES - 1) / LANES;
+  s->strip_count = ((size - 1) / LANES / PAIR + 1) * PAIR;
   s->strips = nacre_alloc(s->strip_count, sizeof *s->strips);
   s->vector = nacre_alloc(s->strip_count, sizeof(Vector));
   s->slots = nacre_alloc(size, sizeof *s->slots);
   int64_t stored = 0;
   for (int64_t i = 0; i < s->strip_count; i++) {
-    int64_t first = i * LANES, end = nacre_least((i + 1) * LANES, size);
-    for (int64_t row = i * LANES; row < end; row++)
+    int64_t pair = i / PAIR * PAIR * LANES, first = pair, end = nacre_least((i + 1) * LANES, size);
+    for (int64_t row = pair; row < nacre_least(pair + (int64_t)PAIR * LANES, size); row++)
       for (int e = 0; e < SKYLINE_ENTRIES; e++)
         first = nacre_least(first, columns[row][e]);
     for (int64_t row = i * LANES; row < end; row++)
@@ -75,14 +80,34 @@ static void load_strip(Skyline *s, int64_t i, const double (*entries)[SKYLINE_EN
         ((double *)start)[s->slots[row][e]] = entries[row][e];
 }
 
-// The tile of `strip` at `column`, less its products with the strip `above` over earlier columns.
-NACRE_INLINE void reduce_tile(Strip strip, Strip above, int64_t column, Vector tile[LANES]) {
+// The tile of each of `count` strips at `column`, less its products with the strip `above` over
+// earlier columns. Two strips share the loads of that one, and keep the additions from queueing.
+NACRE_INLINE void reduce_tiles(int count, const Strip *strips, Strip above, int64_t column,
+                               Vector tiles[][LANES]) {
+  FOR_STRIPS(s, count)
   FOR_LANES(j, 0)
-  tile[j] = strip.columns[column + j];
-  for (int64_t k = nacre_most(strip.first, above.first); k < column; k++) {
+  tiles[s][j] = strips[s].columns[column + j];
+  for (int64_t k = nacre_most(strips->first, above.first); k < column; k++) {
     const double *factors = (const double *)&above.columns[k];
     FOR_LANES(j, 0)
-    tile[j] -= strip.columns[k] * factors[j];
+    FOR_STRIPS(s, count)
+    tiles[s][j] -= strips[s].columns[k] * factors[j];
+  }
+}
+
+// Finishes those tiles.
+NACRE_INLINE void factor_tiles(int count, const Strip *strips, Strip above, int64_t column) {
+  Vector tiles[PAIR][LANES];
+  reduce_tiles(count, strips, above, column, tiles);
+  FOR_LANES(j, 0) {
+    const double *inverse = (const double *)&above.columns[column + j];
+    FOR_STRIPS(s, count) {
+      Vector sum = tiles[s][0] * inverse[0];
+      FOR_LANES(k, 1)
+      if (k <= j)
+        sum += tiles[s][k] * inverse[k];
+      strips[s].columns[column + j] = sum;
+    }
   }
 }
 
@@ -102,31 +127,26 @@ NACRE_INLINE void invert_tile(Vector tile[LANES], Vector *out) {
   }
 }
 
+NACRE_INLINE void factor_diagonal(const Strip *strip, int64_t column) {
+  Vector tile[LANES];
+  reduce_tiles(1, strip, *strip, column, &tile);
+  invert_tile(tile, strip->columns + column);
+}
+
 bool darcy_skyline_factor(Skyline *s, const double (*entries)[SKYLINE_ENTRIES], NacreRun *watched) {
   enum { STRIPS_UNWATCHED = 1024 };
-  load_strip(s, 0, entries);
-  for (int64_t i = 0; i < s->strip_count; i++) {
-    if (watched && (i + 1) % STRIPS_UNWATCHED == 0 && nacre_run_stopping_here(watched))
+  for (int64_t i = 0, loaded = 0; i < s->strip_count; i += PAIR) {
+    if (watched && (i + PAIR) % STRIPS_UNWATCHED == 0 && nacre_run_stopping_here(watched))
       return false;
-    // Early, as the processor stalls on reading a vector whose lanes it has just written.
-    if (i + 1 < s->strip_count)
-      load_strip(s, i + 1, entries);
-    Strip strip = s->strips[i];
-    Vector tile[LANES];
-    for (int64_t column = tile_start(strip.first); column < i * LANES; column += LANES) {
-      Strip above = s->strips[column / LANES];
-      reduce_tile(strip, above, column, tile);
-      FOR_LANES(j, 0) {
-        const double *inverse = (const double *)&above.columns[column + j];
-        Vector sum = tile[0] * inverse[0];
-        FOR_LANES(k, 1)
-        if (k <= j)
-          sum += tile[k] * inverse[k];
-        strip.columns[column + j] = sum;
-      }
-    }
-    reduce_tile(strip, strip, i * LANES, tile);
-    invert_tile(tile, strip.columns + i * LANES);
+    // A pair ahead, as the processor stalls on reading a vector whose lanes it has just written.
+    for (; loaded < nacre_least(i + PAIR + PAIR, s->strip_count); loaded++)
+      load_strip(s, loaded, entries);
+    const Strip pair[PAIR] = {s->strips[i], s->strips[i + 1]};
+    for (int64_t column = tile_start(pair->first); column < i * LANES; column += LANES)
+      factor_tiles(PAIR, pair, s->strips[column / LANES], column);
+    factor_diagonal(pair, i * LANES);
+    factor_tiles(1, pair + 1, pair[0], i * LANES);
+    factor_diagonal(pair + 1, (i + 1) * LANES);
   }
   return true;
 }

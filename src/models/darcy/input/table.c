@@ -138,6 +138,8 @@ static bool read_row(Table *t, const NacreCsvRow *row, double values[COLUMNS]) {
   for (size_t k = 0; k < row->count && !*t->error; k++)
     if (*row->cells[k] && !*header->cells[k])
       reject(t, row->line, "\"%.60s\" is in a column without a name", row->cells[k]);
+  if (nacre_word_position("total totals sum mean average median", row->cells[0]) >= 0)
+    reject(t, row->line, "this row sums up the others: remove it");
   if (*t->error)
     return false;
   for (int column = 0; column < COLUMNS; column++)

@@ -45,6 +45,8 @@ static void warn(const Sampler *s, Fit fit) {
   nacre_run_log(s->run,
                 "warning: the model does NOT fit the data, so its intervals mean little. Check the "
                 "wells' columns, units and errors, the boundaries, the sources and the prior");
+  if (!nacre_values_get(&s->run->results, "converged"))
+    nacre_run_log(s->run, "chains that have not converged may also just need more steps");
   if (!fit.worst)
     return;
   NACRE_SCOPED char *line = nacre_format(", on line %zu,", fit.worst->origin);

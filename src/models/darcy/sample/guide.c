@@ -68,7 +68,8 @@ Grid darcy_guide_first_grid(const Problem *p) {
     highest = well->kind == HEAD ? fmax(highest, well->value) : highest;
   }
   Covariance c = p->prior.covariance;
-  double per_length = fmax(4, 0.12 * sqrt((highest - lowest) * sqrt(precision)));
+  double per_length =
+      fmax(4 + 2 / pow(c.smoothness, 2), 0.09 * sqrt((highest - lowest) * sqrt(precision)));
   double along_x = hypot(cos(c.angle) / c.length_x, sin(c.angle) / c.length_y) * p->site.size[X];
   double along_y = hypot(sin(c.angle) / c.length_x, cos(c.angle) / c.length_y) * p->site.size[Y];
   return at_least(p, per_length * fmax(along_x, 4), per_length * fmax(along_y, 4));

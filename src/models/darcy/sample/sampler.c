@@ -2,19 +2,15 @@
 
 #include "models/darcy/dense.h"
 #include "models/darcy/sample/fit.h"
-#include "models/darcy/sample/rescale.h"
 #include "nacre/text.h"
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 // Steps are put off until they add up to this many cells, which takes well under a second.
 enum { CELLS_AT_ONCE = 1 << 19 };
 // A step with more than so many may be given up, so that the run can stop.
 enum { CELLS_UNWATCHED = 1 << 22 };
-
-static const double FIRST_WEIGHT = 1e-6;
 
 static Grid given_guide(const NacreCase *c, Grid otherwise) {
   return (Grid){(int64_t)nacre_case_number_or(c, "sampler.guide.nx", (double)otherwise.nx),
@@ -98,116 +94,6 @@ void darcy_sampler_destroy(void *self) {
     free(arrays[a]);
 }
 
-// Preconditioned Crank-Nicolson on the blocks in turn. It is reversible for the prior, which
-// therefore has no part in the acceptance.
-static void propose_block(const Sampler *s, Dice dice, const double *from, double *to) {
-  int64_t modes = s->problem.unknowns.count;
-  int64_t first = dice.step % ((modes + s->block - 1) / s->block) * s->block;
-  for (int64_t k = first; k < nacre_least(first + s->block, modes); k++)
-    to[k] = sqrt(1 - s->beta * s->beta) * from[k] + s->beta * roll_normal(dice, PROPOSAL_NOISE, k);
-}
-
-static Guide *guide_of(const Sampler *s) {
-  return s->hamiltonian ? s->hamiltonian->guide : NULL;
-}
-
-double darcy_sampler_coarse_penalty(Sampler *s, const double *unknowns) {
-  if (guide_of(s))
-    return darcy_guide_penalty(guide_of(s), unknowns);
-  darcy_likelihood_set(s->likelihood, unknowns);
-  return darcy_likelihood_coarse(s->likelihood);
-}
-
-static double fine_penalty(Sampler *s, const double *unknowns, double coarse_penalty) {
-  const Guide *guide = guide_of(s);
-  if (guide && !guide->shrinker)
-    return coarse_penalty;
-  if (guide)
-    darcy_likelihood_set(s->likelihood, unknowns);
-  return darcy_likelihood_fine(s->likelihood);
-}
-
-static double *candidate_of(const Sampler *s, int chain) {
-  return s->candidates + (size_t)chain * s->problem.unknowns.count;
-}
-
-static void copy_state(const Sampler *s, const double *from, double *to) {
-  memcpy(to, from, s->problem.unknowns.count * sizeof *to);
-}
-
-// Christen and Fox's second stage, which divides out the ratio that the first has used. It updates
-// the verdict's penalties if it accepts.
-static bool confirm(Sampler *s, Dice dice, int stage, const double *candidate, double coarse,
-                    Verdict *v) {
-  double fine = fine_penalty(s, candidate, coarse);
-  bool approaching = s->hamiltonian && s->step < APPROACH && isfinite(fine);
-  if (!approaching && !passes(dice, stage, (v->fine_penalty - fine) - (v->coarse_penalty - coarse)))
-    return false;
-  v->coarse_penalty = coarse;
-  v->fine_penalty = fine;
-  return true;
-}
-
-static void rescale(Sampler *s, Dice dice, double *state, Verdict *v, Patience *patience) {
-  NACRE_SCOPED double *candidate = nacre_alloc(s->problem.unknowns.count, sizeof *candidate);
-  copy_state(s, state, candidate);
-  double coarse = darcy_rescale(s->hamiltonian, dice, candidate, v->coarse_penalty, patience);
-  if (!give_up_together(patience, s->team.group) &&
-      confirm(s, dice, RESCALED_STAGE, candidate, coarse, v))
-    copy_state(s, candidate, state);
-}
-
-// Leaves the chain's next state as its candidate.
-static Verdict propose(Sampler *s, int c, Patience *patience) {
-  Dice dice = {s->seed, s->team.first + c, s->step};
-  const Tally *tally = &s->tallies[c];
-  Hamiltonian *h = s->hamiltonian;
-  double *state = state_of(s, c), *candidate = candidate_of(s, c), gain = 0;
-  copy_state(s, state, candidate);
-  if (h)
-    gain = darcy_hamiltonian_propose(h, dice, tally->gait, state, candidate, patience);
-  else
-    propose_block(s, dice, state, candidate);
-  Verdict v = {.coarse_penalty = tally->coarse_penalty, .fine_penalty = tally->fine_penalty};
-  if (give_up_together(patience, s->team.group))
-    return v;
-  double coarse = darcy_sampler_coarse_penalty(s, candidate);
-  v.passed = passes(dice, COARSE_STAGE, gain + (h ? h->weight : 1) * (v.coarse_penalty - coarse));
-  v.accepted = v.passed && confirm(s, dice, FINE_STAGE, candidate, coarse, &v);
-  if (!v.accepted)
-    copy_state(s, state, candidate);
-  if (h && h->mass.count < s->problem.unknowns.count)
-    rescale(s, dice, candidate, &v, patience);
-  return v;
-}
-
-static double likelihood_weight(const Sampler *s) {
-  double steps = APPROACH * 0.75, left = 1 - (double)s->step / steps;
-  return left > 0 && !nacre_case_has(s->run->input, "initial.from") ? pow(FIRST_WEIGHT, left * left)
-                                                                    : 1;
-}
-
-// Returns false, with nothing changed, if the run gives up.
-static bool advance(Sampler *s, Patience *patience) {
-  if (s->hamiltonian)
-    s->hamiltonian->weight = likelihood_weight(s);
-  for (int c = 0; c < s->team.count; c++)
-    s->verdicts[c] = propose(s, c, patience);
-  if (all_give_up(patience))
-    return false;
-  for (int c = 0; c < s->team.count; c++) {
-    Verdict v = s->verdicts[c];
-    Tally *tally = &s->tallies[c];
-    tally->counts.passed += v.passed;
-    tally->counts.accepted += v.accepted;
-    tally->coarse_penalty = v.coarse_penalty;
-    tally->fine_penalty = v.fine_penalty;
-    copy_state(s, candidate_of(s, c), state_of(s, c));
-  }
-  darcy_draws_record(&s->draws, ++s->step, s->states);
-  return true;
-}
-
 Tally darcy_sampler_total(const Sampler *s) {
   Tally sum;
   darcy_team_sum(&s->team, TALLY_SIZE, (const double *)s->tallies, (double *)&sum);
@@ -216,7 +102,7 @@ Tally darcy_sampler_total(const Sampler *s) {
 
 static bool advance_to(Sampler *s, int64_t step, Patience patience) {
   nacre_timers_begin(s->run->timers, s->sampling_stage);
-  while (s->step < step && advance(s, &patience))
+  while (s->step < step && darcy_sampler_advance(s, &patience))
     ;
   nacre_timers_end(s->run->timers, s->sampling_stage);
   return s->step >= step;
@@ -228,7 +114,8 @@ void darcy_sampler_catch_up(Sampler *s, int64_t step) {
 
 double darcy_sampler_burn_in(const Sampler *s) {
   double from = nacre_case_real(s->run->input, "time.average_from"); // NAN for a word.
-  return isnan(from) ? (double)s->step / 2 : from;
+  from = isnan(from) ? (double)s->step / 2 : from;
+  return guide_of(s) && s->step > APPROACH ? fmax(from, APPROACH) : from;
 }
 
 // Checks come at round numbers, at most a tenth of the run apart, so their cost grows as its log.

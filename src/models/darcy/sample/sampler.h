@@ -53,6 +53,10 @@ static inline double *state_of(const Sampler *s, int chain) {
   return s->states + (size_t)chain * s->problem.unknowns.count;
 }
 
+static inline Guide *guide_of(const Sampler *s) {
+  return s->hamiltonian ? s->hamiltonian->guide : NULL;
+}
+
 void darcy_sampler_plan(NacreCase *c, const Problem *problem, int ranks, NacrePlan *plan);
 
 // The model's hooks.
@@ -68,6 +72,9 @@ bool darcy_sampler_done(void *self);
 void darcy_sampler_diagnose(void *self, NacreValues *values, double *const *fields);
 void darcy_sampler_snapshot(void *self, NacreFile *file);
 void darcy_sampler_finish(void *self, const double *const *means, NacreFile *file);
+
+// Collective. Takes one step, or returns false with nothing changed if the run gives up.
+bool darcy_sampler_advance(Sampler *sampler, Patience *patience);
 
 // Collective. Takes the steps that were put off, up to `step`.
 void darcy_sampler_catch_up(Sampler *sampler, int64_t step);

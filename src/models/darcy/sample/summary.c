@@ -10,7 +10,7 @@
 
 // Of all the chains' draws: those that are solved for, unless the goal needs more, and those that
 // are examined closely.
-enum { SOLVED = 4096, EXAMINED = 32 };
+enum { SOLVED = 1000, EXAMINED = 32 };
 
 // Sums of differences from a typical value, and of their squares, for each of the group's chains.
 typedef struct {
@@ -208,7 +208,7 @@ static void add_solved(Pass *pass, Draws *scalars, int chain, int64_t number, co
 Summary darcy_summary_create(Sampler *s, const double *mean) {
   const Draws *d = &s->draws;
   int64_t kept = d->count - first_draw(d, darcy_sampler_burn_in(s));
-  double wanted = fmax(fmax(SOLVED, 4 * s->goal.effective_samples) / s->team.chains, 2);
+  double wanted = fmax(fmax(SOLVED, 2.5 * s->goal.effective_samples) / s->team.chains, 2);
   int64_t apart = (int64_t)ceil((double)kept / wanted), solved = (kept + apart - 1) / apart;
   Pass pass = begin_pass(s, mean, solved);
   int scalars = set_parameters(&s->problem, mean, (double[PARAMETERS]){0}) +

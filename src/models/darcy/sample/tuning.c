@@ -9,7 +9,11 @@
 // The weights of the newest Hessians and offsets. A mean over many fields suits a curved posterior.
 static const double FRESH_HESSIAN = 0.2, FRESH_OFFSETS = 0.4;
 // The guide is refined when the fine grid accepts less than this share of what it passes.
-static const double GOOD_GUIDE = 0.6;
+static const double GOOD_GUIDE = 0.5;
+
+// Steps on either side of the approach's end, in which the draws begin to count, and the guide does
+// not yet.
+enum { SETTLING = 8 };
 
 // Four times in each doubling of the run, which is too seldom to leave a bias.
 int64_t darcy_tuning_interval(int64_t step) {
@@ -61,7 +65,7 @@ static void learn_offsets(Sampler *s, double fresh) {
 }
 
 static void learn_guide(Sampler *s) {
-  bool refined = s->step > APPROACH && refine_guide(s);
+  bool refined = s->step > APPROACH + SETTLING && refine_guide(s);
   Guide *g = s->hamiltonian->guide;
   if (g->shrinker && s->problem.survey.pressure.count)
     learn_offsets(s, refined || s->step <= APPROACH / 2 ? 1 : FRESH_OFFSETS);
@@ -74,7 +78,7 @@ static double *leading_covariance(const Sampler *s) {
   enum { MOST_DRAWS = 1024 };
   const Mass *m = &s->hamiltonian->mass;
   const Draws *all = &s->draws;
-  int64_t later = all->count - first_draw(all, fmax((double)s->step / 2, APPROACH - 8));
+  int64_t later = all->count - first_draw(all, fmax((double)s->step / 2, APPROACH - SETTLING));
   int64_t apart = later / MOST_DRAWS + 1;
   Draws d = darcy_draws_create(all->chains, m->joint, MOST_DRAWS, 0);
   d.count = later / apart;
