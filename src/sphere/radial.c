@@ -72,9 +72,9 @@ static void find_argument(const NacreRadial *radial, double r, long double x[5])
   x[4] = x[1] * d * (9 * w2 - 6 * d * d) / (q * q * q);
 }
 
-// Adds weight × the derivative of `order` of each of the first `terms` Chebyshev polynomials.
-static void add_chebyshev(const NacreRadial *radial, double r, int order, double weight, int terms,
-                          double *row) {
+// Adds weight × the derivative of `order` of `terms` Chebyshev polynomials, from degree `first` on.
+static void add_chebyshev(const NacreRadial *radial, double r, int order, double weight, int first,
+                          int terms, double *row) {
   long double argument[5] = {0};
   find_argument(radial, r, argument);
   const long double x = argument[0], x1 = argument[1], x2 = argument[2], x3 = argument[3];
@@ -85,11 +85,12 @@ static void add_chebyshev(const NacreRadial *radial, double r, int order, double
       [4] = {0, argument[4], 3 * x2 * x2 + 4 * x1 * x3, 6 * x1 * x1 * x2}};
   long double below[5] = {x, 1}, now[5] = {1}; // T_-1 = T_1 starts the recurrence.
   const long double scale = weight * powl(x1, order);
-  for (int j = 0; j < terms; j++) {
+  for (int j = 0; j < first + terms; j++) {
     long double sum = scale * now[order];
     for (int k = 1; k < order; k++)
       sum += weight * chain[order][k] * now[k];
-    row[j] += (double)sum;
+    if (j >= first)
+      row[j - first] += (double)sum;
     for (int k = order; k >= 0; k--) {
       long double next = 2 * x * now[k] + (k ? 2 * k * now[k - 1] : 0) - below[k];
       below[k] = now[k];
@@ -101,17 +102,20 @@ static void add_chebyshev(const NacreRadial *radial, double r, int order, double
 NacreMatrix nacre_radial_derivative(const NacreRadial *radial, const NacreWalls *walls, int order,
                                     int count, const double *at) {
   int nr = radial->nr, interior = nr - 2, terms = interior + 2 * walls->per_wall, row = 0;
+  // A function without conditions is in practice another's derivative. On gathered radii it must be
+  // expanded in the polynomials' derivatives, or an explicit drag would have false, fast rates.
+  const int raised = !walls->per_wall && radial->gathering.width > 0;
   // `known` maps Chebyshev coefficients to what fixes them: interior values, then conditions.
   NacreMatrix known = nacre_matrix_create(terms, terms), wanted = nacre_matrix_create(count, terms);
   for (int i = 1; i <= interior; i++)
-    add_chebyshev(radial, radial->r[i], 0, 1, terms, nacre_matrix_row(known, row++));
+    add_chebyshev(radial, radial->r[i], raised, 1, raised, terms, nacre_matrix_row(known, row++));
   for (int k = 0; k < walls->per_wall; k++)
     for (int wall = 0; wall < 2; wall++, row++)
       for (int d = 0; d < 3; d++)
-        add_chebyshev(radial, radial->r[wall ? nr - 1 : 0], d, walls->condition[wall][k][d], terms,
-                      nacre_matrix_row(known, row));
+        add_chebyshev(radial, radial->r[wall ? nr - 1 : 0], d, walls->condition[wall][k][d], 0,
+                      terms, nacre_matrix_row(known, row));
   for (int i = 0; i < count; i++)
-    add_chebyshev(radial, at[i], order, 1, terms, nacre_matrix_row(wanted, i));
+    add_chebyshev(radial, at[i], order + raised, 1, raised, terms, nacre_matrix_row(wanted, i));
   nacre_matrix_divide(wanted, known);
 
   NacreMatrix matrix = nacre_matrix_create(count, nr);

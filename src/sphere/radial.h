@@ -37,7 +37,8 @@ typedef struct {
 // The datum is the value: a column is simply the polynomial on the whole grid.
 extern const NacreWalls nacre_walls_value;
 
-// The count × nr matrix that gives a column's derivative of `order` (0 to 4) at the radii `at`.
+// The count × nr matrix that gives a column's derivative of `order` at the radii `at`. That is 0 to
+// 4, or to 3 without conditions.
 NacreMatrix nacre_radial_derivative(const NacreRadial *radial, const NacreWalls *walls, int order,
                                     int count, const double *at);
 

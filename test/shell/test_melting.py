@@ -91,6 +91,14 @@ def test_ice_starts_on_the_cold_wall_and_the_radii_gather_there(shell, inner, ou
     assert np.interp(front, state["r"][1:], np.diff(state["r"])) < 0.015
 
 
+def test_tightly_gathered_radii_take_the_same_steps(nacre, shell):
+    case = [shell.input / "melting.yaml", "grid.nr=50", "grid.lmax=8", "time.dt_max=null",
+            "time.end=0.02", "expect=null"]
+    wide, tight = (nacre.run(*case, f"grid.front_range={reach}", out=f"range{reach}")
+                   for reach in (0.2, 0.02))
+    assert tight["kinetic_energy"] == pytest.approx(wide["kinetic_energy"], rel=1e-5)
+
+
 def test_melting_resumes_exactly_and_moves_to_other_radii(shell, nacre, assert_same_run):
     case = shell.case({**MELTING, "grid.nr": 50, "time.end": None, "time.steps": 3})
     first = nacre.run(case, out="whole")

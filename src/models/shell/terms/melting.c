@@ -28,7 +28,7 @@ static const NacreKey keys[] = {
   {"grid.front_radius", NACRE_REAL, "Radius about which the radii gather, with melting", "D",
    POSITIVE, .derived = "the front's at the start", EVOLVE},
   {"grid.front_range", NACRE_REAL, "They are closest within this of it; .inf is plain Chebyshev",
-   "D", .range = "[0.001, inf]", .derived = "from the front's width", EVOLVE},
+   "D", .range = "[0.02, inf]", .derived = "from the front's width", EVOLVE},
   {0}};
 // clang-format on
 
