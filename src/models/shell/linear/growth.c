@@ -157,8 +157,8 @@ Sector shell_growth_sector(const Physics *physics, const GrowthQuestion *questio
   Sector least = question->least;
   if (question->nearby) {
     const Sector waves = shell_wave_sector(physics, least, cimag(question->target));
-    least.nr = (int)(0.8 * waves.nr);
-    least.lmax = least.m + (int)(0.8 * (waves.lmax - least.m));
+    least.nr = (int)fmax(least.nr, 0.7 * waves.nr);
+    least.lmax = waves.lmax;
   }
   return shell_sector(physics, least, level);
 }

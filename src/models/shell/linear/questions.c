@@ -28,7 +28,11 @@ GrowthQuestion shell_growth_question(const NacreCase *c) {
   return (GrowthQuestion){shell_least_sector(c, (int)nacre_case_integer(c, "growth.m")),
                           nacre_case_choice(c, "growth.equator"),
                           (int)nacre_case_integer(c, "growth.modes"),
-                          nacre_case_real(c, "growth.tolerance")};
+                          nacre_case_real(c, "growth.tolerance"),
+                          nacre_case_has(c, "growth.frequency") ||
+                              nacre_case_has(c, "growth.angular_frequency"),
+                          -I * (nacre_case_number_or(c, "growth.frequency", 0) * shell_rotation(c) +
+                                nacre_case_number_or(c, "growth.angular_frequency", 0))};
 }
 
 OnsetQuestion shell_onset_question(const NacreCase *c, const Physics *physics) {
@@ -89,6 +93,13 @@ static void check_onset(NacreCase *c, const Physics *physics) {
 }
 
 static void check_growth(NacreCase *c, const Physics *physics) {
+  if (nacre_case_has(c, "growth.frequency") && nacre_case_has(c, "growth.angular_frequency"))
+    nacre_case_refuse(c, "growth.angular_frequency",
+                      "conflicts with growth.frequency: give only one");
+  if (nacre_case_has(c, "growth.frequency") && physics->rotation == 0)
+    nacre_case_refuse(c, "growth.frequency",
+                      "is in units of the rotation rate, and there is no rotation: give "
+                      "growth.angular_frequency instead");
   const GrowthQuestion question = shell_growth_question(c);
   check_size(c, physics, shell_growth_sector(physics, &question, 1));
 }

@@ -46,7 +46,7 @@ double shell_response_memory(const ResponseQuestion *question) {
   grid.nr = (int)nacre_most(grid.nr, slowest.nr);
   grid.lmax = (int)nacre_most(grid.lmax, slowest.lmax);
   const double first = shell_response_bytes(question, grid);
-  return shell_memory_budget(fmax(3 * first, fmin(10 * first, 1e9)));
+  return shell_memory_budget(fmax(4 * first, fmin(10 * first, 5e8)));
 }
 
 // ---- One grid.

@@ -61,18 +61,19 @@ Sector shell_sector(const Physics *physics, Sector least, int level) {
 }
 
 // Oscillation thins each field's layer on the walls. Where inertial or gravity waves can travel,
-// shear layers cross the gap, and are as thin as the cube root of the Ekman number.
+// shear layers cross the gap, and are as thin as the cube root of the Ekman number. In a thin shell
+// they mostly run along the walls.
 Sector shell_wave_sector(const Physics *physics, Sector least, double frequency) {
   const double *radius = physics->radius, fastest = shell_frequency_bound(physics, -1);
   const bool flows = shell_is_linear_field(&physics->fields[VELOCITY]);
   const bool layers = physics->no_slip[INNER] || physics->no_slip[OUTER];
-  double rate = !flows ? 0 : (fabs(frequency) + 2 * physics->rotation) * (layers ? 1 : 0.3);
+  double rate = !flows ? 0 : (fabs(frequency) + 2 * physics->rotation) * (layers ? 1 : 0.1);
   for (const Field *f = physics->fields + 1; f < physics->fields + physics->field_count; f++)
     rate = !shell_is_linear_field(f) ? rate : fmax(rate, 0.3 * fabs(frequency) / f->diffusivity);
   const double inverse_layer = fmax(sqrt(rate / 2), flows * shell_hartmann_number(physics));
   const double k = flows && fabs(frequency) < 1.02 * fastest ? cbrt(fastest) : 0;
-  const double nr = fmax(9 + 2 / sqrt(radius[INNER]) + 0.6 * k, 5 + 2.6 * sqrt(inverse_layer));
-  const double degrees = 8 + (physics->linear_count > 0) * 0.9 * k * radius[OUTER];
+  const double nr = fmax(9 + 2 / sqrt(radius[INNER]) + 0.6 * k, 5 + 3.1 * sqrt(inverse_layer));
+  const double degrees = 8 + (physics->linear_count > 0) * 1.25 * k * pow(radius[OUTER], 0.65);
   Sector sector = least;
   sector.nr = (int)fmin(ceil(fmax(nr, least.nr)), 1e8);
   sector.lmax = (int)fmin(ceil(fmax(least.m + degrees, least.lmax)), 1e8);

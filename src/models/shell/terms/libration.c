@@ -38,7 +38,6 @@ static void describe(const NacreCase *c, Physics *physics) {
                                        I * angle * frequency *
                                            shell_rigid_rotation(AXIS_Z, physics->radius[w]),
                                        frequency, 1});
-    physics->wall_power = "libration_power";
   }
 }
 

@@ -73,7 +73,9 @@ static void put_series(const void *data, const Shell *s, Series series) {
     libration += per_rate * libration_rate(s, w);
     spin += per_rate * (turning[w].rate - libration_rate(s, w));
   }
-  (void)libration;
+  if (walls->librates[INNER] || walls->librates[OUTER])
+    shell_put_series(series, "libration_power", "power of librating walls, per volume", "nu^3/D^4",
+                     libration);
   if (walls->spins[INNER] || walls->spins[OUTER])
     shell_put_series(series, "spin_power", "power of turning walls, per volume", "nu^3/D^4", spin);
 }
