@@ -1,5 +1,6 @@
 #include "models/shell/magnetic/core.h"
 
+#include "models/shell/terms/spin.h"
 #include "nacre/text.h"
 #include "sphere/harmonics.h"
 
@@ -145,5 +146,12 @@ static void carry_field(const Shell *s, const Magnetic *magnetic, double time, d
 
 void shell_turn_core(const void *data, const Shell *s, double time, double *rates) {
   const Magnetic *magnetic = data;
+  const int row = shell_spin_unknown(s->physics, INNER);
   carry_field(s, magnetic, time, rates);
+  if (row < 0 || magnetic->kinematic)
+    return;
+  const double rate = shell_spin_gain(s->physics, INNER) * shell_core_torque(s, magnetic, time);
+  FOR_PANELS(panel, s)
+    if (shell_find_mode(panel, 1, 0) >= 0)
+      shell_rows(s, rates, s->physics->wall_unknowns, panel)[(ptrdiff_t)row * panel->width] += rate;
 }

@@ -9,22 +9,24 @@
 static const char *const lists[] = {"physics.external_field", "ocean.external_field"};
 static const char *const axes[] = {"x", "y", "z"};
 
+static const char *list_of(const NacreCase *c) {
+  return lists[nacre_case_has(c, "%s", lists[1])];
+}
+
 static bool oscillates(const NacreCase *c, const char *list, const char *entry) {
   return list == lists[0] ? shell_real_or_zero(c, entry, "frequency") > 0 ||
                                 shell_real_or_zero(c, entry, "angular_frequency") > 0
                           : nacre_case_has(c, "%s.period", entry);
 }
 
-static void check_against_walls(NacreCase *c, const char *entry, bool steady) {
-  if (!steady && nacre_case_is(c, "outer.magnetic", "perfect_conductor"))
-    nacre_case_refuse(c, entry,
-                      "a field that oscillates cannot pass a perfectly conducting outer wall");
-  for (int w = INNER; w <= OUTER && steady; w++) {
-    NACRE_SCOPED char *key = nacre_format("%s.magnetic", shell_wall_names[w]);
-    if (nacre_case_is(c, key, "perfect_conductor") && !shell_has_no_slip(c, w))
-      nacre_case_refuse(c, key,
-                        "must be no_slip, since the steady external field passes through it");
+bool shell_lists_steady_field(const NacreCase *c) {
+  const char *list = list_of(c);
+  bool steady = false;
+  for (int k = 0; k < nacre_case_length(c, "%s", list); k++) {
+    NACRE_SCOPED char *entry = nacre_format("%s[%d]", list, k);
+    steady |= !oscillates(c, list, entry);
   }
+  return steady;
 }
 
 static void check_entry(NacreCase *c, const char *list, const char *entry) {
@@ -46,20 +48,21 @@ static void check_entry(NacreCase *c, const char *list, const char *entry) {
     nacre_case_refuse(c, entry, "growth and onset take only a steady field along z");
   if (!shell_task_is(c, "evolve") && tilted && steady)
     nacre_case_refuse(c, entry, "the linear problem takes a steady field only along z");
-  check_against_walls(c, entry, steady);
+  if (!steady && nacre_case_is(c, "outer.magnetic", "perfect_conductor"))
+    nacre_case_refuse(c, entry,
+                      "a field that oscillates cannot pass a perfectly conducting outer wall");
+  if (!steady && nacre_case_length(c, "response.frequencies") &&
+      nacre_case_real(c, "response.frequencies[0]") < 0)
+    nacre_case_refuse(c, "response.frequencies", "must not be negative for an external field");
 }
 
 void shell_check_external_fields(NacreCase *c) {
-  if (nacre_case_has(c, "%s", lists[0]) && nacre_case_has(c, "%s", lists[1]))
-    nacre_case_refuse(c, lists[1], "conflicts with %s: give only one", lists[0]);
-  for (size_t n = 0; n < NACRE_COUNT(lists); n++) {
-    const int count = nacre_case_length(c, "%s", lists[n]);
-    if (count > MOST_EXTERNAL_FIELDS)
-      nacre_case_refuse(c, lists[n], "a case can have at most %d", MOST_EXTERNAL_FIELDS);
-    for (int k = 0; k < count && !nacre_case_refused(c); k++) {
-      NACRE_SCOPED char *entry = nacre_format("%s[%d]", lists[n], k);
-      check_entry(c, lists[n], entry);
-    }
+  const char *list = list_of(c);
+  if (nacre_case_length(c, "%s", list) > MOST_EXTERNAL_FIELDS)
+    nacre_case_refuse(c, list, "a case can have at most %d", MOST_EXTERNAL_FIELDS);
+  for (int k = 0; k < nacre_case_length(c, "%s", list) && !nacre_case_refused(c); k++) {
+    NACRE_SCOPED char *entry = nacre_format("%s[%d]", list, k);
+    check_entry(c, list, entry);
   }
 }
 
@@ -85,7 +88,7 @@ static ExternalField *find_frequency(Magnetic *magnetic, double frequency) {
 }
 
 void shell_read_external_fields(const NacreCase *c, const Physics *physics, Magnetic *magnetic) {
-  const char *list = lists[nacre_case_has(c, "%s", lists[1])];
+  const char *list = list_of(c);
   const double unit = list == lists[0] ? 1 : magnetic->nanotesla;
   for (int k = 0; k < nacre_case_length(c, "%s", list); k++) {
     NACRE_SCOPED char *entry = nacre_format("%s[%d]", list, k);
@@ -138,13 +141,13 @@ static void emf(const void *data, double r, double theta, double phi, double *va
 
 // Adds factor × P/r² of the uniform field v cos(ωt + phase) to a row of the wall data.
 static void add_waves(Physics *physics, int row, double factor, const double v[3], double frequency,
-                      double phase) {
+                      double phase, int frequency_exponent) {
   for (int m = 0; m <= 1; m++)
     for (int sign = 1; sign >= 1 - 2 * m && shell_uniform_potential(v, m) != 0; sign -= 2)
       shell_add_wave(physics, (WallWave){row, 1, m,
                                          factor * shell_uniform_potential(v, m) / (m + 1) *
                                              cexp(-I * sign * phase),
-                                         sign * frequency});
+                                         sign * frequency, frequency_exponent});
 }
 
 // For the part v cos(ωt + phase) of B₀, whose rate of change is -ω v cos(ωt + phase - π/2).
@@ -158,11 +161,12 @@ static void add_forcing(Physics *physics, const Magnetic *magnetic, const double
   nacre_physics_add_source(
       physics, (NacreSource){magnetic->field, emf, nacre_physics_keep(physics, rate, sizeof rate),
                              .angular_frequency = frequency, .phase = phase - M_PI_2});
+  physics->sources[physics->source_count - 1].frequency_exponent = 1;
   if (magnetic->wall[INNER] == CONDUCTING)
     add_waves(physics, first + FIRST_CORE_MODE, area / shell_core_edge(1, 0), rate, frequency,
-              phase - M_PI_2);
+              phase - M_PI_2, 1);
   if (magnetic->wall[INNER] == PERFECT_CONDUCTOR) // It keeps the field out.
-    add_waves(physics, first + INNER, -area, v, frequency, phase);
+    add_waves(physics, first + INNER, -area, v, frequency, phase, 0);
 }
 
 void shell_add_external_fields(Physics *physics, const Magnetic *magnetic) {

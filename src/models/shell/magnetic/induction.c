@@ -1,5 +1,7 @@
 #include "models/shell/magnetic/induction.h"
 
+#include "models/shell/linear/mode.h"
+#include "models/shell/magnetic/gauss.h"
 #include "nacre/text.h"
 
 #include <math.h>
@@ -57,4 +59,63 @@ void shell_derive_induction(const void *data, const Shell *s, const NacreValues 
     set_results(results, k,
                 CMPLX(nacre_values_get(means, real), nacre_values_get(means, imaginary)));
   }
+}
+
+// ---- The linear response.
+
+// A wave's g - ih at time 0. Above order 0, half of its profile is the harmonic's coefficient.
+static double complex gauss_of(const Magnetic *magnetic, const Physics *physics, const Mode *wave,
+                               int l) {
+  const int m = wave->sector.m;
+  if (!wave->numbers || l < m || l > wave->sector.lmax)
+    return 0;
+  return shell_gauss_factor(magnetic, physics, l, m) / (m ? 2 : 1) *
+         shell_mode_profile(wave, magnetic->variable, 0, l)[wave->sector.nr - 1];
+}
+
+// Sums the waves of one frequency, which go as exp(-iwt) with w of either sign. With `any`, all
+// that oscillate have it.
+static int find_dipole(const Magnetic *magnetic, const Physics *physics, int count,
+                       const Mode *waves, double frequency, bool any, double complex dipole[3]) {
+  int found = 0;
+  for (const Mode *wave = waves; wave < waves + count; wave++) {
+    const double w = -cimag(wave->value);
+    if (w == 0 || (!any && fabs(fabs(w) - frequency) > 1e-9 * frequency))
+      continue;
+    const double complex g = gauss_of(magnetic, physics, wave, 1);
+    const double complex parts[] = {wave->sector.m ? g : 0, wave->sector.m ? I * g : 0,
+                                    wave->sector.m ? 0 : g};
+    for (int a = 0; a < 3; a++)
+      dipole[a] += w > 0 ? conj(parts[a]) : parts[a];
+    found++;
+  }
+  return found;
+}
+
+// Over time and the surface, B² has the mean Σ (l + 1)(g² + h²).
+static double surface_field(const Magnetic *magnetic, const Physics *physics, int count,
+                            const Mode *waves) {
+  double sum = 0;
+  for (const Mode *wave = waves; wave < waves + count; wave++)
+    for (int l = 1; l <= wave->sector.lmax; l++) {
+      const double complex g = gauss_of(magnetic, physics, wave, l);
+      sum += (l + 1) * (wave->sector.m            ? pow(cabs(g), 2)
+                        : cimag(wave->value) != 0 ? pow(cabs(g), 2) / 2
+                                                  : pow(creal(g), 2));
+    }
+  return shell_gauss_unit(magnetic) * sqrt(sum);
+}
+
+// In a scan, there is one frequency, and it is not the case's own.
+void shell_respond_magnetic(const void *data, const Physics *physics, int count, const Mode *waves,
+                            NacreValues *results) {
+  const Magnetic *magnetic = data;
+  for (int k = 0; k < magnetic->oscillating_count; k++) {
+    const ExternalField *external = &magnetic->oscillating[k];
+    double complex dipole[3] = {0};
+    if (!find_dipole(magnetic, physics, count, waves, external->angular_frequency, false, dipole))
+      find_dipole(magnetic, physics, count, waves, 0, true, dipole);
+    set_results(results, k, ratio(external, dipole));
+  }
+  nacre_values_set(results, "surface_field", surface_field(magnetic, physics, count, waves));
 }

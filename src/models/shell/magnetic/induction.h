@@ -12,3 +12,5 @@ void shell_plan_induction(const Magnetic *magnetic, NacrePlan *plan);
 // Hooks. They set A and δ, from those means or from the linear response.
 void shell_derive_induction(const void *data, const Shell *s, const NacreValues *means,
                             NacreValues *results);
+void shell_respond_magnetic(const void *data, const Physics *physics, int count,
+                            const struct Mode *waves, NacreValues *results);

@@ -41,6 +41,7 @@ typedef struct {
 
 // Refuses what is wrong with the external fields, and reads them.
 void shell_check_external_fields(NacreCase *c);
+bool shell_lists_steady_field(const NacreCase *c);
 void shell_read_external_fields(const NacreCase *c, const Physics *physics, Magnetic *magnetic);
 
 // Adds the forcing -∂B₀/∂t, once the walls are there.

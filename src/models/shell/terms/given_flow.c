@@ -86,7 +86,8 @@ static double *project(const double *plane, int nr, int colatitudes, int m, int 
   return sums;
 }
 
-// At the same height in the gap, from u_r = L W P_l0/r² or u_φ = √L Z P_l1/r.
+// From u_r = L W P_l0/r² or u_φ = √L Z P_l1/r. At another radius ratio, the horizontal flow at each
+// height in the gap is kept.
 static void set_potential(Shell *s, NacreFile *file, const Physics *its, int part) {
   const char *name = part == POLOIDAL ? "radial_flow" : "zonal_flow";
   int64_t shape[NACRE_MAX_DIMENSIONS];
@@ -110,7 +111,8 @@ static void set_potential(Shell *s, NacreFile *file, const Physics *its, int par
       continue;
     NACRE_SCOPED double *column = shell_alloc_panel(nr);
     for (int i = 0; i < nr; i++) {
-      const double scale = factor * pow(r[i] / sqrt(panel->l * (panel->l + 1.0)), 2 - m);
+      const double root = sqrt(panel->l * (panel->l + 1.0));
+      const double scale = factor * r[i] / root * (part == POLOIDAL ? at[i] / root : 1);
       for (int j = 0; j < its_nr; j++)
         column[(ptrdiff_t)i * panel->width] +=
             scale * nacre_matrix_row(to_grid, i)[j] * harmonics[(panel->l - m) * its_nr + j];

@@ -14,6 +14,7 @@
 #include "models/shell/magnetic/induction.h"
 #include "models/shell/magnetic/products.h"
 #include "models/shell/terms/given_flow.h"
+#include "models/shell/terms/spin.h"
 #include "models/shell/terms/terms.h"
 #include "nacre/text.h"
 
@@ -101,17 +102,43 @@ static void check_ocean(NacreCase *c) {
   }
 }
 
+// The first key that moves a wall across itself or, with `along`, in any way. Otherwise NULL.
+static const char *find_motion(const NacreCase *c, int wall, bool along) {
+  static const char *const names[] = {"tide", "eccentricity_tide", "obliquity_tide",
+                                      "spin", "inertia",           "libration.amplitude"};
+  for (size_t k = 0; k < (along ? NACRE_COUNT(names) : 3); k++)
+    if (nacre_case_has(c, "%s.%s", shell_wall_names[wall], names[k]))
+      return names[k];
+  return NULL;
+}
+
+// Where the fluid slips across the field on a conductor, the two have different emfs, and a sheet
+// of current would flow. A perfect conductor has field through it only if that is steady and
+// external.
+static void check_conductors(NacreCase *c) {
+  for (int w = INNER; w <= OUTER; w++) {
+    const char *wall = shell_wall_names[w];
+    NACRE_SCOPED char *key = nacre_format("%s.magnetic", wall);
+    const bool threaded = nacre_case_is(c, key, "perfect_conductor") && shell_lists_steady_field(c);
+    if (!threaded && !nacre_case_is(c, key, "conducting"))
+      continue;
+    const char *reason = threaded ? ", since a steady external field passes through it" : "";
+    const char *motion = find_motion(c, w, threaded);
+    if (!shell_has_no_slip(c, w))
+      nacre_case_refuse(c, key, "needs %s.velocity to be no_slip%s", wall, reason);
+    if (motion)
+      nacre_case_refuse(c, key, "cannot go with %s.%s%s", wall, motion, reason);
+  }
+}
+
 static void check_core(NacreCase *c) {
   const char *own[] = {"inner.conductivity", "grid.core_modes"};
   const bool conducts = nacre_case_is(c, "inner.magnetic", "conducting");
   for (size_t k = 0; k < NACRE_COUNT(own); k++)
     if (has(c, own[k]) && !conducts)
       nacre_case_refuse(c, own[k], "has no effect unless inner.magnetic is conducting");
-  if (!conducts)
-    return;
-  if (!shell_has_no_slip(c, INNER))
-    nacre_case_refuse(c, "inner.magnetic", "needs inner.velocity to be no_slip");
-  nacre_case_derive(c, "inner.conductivity", "1");
+  if (conducts)
+    nacre_case_derive(c, "inner.conductivity", "1");
 }
 
 static void check(NacreCase *c) {
@@ -131,6 +158,7 @@ static void check(NacreCase *c) {
   nacre_case_derive(c, "outer.magnetic", "insulating");
   check_ocean(c);
   check_core(c);
+  check_conductors(c);
   shell_check_external_fields(c);
 }
 
@@ -170,13 +198,18 @@ static void read_scales(const NacreCase *c, const Physics *physics, Magnetic *ma
                          shell_real_or_zero(c, "output", "altitude_si") / depth;
 }
 
-// N modes resolve a skin of about 4/N² of the core's radius.
-static void read_core(const NacreCase *c, const Physics *physics, Magnetic *magnetic) {
+static double fastest_frequency(const Magnetic *magnetic) {
   double frequency = 0;
   for (int k = 0; k < magnetic->oscillating_count; k++)
     frequency = fmax(frequency, magnetic->oscillating[k].angular_frequency);
+  return frequency;
+}
+
+// N modes resolve a skin of about 4/N² of the core's radius.
+static void read_core(const NacreCase *c, const Physics *physics, Magnetic *magnetic) {
   magnetic->core_diffusivity = magnetic->diffusivity / nacre_case_real(c, "inner.conductivity");
-  const double skins = physics->radius[INNER] * sqrt(frequency / magnetic->core_diffusivity);
+  const double skins =
+      physics->radius[INNER] * sqrt(fastest_frequency(magnetic) / magnetic->core_diffusivity);
   magnetic->core_modes =
       (int)nacre_case_number_or(c, "grid.core_modes", fmin(fmax(16, 3 * sqrt(skins)), 256));
 }
@@ -213,9 +246,11 @@ static Field field_of(const NacreCase *c, Physics *physics, const Magnetic *magn
 }
 
 // The linear problem has the force of a steady field along z. One that oscillates is a forcing.
+// It lacks that field's torque on a free core.
 static bool has_linear_force(const NacreCase *c, const Magnetic *magnetic) {
-  return magnetic->steady[0] == 0 && magnetic->steady[1] == 0 &&
-         (!magnetic->oscillating_count || shell_task_is(c, "response"));
+  const bool free_core = magnetic->core_modes && shell_wall_inertia(magnetic->physics, INNER) > 0;
+  return !(free_core && shell_has_steady_field(magnetic)) && magnetic->steady[0] == 0 &&
+         magnetic->steady[1] == 0 && (!magnetic->oscillating_count || shell_task_is(c, "response"));
 }
 
 // Currents exert no net torque on themselves.
@@ -236,11 +271,26 @@ static void add_kernel(const NacreCase *c, Physics *physics, const Magnetic *mag
   nacre_physics_add_kernel(physics, kernel);
 }
 
+// An oscillating field has a skin, and a steady one makes Hartmann layers on no-slip walls.
+// Chebyshev points have (2/π) nr √δ of them in a layer δ.
+static void size_grid(const void *data, NacreCase *c, const Physics *physics, double *nr,
+                      double *lmax) {
+  (void)c, (void)lmax;
+  const Magnetic *magnetic = data;
+  const double *b = magnetic->steady;
+  double square = fastest_frequency(magnetic) / (2 * magnetic->diffusivity); // 1/δ²
+  if (!magnetic->kinematic && (physics->no_slip[INNER] || physics->no_slip[OUTER]))
+    square = fmax(square, (b[0] * b[0] + b[1] * b[1] + b[2] * b[2]) * magnetic->lorentz /
+                              magnetic->diffusivity);
+  *nr = fmax(*nr, 3 * M_PI_2 * pow(square, 0.25));
+}
+
 static void add_hooks(Physics *physics, const Magnetic *magnetic) {
   const MeanMap map = {SHELL_RADIAL_MAP, "radial field of the currents on the outer wall",
                        shell_gauss_units(magnetic, physics)};
   Hooks hooks = {.data = magnetic,
                  .check_inputs = shell_check_magnetic_start,
+                 .size_grid = size_grid,
                  .start = shell_start_magnetic,
                  .wall_rates = magnetic->core_modes ? shell_turn_core : NULL,
                  .series = shell_put_magnetic_series,
@@ -251,6 +301,7 @@ static void add_hooks(Physics *physics, const Magnetic *magnetic) {
     hooks.fill_maps = shell_fill_radial_map;
     hooks.map_count = 1;
     hooks.maps = nacre_physics_keep(physics, &map, sizeof map);
+    hooks.respond = shell_respond_magnetic;
     hooks.finish = shell_finish_gauss;
   }
   shell_add_hooks(physics, nacre_physics_keep(physics, &hooks, sizeof hooks));
