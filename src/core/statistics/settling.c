@@ -8,7 +8,7 @@
 #include <math.h>
 
 // Shares of the quantity's scale.
-static const double ROUND_OFF = 1e-7, CONVERGED = 5e-4, NARROW = 8e-3;
+static const double ROUND_OFF = 1e-7, CONVERGED = 5e-4, NARROW = 5e-3;
 // The share of its peak that is left of one that has died away.
 static const double VANISHED = 1e-4;
 // The least number of independent samples in a window of fluctuations, and of intervals.
