@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from typing import Any
 
 from .files import File
 from .folders import Run, Sweep
 
-SYMBOLS = {"nu": "ν", "Delta ": "Δ", "^2": "²", "^3": "³", "^4": "⁴"}
+SYMBOLS = {"nu": "ν", "Delta ": "Δ", "^2": "²", "^3": "³", "^4": "⁴", "sqrt": "√",
+           "rho mu eta ": "ρμη", "Omega": "Ω"}
 FAILURES = {"resolved": "NOT resolved", "settled": "NOT settled", "converged": "NOT converged",
             "fits": "does NOT fit the data"}
 
@@ -26,7 +28,8 @@ def plain(text: object) -> str:
 def label(name: str, units: str = "1") -> str:
     for word, symbol in SYMBOLS.items():
         units = units.replace(word, symbol)
-    words = name if name.startswith("u_") else name.removesuffix("_si").replace("_", " ")
+    bare = re.sub(r"_si$|_(km|mm_per_year)(?=_|$)", "", name)
+    words = name if name.startswith(("u_", "B_", "b_")) else bare.replace("_", " ")
     return plain(words if units == "1" else f"{words} ({units})")
 
 

@@ -156,7 +156,8 @@ def surface_map(run: Run, field: str | None = None, time: float | None = None,
     instant = time is not None or height is not None
     name = field or ("u_r" if instant else "heat_flux_outer")
     file = run.snapshot(time) if instant else mean_or_snapshot(run, name, "theta", "phi")
-    if "average_from" in file.attributes:
+    is_map = height is None and name in file and tuple(file[name].axes) == ("theta", "phi")
+    if "average_from" in file.attributes or is_map:
         data, title = file.field(name, "theta", "phi").read(), when(file)
     else:
         height = 0.5 if height is None else height
