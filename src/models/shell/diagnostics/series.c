@@ -81,9 +81,6 @@ static void list_series(Series series, const Physics *physics, const Shell *s,
                      physics->series[k].units, totals->series[k]);
   shell_put_series(series, "dissipation", "volume mean of viscous dissipation", power,
                    flow->dissipation);
-  if (physics->wall_power)
-    shell_put_series(series, physics->wall_power, "power of the walls, per volume", power,
-                     flow->wall_power);
   shell_put_series(series, "angular_momentum_x", "volume mean of r x u, towards longitude 0", "nu",
                    t->momentum[0]);
   shell_put_series(series, "angular_momentum_y", "volume mean of r x u, towards 90 east", "nu",
