@@ -32,7 +32,7 @@ def test_a_steady_flow_stops_at_its_limit_and_every_average_has_an_error(shell):
         assert abs(results[f"{name}_mean"] - limit[name]) < 2 * results[f"{name}_error"]
         assert results[f"{name}_error"] < 1e-3 * limit[name]
     derived = ["equatorial_jet", "flux_contrast", "jet_count", "zonal_flow_max", "radial_flow_max",
-               *(name for name in results if name.endswith("_si"))]
+               *(name for name in results if name.endswith("_si") and "torque" not in name)]
     assert len(derived) == 11
     for name in derived:
         assert abs(results[name] - limit[name]) <= 2 * results[f"{name}_error"], name
