@@ -46,6 +46,7 @@ typedef struct NacreKey {
   // Those of a formula, between spaces. With them, a real, a choice or a list of records takes a
   // formula in place of its usual value. `range` bounds only a formula that has no variable in it.
   const char *variables;
+  bool may_change; // On resuming, as the keys under time and output may.
 } NacreKey;
 
 typedef struct NacreCase NacreCase;

@@ -142,7 +142,10 @@ int nacre_layout_width(int modes) {
 }
 
 void nacre_layout_place(NacreLayout *layout, int rank) {
-  layout->radial_rank = rank / layout->order_ranks;
+  layout->idle = rank >= layout->radial_ranks * layout->order_ranks;
+  layout->radial_rank = layout->idle ? layout->radial_ranks : rank / layout->order_ranks;
+  if (layout->idle)
+    return;
   layout->order_rank = rank % layout->order_ranks;
   int degrees = nacre_layout_degree_count(layout, layout->radial_rank);
   int all_modes = nacre_layout_modes(layout, layout->radial_rank, layout->order_rank);

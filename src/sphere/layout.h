@@ -46,6 +46,7 @@ typedef struct {
   int radial_ranks, order_ranks;
 
   // This rank's part, after nacre_layout_place.
+  bool idle; // It is beyond the grid of ranks, and has nothing.
   int radial_rank, order_rank;
   int panel_count;
   NacrePanel *panels;
@@ -59,10 +60,7 @@ void nacre_layout_destroy(NacreLayout *layout);
 // Chooses the fastest grid of at most `ranks` ranks. The rest are to stay idle.
 void nacre_layout_choose_ranks(NacreLayout *layout, int ranks);
 
-// Chooses the fastest grid of exactly `ranks` ranks, a count that the function above gave.
-void nacre_layout_use_ranks(NacreLayout *layout, int ranks);
-
-// Fills in the part of `rank`, from 0 to radial_ranks × order_ranks - 1.
+// Fills in the part of `rank`. Those from radial_ranks × order_ranks on are idle.
 void nacre_layout_place(NacreLayout *layout, int rank);
 
 // The most ranks that make sense for this resolution.

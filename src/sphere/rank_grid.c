@@ -112,9 +112,7 @@ static bool choose(NacreLayout *layout, int fewest, int ranks) {
 void nacre_layout_choose_ranks(NacreLayout *layout, int ranks) {
   for (int fewest = ranks - ranks / 10; !choose(layout, fewest, ranks);)
     fewest -= 1 + fewest / 10;
-  nacre_layout_use_ranks(layout, layout->radial_ranks * layout->order_ranks);
-}
-
-void nacre_layout_use_ranks(NacreLayout *layout, int ranks) {
-  choose(layout, ranks, ranks);
+  // Asking for just the ranks that it uses must give the same grid.
+  if (layout->radial_ranks * layout->order_ranks < ranks)
+    nacre_layout_choose_ranks(layout, layout->radial_ranks * layout->order_ranks);
 }

@@ -26,26 +26,33 @@ NacreTransform *nacre_transform_create(MPI_Comm comm, const NacreLayout *layout,
   bool single = layout->sphere.single;
   t->layout = layout;
   t->rings = nacre_rings_create(layout->rings);
-  t->modes = nacre_mode_transpose_create(comm, layout);
-  t->entries = nacre_ring_transpose_create(comm, layout);
-  t->pack = single ? &nacre_pack_single : &nacre_pack_double;
-  t->legendre = single ? &nacre_legendre_single : &nacre_legendre_double;
-  t->fourier = single ? &nacre_fourier_single : &nacre_fourier_double;
-  t->legendre_data = t->legendre->create(layout, t->rings, &t->modes, &t->entries);
-  t->fourier_data = t->fourier->create(layout, t->rings, &t->entries);
   t->timers = timers;
   t->synthesis_time = nacre_timers_stage(timers, "synthesis");
   t->fourier_time = nacre_timers_stage(timers, "fourier");
   t->analysis_time = nacre_timers_stage(timers, "analysis");
   t->transpose_time = nacre_timers_stage(timers, "transpose");
+  MPI_Comm working;
+  MPI_Comm_split(comm, layout->idle ? MPI_UNDEFINED : 0, 0, &working);
+  if (layout->idle)
+    return t;
+  t->modes = nacre_mode_transpose_create(working, layout);
+  t->entries = nacre_ring_transpose_create(working, layout);
+  MPI_Comm_free(&working);
+  t->pack = single ? &nacre_pack_single : &nacre_pack_double;
+  t->legendre = single ? &nacre_legendre_single : &nacre_legendre_double;
+  t->fourier = single ? &nacre_fourier_single : &nacre_fourier_double;
+  t->legendre_data = t->legendre->create(layout, t->rings, &t->modes, &t->entries);
+  t->fourier_data = t->fourier->create(layout, t->rings, &t->entries);
   return t;
 }
 
 void nacre_transform_destroy(NacreTransform *t) {
-  t->legendre->destroy(t->legendre_data);
-  t->fourier->destroy(t->fourier_data);
-  nacre_mode_transpose_destroy(&t->modes);
-  nacre_ring_transpose_destroy(&t->entries);
+  if (t->legendre) {
+    t->legendre->destroy(t->legendre_data);
+    t->fourier->destroy(t->fourier_data);
+    nacre_mode_transpose_destroy(&t->modes);
+    nacre_ring_transpose_destroy(&t->entries);
+  }
   free(t->rings);
   free(t);
 }
@@ -90,8 +97,7 @@ void nacre_transform_run(NacreTransform *t, const NacrePass *pass) {
   const NacreLayout *layout = t->layout;
   int first = nacre_layout_first_row(layout, layout->radial_rank);
   int end = nacre_layout_first_row(layout, layout->radial_rank + 1);
-  if (end > pass->rows)
-    end = pass->rows;
+  end = layout->idle ? 0 : end < pass->rows ? end : pass->rows;
   int most_rows = nacre_layout_rows(layout, 0);
   if (most_rows > pass->rows)
     most_rows = pass->rows;
@@ -100,7 +106,8 @@ void nacre_transform_run(NacreTransform *t, const NacrePass *pass) {
   NacreTimers *timers = pass->product_count ? t->timers : NULL;
   // The other stages nest in this one, which so gets the transposes and the waiting.
   nacre_timers_begin(timers, t->transpose_time);
-  nacre_mode_transpose_run(&t->modes, true, &t->traffic);
+  if (!layout->idle)
+    nacre_mode_transpose_run(&t->modes, true, &t->traffic);
   for (int batch = 0; batch * layout->batch < most_rows; batch++, first += layout->batch) {
     int rows = end - first < layout->batch ? end - first : layout->batch;
     if (rows > 0)
@@ -108,7 +115,7 @@ void nacre_transform_run(NacreTransform *t, const NacrePass *pass) {
     if (pass->batch_done)
       pass->batch_done(pass->context, first, rows > 0 ? rows : 0);
   }
-  if (pass->product_count)
+  if (pass->product_count && !layout->idle)
     nacre_mode_transpose_run(&t->modes, false, &t->traffic);
   nacre_timers_end(timers, t->transpose_time);
 }

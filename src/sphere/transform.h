@@ -77,7 +77,8 @@ typedef struct {
 
 typedef struct NacreTransform NacreTransform;
 
-// Collective. `comm` has the layout's ranks, and the placed layout outlives the transform.
+// Collective. `comm` has the layout's ranks and any idle ones, and the placed layout outlives the
+// transform.
 NacreTransform *nacre_transform_create(MPI_Comm comm, const NacreLayout *layout,
                                        NacreTimers *timers);
 void nacre_transform_destroy(NacreTransform *transform);

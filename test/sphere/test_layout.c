@@ -20,7 +20,7 @@ TEST(every_mode_has_one_owner) {
     int *owners = nacre_alloc(modes, sizeof *owners);
     for (int rank = 0; rank < ranks; rank++) {
       NacreLayout layout = nacre_layout_create(sphere);
-      nacre_layout_use_ranks(&layout, ranks);
+      nacre_layout_choose_ranks(&layout, ranks);
       assert_int_equal(layout.radial_ranks, whole.radial_ranks);
       nacre_layout_place(&layout, rank);
       for (const NacrePanel *p = layout.panels; p < layout.panels + layout.panel_count; p++)

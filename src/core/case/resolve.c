@@ -215,7 +215,8 @@ void nacre_case_require_same(NacreCase *c, const NacreCase *stored) {
     nacre_set_error(&c->refusal, "%s", stored->refusal);
   const NacreKey *key;
   for (size_t i = 0; !c->refusal && (key = nacre_key_at(c->model, i)); i++)
-    if (!nacre_name_within(key->name, "time") && !nacre_name_within(key->name, "output"))
+    if (!key->may_change && !nacre_name_within(key->name, "time") &&
+        !nacre_name_within(key->name, "output"))
       require_same_value(c, stored, key->name);
 }
 

@@ -22,6 +22,13 @@ void nacre_run_fail(NacreRun *run, const char *format, ...) {
   nacre_set_error(&nacre_work_of(run)->error, "%s", text);
 }
 
+double nacre_run_memory(NacreRun *run) {
+  const NacreWork *work = nacre_work_of(run);
+  const NacreNodeMemory node = work->job->memory;
+  const double working = fmin(node.ranks, (double)work->plan.ranks * work->job->runs_at_once);
+  return fmin(node.bytes / working, node.bytes_per_process);
+}
+
 static void note_stop_reasons(NacreWork *work) {
   work->stop_reasons |= nacre_job_stop_reasons(work->job, work->shown.comm, work->wall_limit, 0);
 }

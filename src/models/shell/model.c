@@ -6,7 +6,6 @@
 #include "models/shell/diagnostics/regrid_sums.h"
 #include "models/shell/diagnostics/series.h"
 #include "models/shell/diagnostics/settling.h"
-#include "models/shell/diagnostics/verdict.h"
 #include "models/shell/files/checkpoint.h"
 #include "models/shell/files/grid_file.h"
 #include "models/shell/files/view.h"
@@ -14,6 +13,9 @@
 #include "models/shell/linear/tasks.h"
 #include "models/shell/physics/critical.h"
 #include "models/shell/plan.h"
+#include "models/shell/resolution/control.h"
+#include "models/shell/resolution/step_error.h"
+#include "models/shell/resolution/verdict.h"
 #include "models/shell/start/initial.h"
 #include "models/shell/step/acceleration.h"
 #include "models/shell/step/nonlinear.h"
@@ -26,9 +28,27 @@ static void *create(NacreRun *run) {
   return s;
 }
 
+static double step_limit(void *self) {
+  Shell *s = self;
+  shell_control_grid(s);
+  return s->control.step_factor * shell_step_limit(s);
+}
+
+// A grid that cannot be refined ends the run here, so that it gets a checkpoint before it fails.
 static void step(void *self, double time, double dt) {
-  shell_accelerate(self, time, dt);
-  shell_step(self, time, dt);
+  Shell *s = self;
+  s->run->step_abandoned = s->obstacle;
+  if (s->obstacle)
+    return;
+  shell_accelerate(s, time, dt);
+  shell_judged_step(s, time, dt);
+}
+
+static void diagnose(void *self, NacreValues *values, double *const *fields) {
+  const Shell *s = self;
+  shell_diagnose(self, values, fields);
+  nacre_values_set(values, "nr", s->layout.sphere.nr);
+  nacre_values_set(values, "lmax", s->layout.sphere.lmax);
 }
 
 static void destroy(void *self) {
@@ -55,6 +75,8 @@ static void finish(void *self, const double *const *means, NacreFile *file) {
     shell_report_means(s, means, file);
   shell_report_regime(s->run);
   shell_judge_resolution(s, means);
+  if (s->obstacle)
+    nacre_run_fail(s->run, "%s. The same folder then goes on from here", s->obstacle);
 }
 
 static const char *blow_up_cause(void *self) {
@@ -90,9 +112,9 @@ const NacreModel nacre_shell = {
     .start = shell_start,
     .save = shell_save,
     .load = shell_load,
-    .step_limit = shell_step_limit,
+    .step_limit = step_limit,
     .step = step,
-    .diagnose = shell_diagnose,
+    .diagnose = diagnose,
     .snapshot = shell_snapshot,
     .derive = shell_derive,
     .unsettled = shell_unsettled,

@@ -4,10 +4,11 @@
 #include "models/shell/diagnostics/derived.h"
 #include "models/shell/diagnostics/measure.h"
 #include "models/shell/diagnostics/series.h"
-#include "models/shell/diagnostics/verdict.h"
 #include "models/shell/linear/response_task.h"
 #include "models/shell/linear/tasks.h"
 #include "models/shell/physics/critical.h"
+#include "models/shell/resolution/sizes.h"
+#include "models/shell/resolution/verdict.h"
 #include "models/shell/start/eigenmode.h"
 #include "models/shell/step/implicit.h"
 #include "models/shell/step/implicit_coriolis.h"
@@ -15,6 +16,7 @@
 #include "models/shell/step/sources.h"
 #include "models/shell/step/stepper.h"
 #include "models/shell/terms/terms.h"
+#include "nacre/text.h"
 
 #include <math.h>
 
@@ -27,67 +29,141 @@ static double output_memory(const NacreLayout *layout, int variables) {
          fmin(3 * fmax(batch, field), NACRE_FILE_BUFFER_BYTES);
 }
 
-static void plan_ranks(const NacreCase *c, const NacreLayout *layout, const Physics *physics,
-                       NacrePlan *plan) {
-  const Scheme *scheme = shell_scheme(c);
-  double most_factors = 0;
-  const int ranks = layout->radial_ranks * layout->order_ranks, fields = physics->variable_count;
-  NacreLoad most = {0}, sum = {0};
-  for (int rank = 0; rank < ranks; rank++) {
-    NacreLoad load = nacre_layout_load(layout, rank);
-    double stepper = shell_stepper_memory(c, physics, load.field_bytes) +
-                     shell_implicit_memory(layout, fields, rank / layout->order_ranks) +
-                     load.field_bytes * (shell_source_fields(physics) +
-                                         (double)physics->imposed_rows / layout->sphere.nr);
-    double factors = shell_coriolis_is_implicit(c) ? shell_coriolis_memory(layout, rank) : 0;
-    most_factors = fmax(most_factors, factors);
-    most.memory = fmax(most.memory, load.memory + stepper + factors);
-    most.work = fmax(most.work, load.work);
-    most.bytes = fmax(most.bytes, load.bytes);
-    most.messages = fmax(most.messages, load.messages);
-    sum.work += load.work;
-    sum.bytes += load.bytes;
-    sum.messages += load.messages;
+NacreLayout shell_layout(const NacreCase *c, const Physics *physics, GridSize size, int ranks) {
+  NacreLayout layout =
+      nacre_layout_create(shell_sphere(c, physics, size.of[IN_RADIUS], size.of[IN_DEGREE]));
+  if (shell_coriolis_is_implicit(c))
+    layout.order_ranks = (int)fmin(ranks, fmin(layout.orders, layout.rings));
+  else
+    nacre_layout_choose_ranks(&layout, ranks);
+  return layout;
+}
+
+// The most that any rank has, and the sum over all of them.
+typedef struct {
+  NacreLoad most, sum;
+  double factors; // The most bytes of an implicit Coriolis force.
+  int ranks;
+} Loads;
+
+static Loads find_loads(const NacreCase *c, const Physics *physics, const NacreLayout *layout) {
+  const int variables = physics->variable_count;
+  Loads loads = {.ranks = layout->radial_ranks * layout->order_ranks};
+  // Sources, the walls' data, and the copy on which a step is judged.
+  const double more_fields =
+      shell_source_fields(physics) + (double)physics->imposed_rows / layout->sphere.nr;
+  const double copies = nacre_case_number_or(c, "time.steps", INFINITY) <= 8
+                            ? 0
+                            : variables * (1 + shell_scheme(c)->keeps_tendency);
+  for (int rank = 0; rank < loads.ranks; rank++) {
+    const NacreLoad load = nacre_layout_load(layout, rank);
+    const double factors = shell_coriolis_is_implicit(c) ? shell_coriolis_memory(layout, rank) : 0;
+    loads.factors = fmax(loads.factors, factors);
+    loads.most.memory =
+        fmax(loads.most.memory,
+             load.memory + factors + load.field_bytes * more_fields +
+                 shell_stepper_memory(c, physics, load.field_bytes) +
+                 shell_implicit_memory(layout, variables, rank / layout->order_ranks));
+    loads.most.field_bytes = fmax(loads.most.field_bytes, load.field_bytes);
+    loads.most.work = fmax(loads.most.work, load.work);
+    loads.most.bytes = fmax(loads.most.bytes, load.bytes);
+    loads.most.messages = fmax(loads.most.messages, load.messages);
+    loads.sum.work += load.work;
+    loads.sum.bytes += load.bytes;
+    loads.sum.messages += load.messages;
   }
-  double operators = 8.0 * (3 * fields + 8) * pow(layout->sphere.nr, 2);
-  nacre_plan_memory(plan,
-                    most.memory + operators +
-                        fmax(output_memory(layout, fields), shell_linear_start_memory(c, physics)) +
-                        8.0 * NACRE_AVERAGE_COPIES * shell_details_size(layout, physics));
-  nacre_plan_use_ranks(plan, ranks);
-  if (most_factors > 0)
-    nacre_plan_note(plan, "implicit Coriolis: %.1f MB of that memory", most_factors / 1e6);
+  const double for_a_while =
+      fmax(fmax(output_memory(layout, variables), copies * loads.most.field_bytes),
+           shell_linear_start_memory(c, physics));
+  loads.most.memory += 8.0 * (3 * variables + 8) * pow(layout->sphere.nr, 2) + for_a_while +
+                       8.0 * NACRE_AVERAGE_COPIES * shell_details_size(layout, physics);
+  return loads;
+}
+
+static Loads loads_of(const NacreCase *c, const Physics *physics, GridSize size, int ranks) {
+  NacreLayout layout = shell_layout(c, physics, size, ranks);
+  const Loads loads = find_loads(c, physics, &layout);
+  nacre_layout_destroy(&layout);
+  return loads;
+}
+
+double shell_grid_memory(const NacreCase *c, const Physics *physics, GridSize size, int ranks) {
+  return loads_of(c, physics, size, ranks).most.memory;
+}
+
+static void note_layout(const NacreCase *c, const NacreLayout *layout, Loads loads,
+                        NacrePlan *plan) {
+  const int stages = shell_scheme(c)->stages;
+  nacre_plan_note(plan, "grid: %d x %d x %d, to degree %d", layout->sphere.nr, 2 * layout->rings,
+                  layout->longitudes, layout->sphere.lmax);
+  if (loads.factors > 0)
+    nacre_plan_note(plan, "implicit Coriolis: %.1f MB of that memory", loads.factors / 1e6);
   nacre_plan_note(plan, "rank grid: %d in radius x %d in order", layout->radial_ranks,
                   layout->order_ranks);
   nacre_plan_note(plan, "load balance: %.3f (mean work over the most)",
-                  sum.work / ranks / most.work);
+                  loads.sum.work / loads.ranks / loads.most.work);
   nacre_plan_note(plan, "bytes per step: %.0f in all, at most %.0f from one rank",
-                  scheme->stages * sum.bytes, scheme->stages * most.bytes);
+                  stages * loads.sum.bytes, stages * loads.most.bytes);
   nacre_plan_note(plan, "messages per step: %.0f in all, at most %.0f from one rank",
-                  scheme->stages * sum.messages, scheme->stages * most.messages);
+                  stages * loads.sum.messages, stages * loads.most.messages);
+}
+
+static GridSize scaled(const GridSizes *sizes, double factor) {
+  GridSize size;
+  for (int d = IN_RADIUS; d <= IN_DEGREE; d++)
+    size.of[d] =
+        (int)fmin(fmax(shell_round_size(d, factor * sizes->expected.of[d]), sizes->least.of[d]),
+                  sizes->most.of[d]);
+  return size;
+}
+
+static void note_range(const NacreCase *c, const Physics *physics, const GridSizes *sizes,
+                       int ranks, NacrePlan *plan) {
+  nacre_plan_note(plan,
+                  "the grid follows the flow: it starts at %d radii and degree %d, and the plan is "
+                  "for the likeliest",
+                  sizes->first.of[IN_RADIUS], sizes->first.of[IN_DEGREE]);
+  for (int k = 0; k < 2; k++) {
+    const GridSize size = scaled(sizes, k ? 1.5 : 0.6);
+    const Loads loads = loads_of(c, physics, size, ranks);
+    NACRE_SCOPED char *memory = nacre_bytes_text(loads.most.memory);
+    nacre_plan_note(plan, "%s likely: %d radii and degree %d, with %s a rank and %.2g Gflop a step",
+                    k ? "largest" : "smallest", size.of[IN_RADIUS], size.of[IN_DEGREE], memory,
+                    shell_scheme(c)->stages * loads.sum.work / 1e9);
+  }
+}
+
+static void plan_grid(NacreCase *c, const Physics *physics, int ranks, NacrePlan *plan) {
+  const GridSizes sizes = shell_grid_sizes(c, physics);
+  const bool adapts = sizes.adapts[IN_RADIUS] || sizes.adapts[IN_DEGREE];
+  const GridSize largest = scaled(&sizes, 1.5);
+  NacreLayout layout = shell_layout(c, physics, largest, 1);
+  const int most = nacre_layout_most_ranks(&layout);
+  nacre_layout_destroy(&layout);
+  if (ranks > most) {
+    nacre_case_refuse(
+        c, NULL, "%d ranks are too many for nr = %d and lmax = %d: any count from 1 to %d works",
+        ranks, largest.of[IN_RADIUS], largest.of[IN_DEGREE], most);
+    return;
+  }
+  layout = shell_layout(c, physics, sizes.expected, ranks);
+  const Loads loads = find_loads(c, physics, &layout);
+  nacre_plan_memory(plan, loads.most.memory);
+  nacre_plan_use_ranks(plan, adapts ? ranks : loads.ranks);
+  nacre_plan_note(plan, "ekman: %.6g (ekman_2omega: %.6g)", 1 / physics->rotation,
+                  0.5 / physics->rotation);
+  if (adapts)
+    note_range(c, physics, &sizes, ranks, plan);
+  note_layout(c, &layout, loads, plan);
+  nacre_layout_destroy(&layout);
 }
 
 static void plan_evolution(NacreCase *c, int ranks, NacrePlan *plan) {
   SCOPED_PHYSICS *physics = shell_physics_create(c);
-  NacreLayout layout = nacre_layout_create(shell_sphere(c, physics));
-  int most = nacre_layout_most_ranks(&layout);
-  if (ranks > most) {
-    nacre_case_refuse(
-        c, NULL, "%d ranks are too many for nr = %d and lmax = %d: any count from 1 to %d works",
-        ranks, layout.sphere.nr, layout.sphere.lmax, most);
-  } else {
-    if (shell_coriolis_is_implicit(c))
-      layout.order_ranks = (int)fmin(ranks, fmin(layout.orders, layout.rings));
-    else
-      nacre_layout_choose_ranks(&layout, ranks);
-    nacre_plan_note(plan, "ekman: %.6g (ekman_2omega: %.6g)", 1 / physics->rotation,
-                    0.5 / physics->rotation);
-    nacre_plan_note(plan, "grid: %d x %d x %d, to degree %d", layout.sphere.nr, 2 * layout.rings,
-                    layout.longitudes, layout.sphere.lmax);
-    plan_ranks(c, &layout, physics, plan);
-  }
-  nacre_layout_destroy(&layout);
+  plan_grid(c, physics, ranks, plan);
   shell_plan_series(physics, plan);
+  nacre_plan_progress(plan, "nr", "radial points", "1");
+  nacre_plan_progress(plan, "lmax", "highest degree", "1");
   shell_plan_derived(c, physics, plan);
   shell_plan_verdict(plan);
   nacre_plan_result(plan, "ekman");

@@ -2,6 +2,8 @@
 
 #include "models/shell/diagnostics/measure.h"
 #include "models/shell/diagnostics/settling.h"
+#include "models/shell/plan.h"
+#include "models/shell/resolution/sizes.h"
 #include "models/shell/step/cfl.h"
 #include "models/shell/step/couplings.h"
 #include "models/shell/step/implicit.h"
@@ -14,16 +16,27 @@
 #include <stdlib.h>
 
 Shell *shell_create(NacreRun *run) {
-  const NacreCase *c = run->input;
   Shell *s = nacre_alloc(1, sizeof *s);
   s->run = run;
-  s->physics = shell_physics_create(c);
-  s->layout = nacre_layout_create(shell_sphere(c, s->physics));
-  if (shell_coriolis_is_implicit(c))
-    s->layout.order_ranks = nacre_ranks(run->comm);
-  else
-    nacre_layout_use_ranks(&s->layout, nacre_ranks(run->comm));
-  nacre_layout_place(&s->layout, nacre_rank(run->comm));
+  s->physics = shell_physics_create(run->input);
+  s->sizes = nacre_alloc(1, sizeof *s->sizes);
+  *s->sizes = shell_grid_sizes(run->input, s->physics);
+  s->control.step_factor = 1;
+  shell_build_grid(s, s->sizes->least);
+  return s;
+}
+
+void shell_destroy(Shell *s) {
+  shell_release_grid(s);
+  shell_physics_destroy(s->physics);
+  free(s->sizes);
+  free(s->obstacle);
+  free(s);
+}
+
+void shell_build_grid(Shell *s, GridSize size) {
+  s->layout = shell_layout(s->run->input, s->physics, size, nacre_ranks(s->run->comm));
+  nacre_layout_place(&s->layout, nacre_rank(s->run->comm));
   s->operators = shell_operators_create(s->physics, s->layout.sphere.nr);
 
   s->state = nacre_alloc(s->physics->variable_count, sizeof *s->state);
@@ -37,7 +50,7 @@ Shell *shell_create(NacreRun *run) {
   s->wall_solver = shell_wall_solver_create(s);
   s->stepper = shell_stepper_create(s);
   s->diagnostics = shell_diagnostics_create(s);
-  return s;
+  s->cfl = NULL;
 }
 
 void shell_prepare(Shell *s) {
@@ -48,8 +61,8 @@ void shell_prepare(Shell *s) {
   shell_borrow_transform(s);
 }
 
-void shell_destroy(Shell *s) {
-  if (s->cfl) { // A start that was refused never got so far.
+void shell_release_grid(Shell *s) {
+  if (s->cfl) { // It has been prepared.
     shell_cfl_destroy(s->cfl);
     shell_sources_destroy(s->sources);
     shell_couplings_destroy(s->couplings);
@@ -66,6 +79,4 @@ void shell_destroy(Shell *s) {
   free(s->on_walls);
   shell_operators_destroy(&s->operators);
   nacre_layout_destroy(&s->layout);
-  shell_physics_destroy(s->physics);
-  free(s);
 }

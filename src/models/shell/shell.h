@@ -7,6 +7,27 @@
 #include "models/shell/step/operators.h"
 #include "sphere/transform.h"
 
+// A grid's nr and lmax.
+enum { IN_RADIUS, IN_DEGREE };
+typedef struct {
+  int of[2];
+} GridSize;
+
+// What the choices of grid and step remember: see resolution/. Checkpoints keep it as it lies, so
+// all are doubles, and a new member needs a new format.
+enum { SLOW_QUANTITIES = 3 };
+typedef struct {
+  double step_factor, step_error, next_try; // The share of the stable step to take, and why.
+  double tried_at, step_tail; // The last try, and the radial error that the step then caused.
+  double next_look, wait, last_energy; // The next step at which to look at the spectra.
+  double least_lmax;                   // That holds the walls' patterns.
+  double smoothed[2];                  // Each direction's error, over the last few looks.
+  double calm_since[2], patience[2];   // In steps: how long a smaller size would have done,
+  double has_shrunk[2];                // and how long it must before it is taken.
+  double in_transient, span_start, span_looks;
+  double span_sum[SLOW_QUANTITIES], last_mean[SLOW_QUANTITIES];
+} Control;
+
 typedef struct {
   NacreRun *run;
   Physics *physics;
@@ -19,6 +40,10 @@ typedef struct {
   double spin[3];   // Where it is conserved, the angular momentum at time 0.
   // When the mean profiles began to be accelerated: 0 until then, and negative once that is over.
   double accelerated_since;
+
+  struct GridSizes *sizes;
+  Control control;
+  char *obstacle; // Why the grid cannot be refined, so that the run must stop. Otherwise NULL.
 
   struct Implicit *implicit;
   struct WallSolver *wall_solver;
@@ -33,6 +58,10 @@ typedef struct {
 // Collective. A new shell's state is all zeros.
 Shell *shell_create(NacreRun *run);
 void shell_destroy(Shell *s);
+
+// Collective. Make and release all that depends on the grid.
+void shell_build_grid(Shell *s, GridSize size);
+void shell_release_grid(Shell *s);
 
 // Collective. Readies it for stepping, once it has its state and its Rayleigh numbers.
 void shell_prepare(Shell *s);

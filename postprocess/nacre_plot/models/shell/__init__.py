@@ -11,6 +11,7 @@ from ...page import Drawing, Panel, Rows, wrap
 from . import linear
 from .curves import flux, flux_of_members, profile, spectrum
 from .cuts import equator, section, surface_map, zonal_mean
+from .magnetic import magnetic_rows
 from .regime import regime
 
 PLANES = ["zonal_flow", "radial_flow", "temperature", "composition"]
@@ -56,13 +57,14 @@ def overview(run: Run) -> Rows:
         spectra = [replace(spectrum(run, name), width=3.2)
                    for name in ["kinetic_energy", "temperature"]]
         return [series, [*planes, flux(run, heat), *across],
-                [surface_map(run, heat), *around, *spectra], *scalar_rows(run)]
+                [surface_map(run, heat), *around, *spectra], *magnetic_rows(run),
+                *scalar_rows(run)]
     if run.snapshot_paths:
         planes = [zonal_mean(run, name) for name in ["u_phi", "u_r", "temperature"]]
-        return [series, [*planes, *across, *around]]
+        return [series, [*planes, *across, *around], *magnetic_rows(run)]
     power = general.history(run, *(name for name in run.series.names if name.endswith("_power")),
                             "dissipation", quantity="power")
-    return wrap([*series, power, general.history(run, "dt")])
+    return [*wrap([*series, power, general.history(run, "dt")]), *magnetic_rows(run)]
 
 
 def sections(sweep: Sweep, field: str = "zonal_flow,radial_flow,temperature",

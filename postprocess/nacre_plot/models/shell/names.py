@@ -3,7 +3,8 @@
 from ...files import Slice
 from ...words import label
 
-SIGNED_UNITS = ["nu/D", "m/s", "nu D"]  # Velocities and the stream function.
+# Of velocities, the stream function and magnetic fields.
+SIGNED_UNITS = ["nu/D", "m/s", "nu D", "nT", "sqrt(rho mu eta Omega)", "sqrt(rho mu eta nu)/D"]
 # The files give "1" for these. The first name that fits counts.
 SCALES = {"heat_flux": "k Delta T/D", "composition_flux": "Delta C/D",
           "temperature": "Delta T", "composition": "Delta C"}

@@ -1,11 +1,11 @@
 #include "models/shell/case/check.h"
 
-#include "models/shell/case/first_grid.h"
 #include "models/shell/case/formulas.h"
 #include "models/shell/case/ocean.h"
 #include "models/shell/files/wall_map.h"
 #include "models/shell/linear/questions.h"
 #include "models/shell/physics/conduction.h"
+#include "models/shell/resolution/sizes.h"
 #include "models/shell/start/initial_file.h"
 #include "models/shell/step/stepper.h"
 #include "models/shell/terms/scalars.h"
@@ -78,27 +78,6 @@ void shell_check_inputs(MPI_Comm comm, NacreCase *c, NacreFile *from, const Nacr
       physics->hooks[k]->check_inputs(comm, c, from_case);
 }
 
-// Returns the sum of the list's amplitudes, and raises *degree to its highest.
-static double check_harmonics(NacreCase *c, const char *list, int *degree) {
-  const int symmetry = (int)nacre_case_integer(c, "grid.symmetry");
-  double sum = 0;
-  for (int k = 0; list && k < nacre_case_length(c, "%s", list); k++) {
-    NACRE_SCOPED char *entry = nacre_format("%s[%d]", list, k);
-    const int l = (int)nacre_case_integer(c, "%s.l", entry);
-    const int m = (int)nacre_case_integer(c, "%s.m", entry);
-    if (m > l)
-      nacre_case_refuse(c, entry, "the order m cannot exceed the degree l");
-    else if (m % symmetry)
-      nacre_case_refuse(c, entry, "m must be a multiple of grid.symmetry, which is %d", symmetry);
-    else if (l > nacre_case_number_or(c, "grid.lmax", INFINITY))
-      nacre_case_refuse(c, entry, "the grid cannot hold this degree: raise grid.lmax to %d or more",
-                        l);
-    *degree = l > *degree ? l : *degree;
-    sum += fabs(nacre_case_real(c, "%s.amplitude", entry));
-  }
-  return sum;
-}
-
 // Whether the start of a field that acts on the flow is other than spherical.
 static bool is_seeded(const NacreCase *c, const Physics *physics) {
   bool seeded = nacre_case_has(c, "initial.from") || nacre_case_has(c, "initial.file") ||
@@ -123,32 +102,10 @@ static void check_step(NacreCase *c, const Physics *physics) {
                           physics->boundaries[k].name);
 }
 
-static void check_evolution(NacreCase *c, Physics *physics) {
+static void check_evolution(NacreCase *c, const Physics *physics) {
   check_step(c, physics);
   nacre_case_derive(c, "initial.noise", "%s", is_seeded(c, physics) ? "0" : "0.001");
-
-  NACRE_SCOPED double *stirring = nacre_alloc(physics->field_count, sizeof *stirring);
-  int degree = (int)fmax(shell_check_formula_degrees(c, physics),
-                         nacre_case_number_or(c, "initial.eigenmode.m", 0));
-  for (int k = 0; k < physics->wave_count; k++)
-    degree = (int)nacre_most(degree, physics->waves[k].l);
-  for (int f = 0; f < physics->field_count; f++) {
-    const Field *field = &physics->fields[f];
-    if (field->kind == SCALAR)
-      stirring[f] = check_harmonics(c, field->initial_key, &degree) +
-                    shell_formula_range(field->initial) + shell_formula_range(field->base);
-  }
-  for (const Pattern *p = physics->patterns; p < physics->patterns + physics->pattern_count; p++) {
-    const double size = check_harmonics(c, p->key, &degree) + shell_formula_range(p->formula) / 2;
-    if (p->field >= 0)
-      stirring[p->field] += size;
-  }
-  if (nacre_case_has(c, "physics.rayleigh_over_critical")) { // An estimate serves to size the grid.
-    const double critical = shell_guess_rayleigh(physics, THERMAL);
-    physics->rayleigh[THERMAL] =
-        nacre_case_real(c, "physics.rayleigh_over_critical") * (isinf(critical) ? 0 : critical);
-  }
-  shell_derive_grid(c, physics, stirring, degree);
+  shell_grid_sizes(c, physics);
 }
 
 void shell_check(NacreCase *c) {

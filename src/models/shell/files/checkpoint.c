@@ -1,7 +1,9 @@
 #include "models/shell/files/checkpoint.h"
 
 #include "models/shell/files/mode_array.h"
+#include "models/shell/physics/conduction.h"
 #include "models/shell/physics/critical.h"
+#include "models/shell/resolution/control.h"
 #include "models/shell/step/implicit.h"
 #include "models/shell/step/stepper.h"
 #include "nacre/text.h"
@@ -126,6 +128,7 @@ void shell_save(void *self, NacreFile *file) {
     move_variable(s, file, v, save_piece);
   }
   move_boundaries(s, file, save_piece);
+  shell_save_control(s, file);
   nacre_file_set_number(file, "tendency_dt", shell_history(s)->dt);
   nacre_file_set_number(file, "implicit_coriolis", shell_coriolis_is_implicit(s->run->input));
   nacre_file_set_number(file, "accelerated_since", s->accelerated_since);
@@ -150,9 +153,25 @@ static void load_variable(const Shell *s, NacreFile *file, int v) {
              panel->width * sizeof(double));
 }
 
+// A map's mean is part of the physics, and its file is not read again.
+static void recover_wall_means(const Shell *s) {
+  Physics *physics = s->physics;
+  NACRE_SCOPED double *means = nacre_alloc(physics->imposed_rows, sizeof *means);
+  FOR_PANELS(panel, s)
+    for (ptrdiff_t row = 0; row < physics->imposed_rows && panel->l == 0; row++)
+      means[row] = shell_rows(s, s->imposed, physics->imposed_rows, panel)[row * panel->width];
+  MPI_Allreduce(MPI_IN_PLACE, means, physics->imposed_rows, MPI_DOUBLE, MPI_SUM, s->run->comm);
+  for (const Pattern *p = physics->patterns; p < physics->patterns + physics->pattern_count; p++)
+    if (p->map_key && p->field >= 0) {
+      physics->fields[p->field].wall[p->wall].mean = means[p->row];
+      shell_find_conduction(physics, p->field);
+    }
+}
+
 void shell_load(void *self, NacreFile *file) {
   Shell *s = self;
   const NacreCase *c = s->run->input;
+  shell_load_control(s, file);
   shell_use_critical(s->run, s->physics, nacre_file_number(file, "rayleigh_critical"));
   const bool same_terms =
       (nacre_file_number(file, "implicit_coriolis") == 1) == shell_coriolis_is_implicit(c);
@@ -161,6 +180,7 @@ void shell_load(void *self, NacreFile *file) {
   for (int v = 0; v < s->physics->variable_count; v++)
     load_variable(s, file, v);
   move_boundaries(s, file, load_piece);
+  recover_wall_means(s);
   for (int a = 0; a < 3; a++)
     s->spin[a] = nacre_file_number(file, spin_names[a]);
   const double accelerated_since = nacre_file_number(file, "accelerated_since");

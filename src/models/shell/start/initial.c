@@ -1,6 +1,7 @@
 #include "models/shell/start/initial.h"
 
 #include "models/shell/case/check.h"
+#include "models/shell/resolution/control.h"
 #include "models/shell/start/eigenmode.h"
 #include "models/shell/start/initial_file.h"
 #include "models/shell/start/regrid.h"
@@ -89,17 +90,25 @@ static void warn_of_symmetry(Shell *s, const NacreCase *from_case) {
     nacre_run_log(s->run, "The start keeps its higher symmetry: set initial.noise to break it.");
 }
 
+static NacreSphere sphere_of(NacreFile *checkpoint, const NacreCase *its_case) {
+  const GridSize size = shell_stored_size(checkpoint, its_case);
+  return (NacreSphere){size.of[IN_RADIUS], size.of[IN_DEGREE],
+                       (int)nacre_case_integer(its_case, "grid.symmetry")};
+}
+
 void shell_start(void *self, NacreFile *from, const NacreCase *from_case) {
   Shell *s = self;
   Physics *physics = s->physics;
   if (!shell_use_map_means(s->run->input, physics))
     return;
+  const NacreSphere its = from ? sphere_of(from, from_case) : (NacreSphere){0};
+  shell_choose_first_grid(s, from ? &its : NULL);
   impose_walls(s);
   for (int f = 0; f < physics->field_count; f++)
     if (physics->fields[f].kind == SCALAR && !physics->fields[f].starts_at_zero)
       conduct(s, f);
   if (from) {
-    shell_regrid(s, from, from_case);
+    shell_regrid(s, from, from_case, its);
     for (int k = 0; k < physics->hook_count; k++)
       if (physics->hooks[k]->inherit)
         physics->hooks[k]->inherit(physics->hooks[k]->data, s, from_case);
@@ -120,5 +129,6 @@ void shell_start(void *self, NacreFile *from, const NacreCase *from_case) {
     shell_add_momentum(s, panel, s->spin);
   }
   MPI_Allreduce(MPI_IN_PLACE, s->spin, 3, MPI_DOUBLE, MPI_SUM, s->run->comm);
+  shell_begin_control(s);
   shell_prepare(s);
 }

@@ -2,7 +2,6 @@
 
 #include "models/shell/files/mode_array.h"
 #include "models/shell/step/implicit.h"
-#include "models/shell/step/recipes.h"
 #include "nacre/text.h"
 
 #include <math.h>
@@ -41,9 +40,7 @@ static const double *unpack(const NacrePanel *panel, const NacreSphere *its, int
   return next;
 }
 
-// From the other run's grid to this one's, at the same height in the gap. If the radius ratio
-// differs, the potentials are scaled so as to keep the radial and the toroidal component.
-static NacreMatrix interpolation(const Shell *s, const Physics *its, int its_nr, int its_variable) {
+NacreMatrix shell_interpolation(const Shell *s, const Physics *its, int its_nr, int its_variable) {
   const int nr = s->layout.sphere.nr;
   const Variable *variable = &its->variables[its_variable];
   NacreRadial radial =
@@ -89,13 +86,12 @@ static void regrid_boundary(Shell *s, NacreFile *file, const NacreSphere *its, c
                       (ptrdiff_t)b->first_unknown * panel->width);
 }
 
-void shell_regrid(Shell *s, NacreFile *file, const NacreCase *its_case) {
+void shell_regrid(Shell *s, NacreFile *file, const NacreCase *its_case, NacreSphere sphere) {
   SCOPED_PHYSICS *its = shell_physics_create(its_case);
-  const NacreSphere sphere = shell_sphere(its_case, its);
   for (int v = 0; v < s->physics->variable_count; v++)
     for (int other = 0; other < its->variable_count; other++)
       if (!strcmp(s->physics->variables[v].name, its->variables[other].name)) {
-        NacreMatrix matrix = interpolation(s, its, sphere.nr, other);
+        NacreMatrix matrix = shell_interpolation(s, its, sphere.nr, other);
         regrid_variable(s, file, &sphere, v, matrix);
         free(matrix.entry);
       }

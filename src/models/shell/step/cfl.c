@@ -6,6 +6,7 @@
 // tighten it again long before they are large enough to matter.
 #include "models/shell/step/cfl.h"
 
+#include "models/shell/diagnostics/settling.h"
 #include "models/shell/step/nonlinear.h"
 #include "models/shell/step/sources.h"
 #include "models/shell/step/stepper.h"
@@ -46,8 +47,8 @@ static double largest_coefficient(const Shell *s, const NacreCoupling *coupling)
   return largest;
 }
 
-// Explicit couplings other than buoyancy, and how fast the sources or a steadily moving wall can set
-// a fluid at rest moving across 1/2π of the gap.
+// Explicit couplings other than buoyancy, and how fast the sources or a steadily moving wall can
+// set a fluid at rest moving across 1/2π of the gap.
 static double steady_rate(const Shell *s, const double *buoyancy) {
   const Physics *physics = s->physics;
   double rate = 0;
@@ -90,7 +91,9 @@ Cfl *shell_cfl_create(const Shell *s) {
     for (int i = 0; i < n + 2; i++)
       cfl->buoyancy[f] =
           fmax(cfl->buoyancy[f], fabs(shell_buoyancy(s->physics, f, s->operators.radial.r[i])));
-  cfl->steady_rate = steady_rate(s, cfl->buoyancy);
+  // In a stable layer gravity waves are the flow itself, and must be followed, not merely stable.
+  cfl->steady_rate =
+      hypot(steady_rate(s, cfl->buoyancy), 2.5 * shell_buoyancy_frequency(s->physics));
   return cfl;
 }
 

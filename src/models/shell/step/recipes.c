@@ -123,14 +123,14 @@ void shell_recipes_destroy(Recipes *recipes) {
   free((NacreRecipe *)recipes->pass.from_grid);
 }
 
-NacreSphere shell_sphere(const NacreCase *c, const Physics *physics) {
+NacreSphere shell_sphere(const NacreCase *c, const Physics *physics, int nr, int lmax) {
   Recipes recipes = shell_recipes_create(physics);
   const NacrePass *pass = &recipes.pass;
   int snapshot = 0;
   for (int f = 0; f < physics->field_count; f++)
     snapshot += shell_components(&physics->fields[f]);
-  const NacreSphere sphere = {(int)nacre_case_integer(c, "grid.nr"),
-                              (int)nacre_case_integer(c, "grid.lmax"),
+  const NacreSphere sphere = {nr,
+                              lmax,
                               (int)nacre_case_integer(c, "grid.symmetry"),
                               nacre_case_is(c, "precision", "mixed"),
                               .spectral_fields = (int)nacre_most(

@@ -40,5 +40,5 @@ void shell_recipes_destroy(Recipes *recipes);
 // From the products `first` to `first + 2`, in the order of RETURN_RADIAL and so on.
 NacreRecipe shell_return_recipe(int first, int part);
 
-// The case's grid, with room for a stage and for a snapshot.
-NacreSphere shell_sphere(const NacreCase *c, const Physics *physics);
+// A grid for the case, with room for a stage and for a snapshot.
+NacreSphere shell_sphere(const NacreCase *c, const Physics *physics, int nr, int lmax);

@@ -78,7 +78,8 @@ static Stage stiff_ars343(int number, int round, double dt, double last_dt) {
 }
 
 const Scheme shell_schemes[] = {
-    {.stages = 4,
+    {.order = 3,
+     .stages = 4,
      .stored = 3,
      .implicit = GAMMA,
      .advection_limit = 2.5,
@@ -86,7 +87,8 @@ const Scheme shell_schemes[] = {
      .stage = ars343,
      .stiff_rounds = 1,
      .stiff_stage = stiff_ars343},
-    {.stages = 1,
+    {.order = 2,
+     .stages = 1,
      .stored = 1,
      .keeps_tendency = true,
      .implicit = 0.5,

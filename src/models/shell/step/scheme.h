@@ -20,7 +20,7 @@ typedef struct {
 } Stage;
 
 typedef struct {
-  int stages, stored;
+  int order, stages, stored;
   bool keeps_tendency; // STORED carries the last step's tendency into the next.
   double implicit;
   // The largest ω dt, for advection and for waves.

@@ -3,8 +3,6 @@
 
 #include "models/shell/shell.h"
 
-enum { FEWEST_LAYER_POINTS = 4 };
-
 void shell_plan_verdict(NacrePlan *plan);
 
 // Collective. Sets `resolved` and logs the advice, from the averages or else the present state.
