@@ -17,7 +17,7 @@ from .regime import regime
 PLANES = ["zonal_flow", "radial_flow", "temperature", "composition"]
 HEADLINES = ["nusselt_outer_mean", "reynolds_mean", "equatorial_jet", "flux_contrast"]
 LINEAR_HEADLINES = ["rayleigh_critical", "rayleigh_composition_critical", "m_critical",
-                    "growth_rate", "angular_frequency"]
+                    "growth_rate", "angular_frequency", "kinetic_energy_mean", "dissipation_mean"]
 
 
 def in_best_units(run: Run, name: str) -> str:
@@ -38,7 +38,7 @@ def overview(run: Run) -> Rows:
     """Series, sections, heat flux, maps, an equatorial slice and spectra: those there are yet."""
     if run.case["task"] == "regime" and run.results:
         return [[*regime(run)[0], general.table(run)]]
-    if run.has("modes.h5") and run.results:
+    if (run.has("modes.h5") or run.has("response.h5")) and run.results:
         return linear.overview(run)
     if not run.has("series.h5"):
         return general.overview(run)
@@ -84,7 +84,7 @@ def fluxes(sweep: Sweep, field: str = "heat_flux_outer", members: Sequence[int] 
 
 def sweep_overview(sweep: Sweep) -> Rows:
     """Results, sections, heat flux and the regime diagram: those there are yet."""
-    if sweep.has("modes.h5"):
+    if sweep.has("modes.h5") or sweep.has("response.h5"):
         known = {name for run in sweep.runs for name in run.results}
         return sweeps.results(sweep, ",".join(name for name in LINEAR_HEADLINES if name in known))
     names = [name for name in HEADLINES if any(name in run.results for run in sweep.runs)]
@@ -101,6 +101,7 @@ RUN_FIGURES: dict[str, Drawing] = {
     "overview": overview, "section": section, "equator": equator, "map": surface_map,
     "flux": flux, "spectrum": spectrum, "profile": profile, "regime": regime,
     "mode": linear.mode_section, "waves": linear.mode_equator,
-    "eigenvalues": linear.eigenvalues, "neutral": linear.neutral}
+    "eigenvalues": linear.eigenvalues, "neutral": linear.neutral,
+    "response": linear.response_curve, "shear": linear.shear_layers}
 SWEEP_FIGURES: dict[str, Drawing] = {
     "overview": sweep_overview, "sections": sections, "flux": fluxes, "regime": regime}

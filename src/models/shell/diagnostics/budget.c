@@ -77,6 +77,7 @@ static double energy_change(const Shell *s) {
                          v == POLOIDAL ? profiles.value[v] : shell_column(s, v, panel), implicit);
       for (int at = 0; at < rows * panel->width; at++)
         tendency[v][at] += implicit[at];
+      shell_add_implicit_sources(s, panel, v, s->run->time, 1, tendency[v]);
     }
     if (shell_has_open_walls(s->physics))
       shell_remove_tide(s, panel, profiles.value[POLOIDAL]);

@@ -101,16 +101,27 @@ double shell_source_size(const Shell *s, int source) {
   return s->sources->largest[source];
 }
 
+static void add_part(const Shell *s, const NacrePanel *panel, int source, int part, double time,
+                     double weight, double *restrict sum) {
+  const NacreSource *given = &s->physics->sources[source].shown;
+  const double *restrict values = *kept(s->sources, s, source, part, panel);
+  if (!values)
+    return;
+  const double factor = weight * cos(given->angular_frequency * time + given->phase);
+  for (int at = 0, size = s->layout.rows * panel->width; at < size; at++)
+    sum[at] += factor * values[at];
+}
+
 void shell_add_source(const Shell *s, const NacrePanel *panel, int source, double time,
                       double *const *tendency) {
-  const NacreSource *given = &s->physics->sources[source].shown;
-  for (int part = 0; part < 2; part++) {
-    const double *restrict values = *kept(s->sources, s, source, part, panel);
-    if (!values)
-      continue;
-    const double factor = cos(given->angular_frequency * time + given->phase);
-    double *restrict sum = tendency[part];
-    for (int at = 0, size = s->layout.rows * panel->width; at < size; at++)
-      sum[at] += factor * values[at];
-  }
+  const int parts = shell_parts(&s->physics->fields[s->physics->sources[source].shown.field]);
+  for (int part = 0; part < parts; part++)
+    add_part(s, panel, source, part, time, 1, tendency[part]);
+}
+
+void shell_add_implicit_sources(const Shell *s, const NacrePanel *panel, int variable, double time,
+                                double weight, double *sum) {
+  for (int k = 0; k < s->physics->source_count && variable <= TOROIDAL; k++)
+    if (shell_is_implicit_source(&s->physics->sources[k].shown))
+      add_part(s, panel, k, variable, time, weight, sum);
 }

@@ -18,3 +18,13 @@ double shell_source_size(const Shell *s, int source);
 // Adds one source at `time` to the rates of change of its field's variables.
 void shell_add_source(const Shell *s, const NacrePanel *panel, int source, double time,
                       double *const *tendency);
+
+// An oscillating force goes with viscosity into the solves, since on a no-slip wall the two cancel.
+// Taken explicitly, it would leave an error of some per cent in the wall's stress.
+static inline bool shell_is_implicit_source(const NacreSource *source) {
+  return source->field == VELOCITY && source->angular_frequency != 0;
+}
+
+// Adds weight × those forces at `time` to the interior of one variable.
+void shell_add_implicit_sources(const Shell *s, const NacrePanel *panel, int variable, double time,
+                                double weight, double *sum);

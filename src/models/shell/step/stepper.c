@@ -144,8 +144,9 @@ void shell_tendency(const Shell *s, const NacrePanel *panel, double time, double
   shell_receive(s, panel, tendency, ahead);
   shell_add_couplings(s, panel, tendency);
   for (int k = 0; k < physics->source_count; k++)
-    shell_add_source(s, panel, k, time,
-                     tendency + physics->fields[physics->sources[k].shown.field].variable);
+    if (!shell_is_implicit_source(&physics->sources[k].shown))
+      shell_add_source(s, panel, k, time,
+                       tendency + physics->fields[physics->sources[k].shown.field].variable);
   const int latent = s->stepper->latent;
   if (latent < 0)
     return;
@@ -210,15 +211,18 @@ static const double *column_to_solve(const Shell *s, const NacrePanel *panel, in
 }
 
 static void solve(const Shell *s, const NacrePanel *panel, int variable, const Stage *stage,
-                  const double *data) {
+                  double time, const double *data) {
   Stepper *self = s->stepper;
   const Operands x = form_right(s, panel, variable, stage, data);
+  const double weight = self->scheme->implicit * self->factored_dt;
+  shell_add_implicit_sources(s, panel, variable, time, weight, x.at[RIGHT]);
   if (is_solved_with_coriolis(self, variable))
     shell_coriolis_get(self->coriolis, panel, variable, x.at[SOLVED]);
   else
     nacre_matrix_apply_ahead(shell_solve_matrix(s, panel, variable), panel->width,
                              column_to_solve(s, panel, variable, x.at[RIGHT], data), x.at[SOLVED],
                              &self->ahead);
+  shell_add_implicit_sources(s, panel, variable, time, -weight, x.at[RIGHT]);
   if (self->waits[variable])
     shell_give_data(s, panel, variable, data, x.at[SOLVED] - panel->width);
 }
@@ -261,7 +265,7 @@ static void advance(const Shell *s, const NacrePanel *panel, const Stage *stage,
   for (int k = 0; k < s->physics->variable_count; k++) {
     const int v = k > self->latent ? k : k > 0 ? k - 1 : self->latent;
     if (self->treatment[v] == treatment && stage->solves)
-      solve(s, panel, v, stage, data);
+      solve(s, panel, v, stage, time, data);
     if (self->treatment[v] == treatment && !self->waits[v])
       finish(s, operands_of(s, panel, v), stage);
   }
@@ -314,9 +318,12 @@ static void solve_flow(const Shell *s, const Stage *stage, Times times) {
   FOR_PANELS(panel, s) {
     shell_tendency(s, panel, times.tendency, self->tendency, NULL);
     const double *data = shell_wall_data(s, panel, times.solved);
-    for (int v = POLOIDAL; v <= TOROIDAL; v++)
-      shell_coriolis_put(self->coriolis, panel, v,
-                         form_right(s, panel, v, stage, data).at[RIGHT] - panel->width);
+    for (int v = POLOIDAL; v <= TOROIDAL; v++) {
+      double *right = form_right(s, panel, v, stage, data).at[RIGHT];
+      shell_add_implicit_sources(s, panel, v, times.solved,
+                                 self->scheme->implicit * self->factored_dt, right);
+      shell_coriolis_put(self->coriolis, panel, v, right - panel->width);
+    }
   }
   shell_coriolis_solve(self->coriolis);
 }
