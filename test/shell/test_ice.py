@@ -24,14 +24,16 @@ def test_the_shipped_cases_meet_their_references(nacre, shell, name):
 
 @pytest.mark.parametrize("wall", ["inner", "outer"])
 @pytest.mark.parametrize("seed, mode, freezing", [
-    (0, "evolving", None), (1, "balanced", None), (2, "prescribed", "heat"), (3, "prescribed", "flow")])
+    (0, "evolving", None), (1, "balanced", None), (2, "prescribed", "heat"),
+    (3, "prescribed", "flow")])
 def test_ice_over_a_still_ocean_has_its_closed_form(shell, wall, seed, mode, freezing):
     random = np.random.default_rng([seed, len(mode), wall == "inner"])
     ice = {name: value * float(random.uniform(0.7, 1.4)) for name, value in ICE.items()}
     degree, given, loss = int(random.integers(1, 5)), 0.2, 0.4 * (freezing != "flow")
     here, there = (2, 1) if wall == "outer" else (1, 2)
     results = shell.run({**STILL, "time.end": 4, **ice_on(
-        wall, **ice, mode=mode, freezing=freezing, loss=shell.terms((degree, 0, loss)) if loss else None,
+        wall, **ice, mode=mode, freezing=freezing,
+        loss=shell.terms((degree, 0, loss)) if loss else None,
         thickness=None if mode == "balanced" else shell.terms((degree, 0, given)))})
 
     # A harmonic function that is 0 on the other wall has this normal derivative over its value.
@@ -44,7 +46,8 @@ def test_ice_over_a_still_ocean_has_its_closed_form(shell, wall, seed, mode, fre
                      "flow": [[1, 0, given], steady]}[freezing])
     h, rate = np.linalg.solve(rows[:, :2], rows[:, 2])
     prefix = "inner_" * (wall == "inner")
-    for name, value in ("ice_thickness", h), ("melt_rate", -rate), ("salt_flux", ice["salinity"] * rate):
+    maps = {"ice_thickness": h, "melt_rate": -rate, "salt_flux": ice["salinity"] * rate}
+    for name, value in maps.items():
         assert results[f"{prefix}{name}_north"] == pytest.approx(value, rel=1e-4)
         assert results[f"{prefix}{name}_rms"] == pytest.approx(
             abs(value) / np.sqrt(2 * degree + 1), rel=1e-4)
@@ -97,8 +100,9 @@ def test_heat_and_salt_are_conserved_under_ice_in_a_vigorous_flow(shell):
                "time.average_from": 0})
     series, mean, end = shell.read("series.h5"), shell.read("mean.h5"), shell.snapshot()
     assert series["reynolds"].max() > 50
-    for name in "temperature_volume", "composition_volume":  # The radii's error is all that is left.
-        assert np.ptp(series[name]) < min(1e-5, np.ptp(shell.read("series.h5", "coarse")[name]) / 10)
+    for name in "temperature_volume", "composition_volume":  # Only the radii's error is left.
+        coarse = shell.read("series.h5", "coarse")[name]
+        assert np.ptp(series[name]) < min(1e-5, np.ptp(coarse) / 10)
     # Point by point, the heat that the ocean brings melts ice, and what melts takes its salt.
     heat = end["ice_thickness"] * ICE["stefan"] / 0.04
     assert 1 - mean["heat_flux_outer"] == pytest.approx(heat, abs=0.01 * abs(heat).max())
@@ -136,7 +140,8 @@ def test_ice_resumes_exactly_and_on_other_ranks(shell, nacre, assert_same_run, s
 
 
 def test_a_start_from_another_run_keeps_its_ice(shell):
-    case = {**ice_on("outer", stefan=1, thickness=shell.terms((2, 0, 0.1)), flow=20), "time.end": 0.01}
+    case = {**ice_on("outer", stefan=1, thickness=shell.terms((2, 0, 0.1)), flow=20),
+            "time.end": 0.01}
     first = shell.run(case, out="first")
     shell.run({**case, "initial.from": "first", "grid.lmax": 16})
     assert first["ice_thickness_north"] < 0.08

@@ -48,8 +48,8 @@ def test_the_front_tends_to_the_sharp_one_at_second_order(shell):
             "physics.melting": {"stefan": 0.7, "temperature": flat, "width": width},
             "physics.prandtl": 1.5, "physics.rayleigh": 0, "physics.ekman": float("inf"),
             "initial.phase": f"(1 + tanh((r - 1.5) / {2 * width})) / 2", "initial.noise": 0,
-            "initial.temperature": bump, "grid.nr": round(1.4 / width) + 2, "grid.lmax": 1, "time.end": 0.1,
-            "time.courant": 0.5, "output.series_every": 1}, out=f"width{width}")
+            "initial.temperature": bump, "grid.nr": round(1.4 / width) + 2, "grid.lmax": 1,
+            "time.end": 0.1, "time.courant": 0.5, "output.series_every": 1}, out=f"width{width}")
         sharp = sharp_front(0.7, 1.5, lambda r: flat + 2 * width / r,
                             lambda r: 2 / r - 1 + eval(bump.replace("^", "**")), 1.5, 0.1)
         assert abs(sharp - 1.5) > 0.04

@@ -61,8 +61,8 @@ def test_the_log_places_the_ocean(nacre):
 
 
 @pytest.mark.parametrize("setting, cause", [
-    ("ocean.radius=1546", "must exceed ocean.depth"), ("ocean.density=900", "must exceed the ice's"),
-    ("ocean.ice.thickness=null", "is missing")])
+    ("ocean.radius=1546", "must exceed ocean.depth"),
+    ("ocean.density=900", "must exceed the ice's"), ("ocean.ice.thickness=null", "is missing")])
 def test_an_impossible_ocean_is_refused_by_name(nacre, setting, cause):
     message = nacre.error("run", ENCELADUS, setting)
     assert setting.split("=")[0] in message and cause in message

@@ -16,7 +16,7 @@ PLACES = ["north", "equator", "south"]
 
 
 def ice_rows(run: Run) -> Rows:
-    """A row for each quantity that the run has: its history, and its mean by latitude and mapped."""
+    """A row for each quantity: its history, and its mean by latitude and mapped."""
     rows: Rows = []
     for wall in "", "inner_":
         for names in QUANTITIES:
