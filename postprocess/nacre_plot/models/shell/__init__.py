@@ -11,6 +11,7 @@ from ...page import Drawing, Panel, Rows, wrap
 from . import linear
 from .curves import flux, flux_of_members, profile, spectrum
 from .cuts import equator, section, surface_map, zonal_mean
+from .ice import ice, ice_rows
 from .magnetic import magnetic_rows
 from .regime import regime
 
@@ -57,8 +58,8 @@ def overview(run: Run) -> Rows:
         spectra = [replace(spectrum(run, name), width=3.2)
                    for name in ["kinetic_energy", "temperature"]]
         return [series, [*planes, flux(run, heat), *across],
-                [surface_map(run, heat), *around, *spectra], *magnetic_rows(run),
-                *scalar_rows(run)]
+                [surface_map(run, heat), *around, *spectra], *ice_rows(run),
+                *magnetic_rows(run), *scalar_rows(run)]
     if run.snapshot_paths:
         planes = [zonal_mean(run, name) for name in ["u_phi", "u_r", "temperature"]]
         return [series, [*planes, *across, *around], *magnetic_rows(run)]
@@ -99,7 +100,7 @@ def sweep_overview(sweep: Sweep) -> Rows:
 
 RUN_FIGURES: dict[str, Drawing] = {
     "overview": overview, "section": section, "equator": equator, "map": surface_map,
-    "flux": flux, "spectrum": spectrum, "profile": profile, "regime": regime,
+    "flux": flux, "spectrum": spectrum, "profile": profile, "regime": regime, "ice": ice,
     "mode": linear.mode_section, "waves": linear.mode_equator,
     "eigenvalues": linear.eigenvalues, "neutral": linear.neutral,
     "response": linear.response_curve, "shear": linear.shear_layers}
