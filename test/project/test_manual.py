@@ -78,9 +78,10 @@ def test_the_tutorial_gives_its_figures(nacre):
     run_blocks(nacre, [(kind if "sbatch" in block else kind.replace("console", "sh"), block)
                        for kind, block in blocks(ROOT / "doc/tutorial.md")])
     results = nacre.summary("ocean")["results"]
-    assert results["nusselt_outer_mean"] == pytest.approx(2.2, abs=0.15)
-    assert results["equatorial_jet_si"] == pytest.approx(0.27, abs=0.07)
-    assert results["flux_contrast"] == pytest.approx(-0.6, abs=0.05)
+    assert results["settled"] == results["resolved"] == 1
+    assert results["nusselt_outer_mean"] == pytest.approx(1.174, abs=0.001)
+    assert results["equatorial_jet_si"] == pytest.approx(0.016, abs=0.0005)
+    assert results["flux_contrast"] == pytest.approx(-0.26, abs=0.01)
 
 
 def anchors(page):

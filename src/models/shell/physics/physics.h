@@ -66,7 +66,6 @@ struct NacrePhysics {
   WallWave *waves;
   Boundary *boundaries;
   int imposed_rows, wall_unknowns; // In all the wall data, and in all the boundaries.
-  const char *wall_power;          // The series for the work of moving walls, or NULL.
 
   int series_count, hook_count, formula_count, kept_count;
   TermSeries *series;
