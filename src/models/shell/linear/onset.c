@@ -20,7 +20,7 @@ enum { MOST_JOBS = 256, MOST_FAILED_SURVEYS = 3 };
 typedef struct {
   NacreRun *run;
   Journal *journal;
-  bool ended;
+  bool ended, drops_stable;
   const OnsetQuestion *question;
   Onset *onset;
   int job_count;
@@ -92,7 +92,8 @@ static bool run_jobs(Search *search) {
   for (int k = 0; k < count && !search->ended; k++) {
     MPI_Bcast(&search->answers[k], sizeof(Neutral), MPI_BYTE, nacre_snake_owner(k, ranks),
               search->run->comm);
-    NACRE_APPEND(search->onset->points, search->onset->count) = search->answers[k];
+    if (!search->drops_stable || !isinf(search->answers[k].rayleigh))
+      NACRE_APPEND(search->onset->points, search->onset->count) = search->answers[k];
   }
   search->job_count = 0;
   return count && !search->ended;
@@ -150,6 +151,34 @@ static void narrow_dip(Search *search, const Neutral *dip) {
     add_survey(search, dip, ceil((dip->m + right->m) / 2), ceiling);
 }
 
+// Steady or slowly drifting convection has a smooth neutral curve. Waves of any kind have many
+// branches, and one of those may dip between two rungs.
+static bool has_waves(const Physics *physics) {
+  int scalars = 0;
+  for (const Field *f = physics->fields; f < physics->fields + physics->field_count; f++)
+    scalars += f->kind == SCALAR && shell_is_linear_field(f);
+  return scalars > 1 || physics->boundary_count > 0 || physics->linear_count > 1 ||
+         physics->fields[TEMPERATURE].diffusivity > 2;
+}
+
+// Adds any order between the rungs that is unstable about as soon as the lowest point.
+static void try_all_orders(Search *search, int level) {
+  const OnsetQuestion *question = search->question;
+  const double ceiling = above(search, lowest_point(search, level).rayleigh, TRUSTED_ERROR);
+  int top = 0;
+  FOR_POINTS(point, search)
+    top = point->level == level ? (int)fmax(top, point->m) : top;
+  search->drops_stable = true;
+  for (int m = 0; m <= top && !search->ended; m++) {
+    for (int symmetric = 0; symmetric <= 1; symmetric++)
+      if (has_symmetry(question, symmetric))
+        add_job(search, (Neutral){m, symmetric, level, INFINITY, ceiling});
+    if (m == top || search->job_count + 2 > MOST_JOBS)
+      run_jobs(search);
+  }
+  search->drops_stable = false;
+}
+
 static void survey_orders(Search *search, int level) {
   const OnsetQuestion *question = search->question;
   add_job(search, (Neutral){shell_guess_order(&question->physics), has_symmetry(question, true),
@@ -170,6 +199,8 @@ static void survey_orders(Search *search, int level) {
       if (is_dip(search, point, level, DIP_MARGIN))
         narrow_dip(search, point);
     }
+  if (has_waves(&question->physics))
+    try_all_orders(search, level);
 }
 
 // Follows an order on a finer grid, from the same order on a coarser one or else from `guess`.
@@ -257,7 +288,7 @@ double shell_onset_memory(const OnsetQuestion *question) {
 
 Onset shell_search_onset(Journal *journal, const OnsetQuestion *question) {
   Onset onset = {.error = INFINITY};
-  Search search = {journal->run, journal, false, question, &onset};
+  Search search = {journal->run, journal, .question = question, .onset = &onset};
   for (int level = 0, failed = 0; !onset.found && !search.ended; level++) {
     if (level == LEVELS || failed == MOST_FAILED_SURVEYS ||
         level_bytes(question, level) > shell_onset_memory(question)) {

@@ -119,19 +119,13 @@ double shell_torque(const Physics *physics, int wall, int axis, double z, double
          (derivative - 2 * z / r) / shell_rigid_rotation(axis, r);
 }
 
-static bool is_forced_at_walls(const Physics *physics) {
-  bool forced = shell_has_open_walls(physics);
-  for (int k = 0; k < physics->source_count; k++)
-    forced |= physics->sources[k].shown.field == VELOCITY;
-  return forced;
-}
-
-// Of a no-slip wall, whose datum is its value. A step ends with an explicit part, so a force that
-// is not 0 on the wall leaves a jump of order dt² there, which the derivative must not see.
+// Of a no-slip wall, whose datum is its value. A step ends with an explicit part, and under a tide
+// the force is not 0 on the wall. That leaves a jump of order dt², which the derivative must not
+// see.
 static double torque_on(const Shell *s, const NacrePanel *panel, int wall, int axis,
                         const double *z) {
   const ptrdiff_t nr = s->layout.sphere.nr, at = wall * (nr - 1);
-  const double *row = is_forced_at_walls(s->physics)
+  const double *row = shell_has_open_walls(s->physics)
                           ? nacre_matrix_row(s->operators.open_at_walls, wall)
                           : nacre_matrix_row(s->operators.of[TOROIDAL].order[1], (int)at);
   double derivative = 0;
