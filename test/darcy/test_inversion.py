@@ -204,7 +204,7 @@ def invert_a_drawn_site(darcy, seed):
         task="sample", **case, out=f"{seed}", seed=seed,
         prior={"smoothness": 1.5, "mean": -6.5, "mean_deviation": 0.7, "variance": 0.7,
                "variance_factor": 1.6, "length_x": 700, "length_y": 400, "angle": 30,
-               "length_factor": 1.4, "modes": 240},
+               "length_factor": 1.4},
         observations={**write_wells(darcy, "x,y,head,drawdown,error,test,ln_k", rows),
                       "ln_permeability_error": 0.3},
         predictions={"heads": [site.centre(8, 3)], "paths": [{"x": 1050, "y": 550}],

@@ -96,7 +96,7 @@ static NacreGridded read_permeability(NacreCase *c, const Site *s, Rows rows) {
 // A cell outside the aquifer needs no value. It gets the least that any cell may have.
 void darcy_raster_read_field(NacreCase *c, const Site *s, Rows rows, double *ln_k) {
   NacreGridded g = read_permeability(c, s, rows);
-  for (int64_t k = 0; k < row_count(rows) * s->grid.nx && !nacre_case_refused(c); k++) {
+  for (int64_t k = 0; g.name && k < row_count(rows) * s->grid.nx && !nacre_case_refused(c); k++) {
     int64_t i = k % s->grid.nx, j = rows.first + k / s->grid.nx;
     ln_k[k] = tolower(*g.name) == 'l' ? g.values[k] : log(g.values[k]);
     if (fabs(ln_k[k]) <= LARGEST_LOGARITHM)

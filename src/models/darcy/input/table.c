@@ -75,7 +75,7 @@ static void require_same_unit(Table *t, int one, int other) {
     return;
   const char *a = t->csv.rows->cells[t->place[one]], *b = t->csv.rows->cells[t->place[other]];
   const char *unit_a = strpbrk(a, "(["), *unit_b = strpbrk(b, "([");
-  if (unit_a && unit_b && strncasecmp(unit_a + 1, unit_b + 1, strcspn(unit_a + 1, ")] ")))
+  if (unit_a && unit_b && strncasecmp(unit_a + 1, unit_b + 1, strcspn(unit_a + 1, ")] ")) != 0)
     reject(t, t->csv.rows->line, "\"%.60s\" and \"%.60s\" have different units: convert one", a, b);
 }
 

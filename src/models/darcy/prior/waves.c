@@ -115,7 +115,8 @@ static void choose_waves(Waves *w, double energy) {
       break;
     limit *= last ? 2 : 1;
   }
-  qsort(w->waves, w->count, sizeof(Wave), by_reach);
+  if (w->waves)
+    qsort(w->waves, w->count, sizeof(Wave), by_reach);
   w->count = (int)nacre_least(w->count, wanted);
   w->nodes[X].count = w->nodes[Y].count = 1;
   for (const Wave *wave = w->waves; wave < w->waves + w->count; wave++) {

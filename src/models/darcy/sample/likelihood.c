@@ -49,10 +49,11 @@ Likelihood *darcy_likelihood_create(NacreRun *run, Problem *p, MPI_Comm group) {
   l->fine = darcy_stage_create(p, group, p->grid, p->method);
   Grid coarse = darcy_coarse_grid(run->input);
   Rows rows = with_neighbours(l->own, p->grid);
-  l->field = darcy_field_create(p, p->prior, coarse.nx ? create_filter(l, coarse, rows) : rows,
-                                &l->kriging);
+  if (coarse.nx)
+    rows = create_filter(l, coarse, rows);
+  l->field = darcy_field_create(p, p->prior, rows, &l->kriging);
   l->kriging = darcy_problem_condition(run->input, p, l->field.prior);
-  l->resistivity = darcy_cells_alloc(cell_count(l));
+  l->resistivity = darcy_cells_alloc(row_count(rows) * p->grid.nx);
   Wells wells = p->survey.all;
   l->values = nacre_alloc(3 * wells.count, sizeof(double));
   l->precisions = l->values + wells.count;
