@@ -9,11 +9,15 @@ ocean:
   salinity: 4
   density: 1005
   heat_capacity: 4180
-  viscosity: 25    # Assumed, for eddies
-  diffusivity: 1   # Assumed, for eddies
+  viscosity: 50    # Assumed, for eddies
+  diffusivity: 2.5 # Assumed, for eddies
   ice: {thickness: 20.8e3, surface_temperature: 59}
 physics: {horizontal_diffusivity: 10}  # Assumed
 outer:
   ice: {mode: prescribed, freezing: flow, thickness: [{l: 2, m: 0, amplitude: -0.153}]}
-grid: {nr: 34, lmax: 20, symmetry: 21}  # A symmetry past lmax leaves the zonal mean alone
+grid: {nr: 30, lmax: 56, symmetry: 57}  # A symmetry past lmax leaves the zonal mean alone
 time: {coriolis: implicit}
+expect:  # The jet is Nacre's own, on 42 radii to degree 84
+  settled: {value: 1, tolerance: 0}
+  resolved: {value: 1, tolerance: 0}
+  equatorial_jet_si: {value: -1.030e-4, tolerance: 1.0e-6}

@@ -158,3 +158,17 @@ def test_a_start_from_another_run_keeps_its_ice(shell):
     ({"outer.ice.stefan": 1, "outer.pattern": "cos(theta)"}, "conflicts with the ice")])
 def test_ice_that_makes_no_sense_is_refused(shell, changes, cause):
     assert cause in shell.error(changes)
+
+
+@pytest.mark.parametrize("water, direction", [("fresh", -1), ("salty", 1)])
+def test_salt_decides_which_way_enceladus_overturns(nacre, shell, water, direction):
+    results = nacre.run(shell.input / f"enceladus-{water}.yaml", "grid.lmax=12", "grid.nr=22",
+                        "time.end=1", "expect=null")
+    assert results["ice_thickness_km_north"] == pytest.approx(14.8, abs=0.01)
+    assert (direction * shell.read("mean.h5")["radial_flow"][11, :2] > 0).all()
+
+
+@pytest.mark.verify
+@pytest.mark.parametrize("water", ["fresh", "salty"])
+def test_enceladus_ends_settled_and_resolved(nacre, shell, water):
+    assert nacre("run", shell.input / f"enceladus-{water}.yaml").stdout.count("pass: ") == 3

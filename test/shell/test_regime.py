@@ -137,7 +137,7 @@ def test_an_ocean_sets_a_simulation_whose_ice_balances_in_si_units(nacre):
             f"ocean.diffusivity={kappa}", f"ocean.viscosity={kappa}", "ocean.rotation_rate=1e-13",
             "physics=null", "outer.ice=null", "outer.ice.mode=balanced", "time.end=2",
             f"outer.ice.loss=[{{l: 2, m: 0, amplitude: {1e-3 * depth / conductivity}}}]",
-            "grid.nr=17", "grid.lmax=2"]
+            "grid.nr=17", "grid.lmax=2", "expect=null"]
     results = nacre.run(*case)
     melting, per_metre = 273.15 + 0.0901 - 7.61e-8 * 917 * 0.113 * thickness, 7.61e-8 * 917 * 0.113
     span = np.log(melting / 59)
