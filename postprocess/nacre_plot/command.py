@@ -41,7 +41,7 @@ def parser() -> argparse.ArgumentParser:
     add("--bare", action="store_true", help="leave out the line on the state and the verdicts")
     add = result.add_argument_group("options of some figures",
                                     argument_default=argparse.SUPPRESS).add_argument
-    add("--field", metavar="NAME", help="the array, series or result to draw")
+    add("--field", metavar="NAME", help="the array, series, result or formula to draw")
     add("--time", type=number, help="use the snapshot nearest to this time")
     add("--limits", type=number, nargs=2, metavar=("LOW", "HIGH"), help="of the colour scale")
     add("--height", type=number, help="of a map, from 0 at the inner wall to 1 at the outer")
@@ -49,7 +49,11 @@ def parser() -> argparse.ArgumentParser:
     add("--position", type=number, help="of an oscillator on a ring")
     add("--mode", type=int, metavar="N", help="the eigenmode to draw, from 1 for the fastest")
     add("--true-scale", action="store_true", help="do not widen a thin shell")
-    add("--against", metavar="KEY", help="the swept key along the x axis")
+    add("--against", metavar="KEY", help="the swept key or formula along the x axis")
+    add("--log", choices=["x", "y", "xy", "none"], help="the logarithmic axes")
+    add("--fit", action="store_true", help="fit a power law, and print it")
+    add("--at", nargs="+", metavar="NAME=NUMBER", help="extrapolate the fit to these values")
+    add("--moon", type=Path, metavar="DIR", help="extrapolate it to the ocean of a regime run")
     add("--members", type=int, nargs="+", metavar="N", help="the members to show")
     add("--also", type=Path, nargs="+", metavar="DIR", help="more runs or sweeps to show")
     return result

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import math
 from dataclasses import replace
+from pathlib import Path
 from typing import Any, Sequence
 
 import numpy as np
@@ -11,21 +11,36 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import NullFormatter
 
 from .files import DataError
-from .folders import Run, Sweep
+from .folders import Run, Sweep, load
 from .page import WARNING_COLOUR, Panel, Rows, evenly_picked, wrap
-from .words import doubts, label, plain, settings_text, value_text
+from .quantities import Measurement, Missing, Quantity, is_number
+from .scaling import Scaling, given_target, moon_target
+from .words import doubts, label, plain, printable, settings_text, value_text
 
 MOST_RESULTS = 6
+MODEL_SPEEDS = ["speed_si", "equatorial_jet_si", "zonal_flow_max_si", "radial_flow_max_si"]
 
 
-def is_number(value: Any) -> bool:
-    return type(value) in (int, float) and math.isfinite(value)
+def measured(sweep: Sweep, text: str) -> dict[Run, Measurement]:
+    """A result or a formula, in each member that has all its parts."""
+    found, lacking = {}, text
+    for run in sweep.runs:
+        try:
+            found[run] = Quantity(text, sweep.model).of(run)
+        except Missing as missing:
+            lacking = str(missing)
+    if not found:
+        known = dict.fromkeys(name for run in sweep.runs for name in run.results)
+        raise DataError(f"no member of {sweep.folder} has the result {lacking}: it sweeps "
+                        f"{', '.join(sweep.keys)}, and they have {', '.join(known)}")
+    return found
 
 
 def choose_key(sweep: Sweep, against: str | None) -> str:
-    """The key that was asked for, or else the one with the most values, numbers first."""
-    if against and against not in sweep.keys:
-        raise DataError(f"{sweep.folder} does not sweep {against}: it sweeps "
+    """The key or formula that was asked for, or else the key with most values, numbers first."""
+    if against and against not in sweep.keys \
+            and len({each.value for each in measured(sweep, against).values()}) < 2:
+        raise DataError(f"{against} does not vary in {sweep.folder}: it sweeps "
                         + ", ".join(sweep.keys))
     return against or max(sweep.keys, key=lambda key: (
         all(is_number(run.parameters[key]) for run in sweep.runs),
@@ -73,44 +88,76 @@ def mark_doubtful(axes: Axes, x: Sequence[Any], y: Sequence[float]) -> None:
         axes.plot(x, y, "kx", markersize=8, zorder=5, label="not to be relied on")
 
 
-def trend(sweep: Sweep, result: str, key: str) -> Panel:
-    runs = [run for run in sweep.runs if result in run.results]
+def axis_label(sweep: Sweep, text: str) -> str:
+    if text in MODEL_SPEEDS:
+        return label(text, "m/s")
+    return label(text) if any(text in run.results for run in sweep.runs) else plain(text)
+
+
+def trend(sweep: Sweep, result: str, key: str, log: str | None = None) -> Panel:
+    """`result` and `key` may be formulas. `log` names the logarithmic axes."""
+    y = measured(sweep, result)
+    x: dict[Run, Any] = {run: run.parameters[key] for run in y} if key in sweep.keys else {
+        run: each.value for run, each in measured(sweep, key).items() if is_number(each.value)}
+    runs = [run for run in y if run in x and is_number(y[run].value)]
+    numeric = all(is_number(x[run]) for run in runs)
+    if "x" in (log or "") and not numeric:
+        raise DataError(f"{key} is not a number, so its axis cannot be logarithmic")
+    runs = [run for run in runs if ("x" not in (log or "") or x[run] > 0)
+            and ("y" not in (log or "") or y[run].value > 0)]
     if not runs:
-        known = dict.fromkeys(name for run in sweep.runs for name in run.results)
-        raise DataError(f"no member of {sweep.folder} has the result {result}: they have "
-                        + ", ".join(known))
-    numeric = all(is_number(run.parameters[key]) for run in runs)
+        raise DataError(f"in no member of {sweep.folder} are {result} and {key} "
+                        + ("positive" if log not in (None, "none") else "defined"))
     if numeric:
-        runs.sort(key=lambda run: float(run.parameters[key]))
+        runs.sort(key=lambda run: float(x[run]))
 
     def points(some: list[Run]) -> tuple[list[Any], list[float]]:
-        return ([run.parameters[key] if numeric else value_text(run.parameters[key])
-                 for run in some], [run.results[result] for run in some])
+        return ([x[run] if numeric else value_text(x[run]) for run in some],
+                [y[run].value for run in some])
 
     def draw(axes: Axes) -> None:
-        for name, line in split_into_lines(runs, key).items():
-            errors = np.array([run.error_of(result) for run in line])
+        lines = split_into_lines(runs, key if key in sweep.keys else choose_key(sweep, None))
+        for name, line in lines.items():
+            errors = np.array([y[run].error if any(run.error_of(part) >= 0 for part in
+                                                   y[run].shifts) else np.nan for run in line])
             axes.errorbar(*points(line), None if np.isnan(errors).all() else errors, label=name,
                           fmt="o-" if numeric else "o", markersize=4, capsize=3)
         mark_doubtful(axes, *points([run for run in runs if doubts(run)]))
-        x, y = points(runs)
-        if numeric and spans(x, 10):
+        across, up = points(runs)
+        if "x" in log if log else numeric and spans(across, 10):
             axes.set_xscale("log")
-            axes.xaxis.set_minor_formatter(NullFormatter())
+            if spans(across, 10):
+                axes.xaxis.set_minor_formatter(NullFormatter())
         elif numeric:
             axes.locator_params("x", nbins=5)
         else:
             axes.margins(x=0.2)
-        axes.set(xlabel=plain(key), ylabel=label(result),
-                 yscale="log" if spans(y, 100) else "linear")
+        axes.set(xlabel=plain(key), ylabel=axis_label(sweep, result),
+                 yscale="log" if ("y" in log if log else spans(up, 100)) else "linear")
+        if len(runs) < len(y):
+            axes.set_title(f"{len(y) - len(runs)} not shown: undefined, or not positive")
         if 0 < len(axes.get_legend_handles_labels()[1]) <= 10:
             axes.legend()
 
     return Panel(draw)
 
 
-def results(sweep: Sweep, field: str | None = None, against: str | None = None) -> Rows:
-    """Results, between commas, against a swept key, with their standard errors."""
+def pooled(sweep: Sweep, members: Sequence[int], also: Sequence[Path]) -> dict[str, Run]:
+    """The members asked for, or else all, and the runs in other folders: each once, by name."""
+    if members:
+        members_with(sweep, "summary.json", members)
+    runs = {f"member {number}": sweep.members[number] for number in members or sweep.members}
+    for other in map(load, also):
+        for run in [other] if isinstance(other, Run) else other.members.values():
+            if not any(run.folder.samefile(known.folder) for known in runs.values()):
+                runs[str(run.folder)] = run
+    return runs
+
+
+def results(sweep: Sweep, field: str | None = None, against: str | None = None,
+            log: str | None = None, fit: bool = False, members: Sequence[int] = (),
+            also: Sequence[Path] = (), at: Sequence[str] = (), moon: Path | None = None) -> Rows:
+    """Results or formulas, between commas, with their standard errors and any power law."""
     known = list(dict.fromkeys(name for run in sweep.runs for name in run.results))
     means = [name for name in known if name.endswith("_mean")]
     varying = [name for name in means or known
@@ -118,5 +165,21 @@ def results(sweep: Sweep, field: str | None = None, against: str | None = None) 
     names = field.split(",") if field else (varying or means or known)[:MOST_RESULTS]
     if not names:
         raise DataError(f"no member of {sweep.folder} has results: see `nacre status`")
-    key = choose_key(sweep, against)
-    return wrap([trend(sweep, name, key) for name in names])
+    if not (fit or at or moon):
+        if members or also or "," in (against or ""):
+            raise DataError("--members, --also and a list after --against go with --fit")
+        key = choose_key(sweep, against)
+        return wrap([trend(sweep, name.strip(), key, log) for name in names])
+
+    if not field or log not in (None, "xy") or (at and moon):
+        raise DataError("a fit needs --field, has logarithmic axes, and takes --at or --moon")
+    if moon and any(speed in field for speed in MODEL_SPEEDS):
+        raise DataError("speeds that end in _si are the model's: for the moon's, fit Ro")
+    variables = (against or choose_key(sweep, None)).split(",")
+    for text in [*names, *variables]:
+        measured(sweep, text)
+    target = moon_target(moon) if moon else given_target(at) if at else None
+    fits = [Scaling(pooled(sweep, members, also), Quantity(name, sweep.model),
+                    [Quantity(text, sweep.model) for text in variables]) for name in names]
+    print(printable("\n".join(line for each in fits for line in each.report(target))))
+    return wrap([each.panel(target) for each in fits])

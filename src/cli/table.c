@@ -34,13 +34,26 @@ static void print_block(const Table *table, const int *widths, size_t first, siz
   }
 }
 
-void table_print(const Table *table) {
-  NACRE_SCOPED int *widths = nacre_alloc(table->count, sizeof *widths);
+static int *column_widths(const Table *table) {
+  int *widths = nacre_alloc(table->count, sizeof *widths);
   for (size_t k = 0; k < table->count; k++)
     for (size_t line = 0; line <= table->rows; line++) {
       int width = (int)strlen(cell(table, line, k));
       widths[k] = width > widths[k] ? width : widths[k];
     }
+  return widths;
+}
+
+bool table_is_one_block(const Table *table) {
+  NACRE_SCOPED int *widths = column_widths(table);
+  int used = -2;
+  for (size_t k = 0; k < table->count; k++)
+    used += 2 + widths[k];
+  return used <= LINE_WIDTH;
+}
+
+void table_print(const Table *table) {
+  NACRE_SCOPED int *widths = column_widths(table);
   for (size_t first = 1, end; first < table->count; first = end) {
     int used = widths[0] + 2 + widths[first];
     for (end = first + 1; end < table->count && used + 2 + widths[end] <= LINE_WIDTH; end++)

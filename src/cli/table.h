@@ -1,6 +1,7 @@
 // A table of text, printed for people or as CSV.
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 
 typedef struct {
@@ -19,5 +20,6 @@ void table_set(Table *table, size_t row, const char *heading, char *text);
 
 // Columns that would make lines too long follow in further blocks, each led by the first column.
 void table_print(const Table *table);
+bool table_is_one_block(const Table *table);
 void table_print_csv(const Table *table);
 void table_clear(Table *table);
