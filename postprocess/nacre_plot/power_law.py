@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
-from typing import Sequence
+from typing import Any, Sequence
 
 import numpy as np
 
@@ -46,9 +46,9 @@ def residual_variance(y: Measurement, x: Sequence[Measurement], exponents: Array
     """Of ln y − Σ a ln x. The error of a result that is on both sides counts once."""
     terms = [(1.0, y), *zip(-exponents, x)]
     names = sorted({name for _, term in terms for name in term.shifts})
-    return max(LEAST_RELATIVE_ERROR**2, sum(
-        sum(power * term.shifts.get(name, 0) / term.value for power, term in terms)**2
-        for name in names))
+    shifts = [sum(power * term.shifts.get(name, 0) / term.value for power, term in terms)
+              for name in names]
+    return max(LEAST_RELATIVE_ERROR, math.hypot(*shifts))**2
 
 
 def fit_power_law(y: Sequence[Measurement], x: Sequence[Sequence[Measurement]]) -> PowerLaw:
@@ -61,7 +61,7 @@ def fit_power_law(y: Sequence[Measurement], x: Sequence[Sequence[Measurement]]) 
 
     def solve(variances: Array) -> tuple[Array, Array, float]:
         weights = variances**-0.5
-        inverse = np.linalg.pinv(design * weights[:, None])
+        inverse: Any = np.linalg.pinv(design * weights[:, None])
         coefficients = inverse @ (target * weights)
         misfit = np.sum(((target - design @ coefficients) * weights)**2) / freedom
         return coefficients, inverse @ inverse.T, float(misfit)

@@ -18,7 +18,8 @@ OPERATORS: dict[type, Callable[..., float]] = {
     ast.Add: operator.add, ast.Sub: operator.sub, ast.Mult: operator.mul, ast.Div: operator.truediv,
     ast.Pow: math.pow, ast.USub: operator.neg, ast.UAdd: operator.pos}
 FUNCTIONS: dict[str, Callable[[float], float]] = {
-    "sqrt": math.sqrt, "abs": math.fabs, "exp": math.exp, "log": math.log, "log10": math.log10}
+    "sqrt": math.sqrt, "abs": math.fabs, "exp": math.exp, "log": math.log, "log10": math.log10,
+    "tanh": math.tanh}
 SYMBOLS = {"shell": {
     "Nu": "nusselt_outer_mean", "Re": "reynolds_mean", "Ro": "rossby_mean",
     "E": "physics.ekman", "Pr": "physics.prandtl",
@@ -66,14 +67,14 @@ class Quantity:
 
     def at(self, values: Values, used: set[str] | None = None) -> float:
         """NaN where it is undefined. Adds the names that it reads to `used`."""
-        used = set() if used is None else used
+        read = set() if used is None else used
 
         def named(name: str) -> float:
             if name in values:
-                used.add(name)
+                read.add(name)
                 return float(values[name])
             if name in self.symbols:
-                return Quantity(self.symbols[name], self.model).at(values, used)
+                return Quantity(self.symbols[name], self.model).at(values, read)
             raise Missing(name)
 
         def evaluate(node: ast.expr) -> float:

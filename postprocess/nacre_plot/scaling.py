@@ -150,8 +150,8 @@ class Scaling:
             return float(np.exp(powers @ np.log(place)))
 
         def draw(axes: Axes) -> None:
-            for names, style, label in [(self.runs, "o", "fitted"),
-                                        (self.left_out, "kx", "left out")]:
+            for names, style, label in [(list(self.runs), "o", "fitted"),
+                                        (list(self.left_out), "kx", "left out")]:
                 if shown := [name for name in names if name in places]:
                     axes.errorbar([along(places[name]) for name in shown],
                                   [self.points[name][0].value for name in shown],

@@ -13,7 +13,7 @@ from matplotlib.ticker import NullFormatter
 from .files import DataError
 from .folders import Run, Sweep, load
 from .page import WARNING_COLOUR, Panel, Rows, evenly_picked, wrap
-from .quantities import Measurement, Missing, Quantity, is_number
+from .quantities import Measurement, Missing, Quantity, is_number as is_number
 from .scaling import Scaling, given_target, moon_target
 from .words import doubts, label, plain, printable, settings_text, value_text
 
