@@ -1,5 +1,5 @@
-# A salty ocean on Enceladus, under ice that is 6 km thinner at the poles than on average. The ice
-# keeps its shape, by freezing where it flows away. doc/enceladus.md has the sources and the results.
+# A salty ocean on Enceladus, under ice that is 6 km thinner at the poles than on average.
+# The ice keeps its shape, by freezing where it flows away. See doc/enceladus.md.
 model: shell
 ocean:
   rotation_rate: 5.307e-5

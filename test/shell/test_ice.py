@@ -91,6 +91,14 @@ def test_a_rotating_mode_grows_as_the_linear_problem_says(shell):
         assert np.log(series[name][-1] / series[name][0]) / 0.02 == pytest.approx(rate, rel=2e-4)
 
 
+def test_steady_convection_starts_alike_under_evolving_and_balanced_ice(shell):
+    case = {**SALT, **ice_on("outer", **ICE), "physics.ekman": float("inf"), "time.end": None}
+    evolving, balanced, prescribed = (
+        shell.run({**case, "task": "onset", "physics.rayleigh": None, "outer.ice.mode": mode},
+                  out=mode)["rayleigh_critical"] for mode in ("evolving", "balanced", "prescribed"))
+    assert evolving == pytest.approx(balanced, rel=1e-5) and evolving < 0.99 * prescribed
+
+
 def test_heat_and_salt_are_conserved_under_ice_in_a_vigorous_flow(shell):
     case = {**SALT, **ice_on("outer", **{**ICE, "flow": 0, "conduction": 0}),
             "inner.heat_flux": 4, "outer.heat_flux": 1, "physics.rayleigh": 1e5,
@@ -155,6 +163,8 @@ def test_a_start_from_another_run_keeps_its_ice(shell):
     (ice_on("outer", stefan=1, mode="balanced"), "no thickness is in balance"),
     (ice_on("inner", stefan=1, freezing="flow"), "is for a prescribed thickness"),
     (ice_on("outer", stefan=1, loss=[{"l": 13, "m": 0, "amplitude": 1}]), "raise grid.lmax"),
+    ({"outer.ice.stefan": 1, "task": "onset", "physics.rayleigh": None, "time.end": None},
+     "there is no onset"),
     ({"outer.ice.stefan": 1, "outer.pattern": "cos(theta)"}, "conflicts with the ice")])
 def test_ice_that_makes_no_sense_is_refused(shell, changes, cause):
     assert cause in shell.error(changes)

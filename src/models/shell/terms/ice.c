@@ -63,13 +63,20 @@ static void check_mode(NacreCase *c, const char *ice) {
   if (nacre_case_is(c, freezing, "flow"))
     refuse_any(c, ice, "loss loss_map",
                "has no effect while the flow sets the freezing: remove it");
-  if (!nacre_case_is(c, mode, "balanced"))
-    return;
-  refuse_any(c, ice, "thickness thickness_map",
-             "has no effect on ice that is always in balance: remove it, or change the mode");
-  if (shell_real_or_zero(c, ice, "conduction") <= 0 && shell_real_or_zero(c, ice, "flow") <= 0 &&
-      shell_real_or_zero(c, ice, "pressure") <= 0)
-    nacre_case_refuse(c, mode, "no thickness is in balance without conduction, pressure or flow");
+  const bool restored = shell_real_or_zero(c, ice, "conduction") > 0 ||
+                        shell_real_or_zero(c, ice, "pressure") > 0 ||
+                        shell_real_or_zero(c, ice, "flow") > 0;
+  if (nacre_case_is(c, mode, "balanced")) {
+    refuse_any(c, ice, "thickness thickness_map",
+               "has no effect on ice that is always in balance: remove it, or change the mode");
+    if (!restored)
+      nacre_case_refuse(c, mode, "no thickness is in balance without conduction, pressure or flow");
+  }
+  if (nacre_case_is(c, mode, "evolving") && !restored &&
+      (shell_task_is(c, "onset") || nacre_case_has(c, "physics.rayleigh_over_critical")))
+    nacre_case_refuse(c, mode,
+                      "without conduction, pressure or flow the thickness never decays, so there "
+                      "is no onset: give one of them, or set the mode to prescribed");
 }
 
 static void check(NacreCase *c) {
