@@ -96,7 +96,8 @@ def test_steady_convection_starts_alike_under_evolving_and_balanced_ice(shell):
     evolving, balanced, prescribed = (
         shell.run({**case, "task": "onset", "physics.rayleigh": None, "outer.ice.mode": mode},
                   out=mode)["rayleigh_critical"] for mode in ("evolving", "balanced", "prescribed"))
-    assert evolving == pytest.approx(balanced, rel=1e-5) and evolving < 0.99 * prescribed
+    assert evolving == pytest.approx(balanced, rel=1e-5)
+    assert prescribed < evolving  # Ice that keeps melting gives the upwelling light meltwater.
 
 
 def test_heat_and_salt_are_conserved_under_ice_in_a_vigorous_flow(shell):
