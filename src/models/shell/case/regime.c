@@ -89,6 +89,15 @@ static NacreCase *onset_case(const NacreCase *c, const Ocean *o) {
   return nacre_case_auxiliary(c, yaml);
 }
 
+static void plan_shell_onset(const NacreCase *input, const Ocean *o, NacrePlan *plan) {
+  NacreCase *c = onset_case(input, o);
+  Physics *physics = shell_physics_create(c);
+  const OnsetQuestion question = shell_onset_question(c, physics);
+  nacre_plan_memory(plan, shell_onset_memory(&question));
+  shell_physics_destroy(physics);
+  nacre_case_release(c);
+}
+
 // Collective. NaN if the run has stopped or failed.
 static double find_shell_onset(NacreRun *run, const Ocean *o) {
   NacreCase *c = onset_case(run->input, o);
@@ -165,6 +174,8 @@ void shell_plan_regime(const NacreCase *c, NacrePlan *plan) {
   Ocean ocean;
   if (!shell_read_ocean(c, &ocean))
     return;
+  if (has_shell_onset(c, &ocean))
+    plan_shell_onset(c, &ocean, plan);
   NacreValues values = regime(&ocean, has_shell_onset(c, &ocean) ? 1 : NAN);
   for (size_t k = 0; k < values.count; k++) {
     NACRE_SCOPED char *name = nacre_format("%s%s", prefix(c), values.items[k].name);

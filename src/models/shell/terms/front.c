@@ -82,9 +82,9 @@ static void start(const void *data, Shell *s) {
 
 // ---- The grid.
 
-// Radii are at most SPACING widths apart wherever the front is within `range` of where it started.
+// Radii are at most SPACING widths apart within NEAR of where the front started.
 // A front with the slope SLOPE is resolved across the radius as well.
-static const double SPACING = 1, SLOPE = 0.5;
+static const double SPACING = 1, NEAR = 0.2, SLOPE = 0.5;
 
 static void size_grid(const void *data, NacreCase *c, const Physics *physics, double *nr,
                       double *lmax) {
@@ -103,12 +103,12 @@ static void size_grid(const void *data, NacreCase *c, const Physics *physics, do
   if (nacre_case_refused(c))
     return;
   nacre_case_derive(c, "grid.front_radius", "%.6g", front_radius(physics, thickness));
-  nacre_case_derive(c, "grid.front_range", "%.3g", fmax(0.2, 6 * m->width));
+  nacre_case_derive(c, "grid.front_range", "%.3g", fmax(NEAR, 6 * m->width));
   const double centre = nacre_case_real(c, "grid.front_radius");
   const double range = fmin(nacre_case_real(c, "grid.front_range"), 1e3);
   const double span =
       asinh((radius[OUTER] - centre) / range) - asinh((radius[INNER] - centre) / range);
-  *nr = fmax(*nr, M_PI_2 * span * hypot(range, fmin(range, 0.2)) / (SPACING * m->width));
+  *nr = fmax(*nr, M_PI_2 * span * hypot(range, fmin(range, NEAR)) / (SPACING * m->width));
   *lmax = fmax(*lmax, SLOPE * radius[OUTER] / m->width);
 }
 
