@@ -170,6 +170,35 @@ def test_a_turning_ocean_sees_a_steady_field_oscillate(shell):
     assert dipole(results) == pytest.approx([exact.real, -exact.imag, 0], abs=1e-5)
 
 
+def test_a_core_that_turns_with_the_ocean_makes_a_whole_sphere(shell):
+    results = shell.run({**STILL, **CORE, "physics.flow": "fixed", "time.end": 3, "inner.spin": 50,
+                         "outer.spin": 50, "physics.magnetic_prandtl": 0.1, "grid.lmax": 1,
+                         "initial.velocity.phi": "50 * r * sin(theta)", "physics.ekman": np.inf,
+                         "physics.external_field": [{"x": 1}]})
+    exact = -exact_fields.induction(0.5, 5, "conducting", 3) / 2
+    assert dipole(results) == pytest.approx([exact.real, -exact.imag, 0], abs=1e-5)
+
+
+def test_a_free_core_gains_the_magnetic_and_viscous_torques(shell):
+    shell.run({**LIVELY, **CORE, "inner.inertia": 0.1, "time.dt": 1e-4, "grid.lmax": 8,
+               "output.series_every": 1e-4, "physics.external_field": TILTED[:1]})
+    series = {name: values[30:] for name, values in shell.read("series.h5").items()}
+    magnetic, viscous = (simpson(series[name], x=series["time"])
+                         for name in ("magnetic_torque", "torque_inner"))
+    gain = 0.1 * 8 * np.pi / 15 * 31 * (series["spin_inner"][-1] - series["spin_inner"][0])
+    assert abs(magnetic) > 0.1 * abs(gain) and gain == pytest.approx(magnetic + viscous, rel=1e-3)
+
+
+def test_the_overview_shows_the_field(nacre, shell):
+    import nacre_plot
+    from nacre_plot.models.shell import magnetic, overview
+
+    shell.run({**LIVELY, "time.steps": 25})
+    run = nacre_plot.load(nacre.folder / "out")
+    assert [len(row) for row in magnetic.magnetic_rows(run)] == [3, 4]
+    assert [len(row) for row in overview(run)][-2:] == [3, 4]
+
+
 def test_a_mean_flow_keeps_its_rossby_number(nacre, shell):
     jets = {**shell.free, "physics.rayleigh": 5e4, "initial.noise": 0.1, "grid.symmetry": 2}
     shell.run(jets, out="jets")
@@ -206,14 +235,16 @@ def test_a_run_gains_a_field_and_hands_it_on(shell):
         assert finer[name] == pytest.approx(first[name], rel=1e-3)
 
 
-@pytest.mark.parametrize("scheme, prandtl", [("ars343", 2), ("cnab2", 1e-4)])
-def test_one_answer_on_any_ranks_and_across_a_stop(nacre, shell, assert_same_run, scheme, prandtl):
+@pytest.mark.parametrize("scheme, prandtl, nr, lmax, ranks", [
+    ("cnab2", 1e-4, 9, 9, 3), pytest.param("ars343", 2, 17, 21, 64, marks=pytest.mark.verify)])
+def test_one_answer_on_any_ranks_and_across_a_stop(nacre, shell, assert_same_run, scheme, prandtl,
+                                                   nr, lmax, ranks):
     case = {**LIVELY, **CORE, "physics.external_field": TILTED, "time.scheme": scheme,
-            "physics.magnetic_prandtl": prandtl, "grid.nr": 9, "grid.lmax": 9, "time.steps": 6,
-            "inner.libration.amplitude": 0.1, "inner.libration.frequency": 2}
+            "physics.magnetic_prandtl": prandtl, "grid.nr": nr, "grid.lmax": lmax, "time.steps": 4,
+            "inner.inertia": 0.1, "inner.spin": 10}
     shell.run(case)
-    shell.run(case, ranks=5, out="on5")
-    assert_same_run("out", "on5", 1e-10)
+    shell.run(case, ranks=ranks, out="many")
+    assert_same_run("out", "many", 1e-10)
     assert nacre.run_in_short_jobs(shell.case(case), out="stopped") > 1
     assert_same_run("out", "stopped")
 
@@ -224,6 +255,8 @@ def test_one_answer_on_any_ranks_and_across_a_stop(nacre, shell, assert_same_run
     ({"physics.external_field": TILTED, "outer.magnetic": "perfect_conductor"}, "cannot pass"),
     ({"physics.external_field": TILTED, "physics.ekman": np.inf}, "angular_frequency"),
     ({**CORE, "inner.velocity": "stress_free"}, "no_slip"),
+    ({"inner.magnetic": "perfect_conductor", "physics.external_field": TILTED, "inner.spin": 1},
+     "cannot go with inner.spin"),
     ({"inner.conductivity": 2}, "is conducting"),
     ({"physics.conductivity": "x"}, "positive"),
     ({"ocean.external_field": [{"x": 1}]}, "ocean.depth"),
