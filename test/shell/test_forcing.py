@@ -33,8 +33,9 @@ def test_reference_cases(nacre, shell, name):
 
 @pytest.mark.parametrize("forcing, powers", [
     (TIDES, "tide"),
-    ({**TIDES, "outer.velocity": "stress_free", "physics.drag": "20 * r", "time.coriolis": "implicit",
-      "physics.body_force.r": "300 * r * cos(theta)^2"}, "tide drag body_force"),
+    ({**TIDES, "outer.velocity": "stress_free", "physics.drag": "20 * r",
+      "time.coriolis": "implicit", "physics.body_force.r": "300 * r * cos(theta)^2"},
+     "tide drag body_force"),
     ({"outer.inertia": 0.3, "inner.spin": 20,
       "inner.libration": {"amplitude": 0.2, "frequency": 1.5}}, "spin libration"),
     ({"physics.precession": {"poincare": -0.2, "angle": 0.6}}, "precession"),
@@ -172,7 +173,8 @@ PRECESSION = {"physics.precession": {"poincare": 0.1, "angle": 0.4}}
     ({"outer.tide": [WAVE]}, "either a frequency"),
     ({"outer.tide": [{**WAVE, "m": 3, "frequency": 1}]}, "cannot exceed the degree"),
     ({"outer.tide": [{**WAVE, "l": 13, "frequency": 1}]}, "raise grid.lmax"),
-    ({"outer.tide": [{**WAVE, "frequency": 1}], "physics.ekman": float("inf")}, "angular_frequency"),
+    ({"outer.tide": [{**WAVE, "frequency": 1}], "physics.ekman": float("inf")},
+     "angular_frequency"),
     ({"inner.obliquity_tide": 1e-3, "grid.symmetry": 2}, "grid.symmetry"),
     ({"outer.inertia": 1, "outer.velocity": "stress_free"}, "cannot drag the fluid"),
     ({"outer.inertia": 1, "outer.libration": {"amplitude": 1, "frequency": 1}}, "moved or left"),

@@ -50,15 +50,16 @@ def test_a_tide_without_rotation_is_a_sum_of_bessel_functions(shell, inner, oute
 
 
 def test_slow_couette_flow_and_a_wall_that_follows_it(shell):
-    results = shell.run({**RESPONSE, **STILL, "inner.spin": 2})
+    results, volume = shell.run({**RESPONSE, **STILL, "inner.spin": 2}), 4 * np.pi * 7 / 3
     assert results["torque_outer_mean"] == pytest.approx(8 * np.pi * 2 * 8 / 7)
-    assert results["dissipation_mean"] == pytest.approx(2 * 8 * np.pi * 2 * 8 / (4 * np.pi * 49 / 3))
+    assert results["dissipation_mean"] == pytest.approx(2 * results["torque_outer_mean"] / volume)
     results = shell.run({**RESPONSE, "inner.spin": 2, "outer.inertia": 1}, out="free")
     assert results["spin_outer_mean"] == pytest.approx(2)
 
 
 def test_precession_between_free_walls_is_a_rigid_rotation(shell):
-    results = shell.run({**RESPONSE, **FREE, "physics.precession": {"poincare": -0.3, "angle": 0.1}})
+    precession = {"poincare": -0.3, "angle": 0.1}
+    results = shell.run({**RESPONSE, **FREE, "physics.precession": precession})
     assert results["kinetic_energy_mean"] == pytest.approx((100 * np.tan(0.1))**2 * 0.2 * 31 / 7)
 
 
@@ -74,8 +75,8 @@ def fields_at(waves, time, phi):
     {"outer.libration": {"amplitude": 1e-6, "frequency": 1}, "inner.inertia": 0.01},
     {"physics.precession": {"poincare": -0.3, "angle": 1e-6}},
     {"physics.latitudinal_libration": {"amplitude": 1e-6, "frequency": 1}},
-    {"physics.body_force": {"r": "1e-4 * r * sin(theta)^2 * sin(2 * phi)", "frequency": 1, "phase": 1,
-                            "phi": "1e-4 * sin(theta) * cos(theta) * x"}}])
+    {"physics.body_force": {"r": "1e-4 * r * sin(theta)^2 * sin(2 * phi)", "frequency": 1,
+                            "phi": "1e-4 * sin(theta) * cos(theta) * x", "phase": 1}}])
 def test_stepping_gives_the_response(shell, forcing):
     case = {"physics.ekman": 0.04, "physics.rayleigh": 0, "physics.radius_ratio": 0.4, **forcing}
     linear = shell.run({**RESPONSE, **case, "time.coriolis": None}, out="linear")
@@ -106,7 +107,8 @@ def test_stepping_gives_the_response(shell, forcing):
             low, high, degree = waves[along][0], waves[along][-1], 14
             given, wanted = (fit((2 * x[along] - low - high) / (high - low), degree)
                              for x in (waves, stepped))
-            field = np.moveaxis(np.tensordot(wanted @ np.linalg.pinv(given), field, (1, axis)), 0, axis)
+            matrix = wanted @ np.linalg.pinv(given)
+            field = np.moveaxis(np.tensordot(matrix, field, (1, axis)), 0, axis)
         assert abs(field - stepped[name]).max() < 5e-3 * size, name
 
 

@@ -97,7 +97,8 @@ def response_curve(run: Run, result: str = "kinetic_energy_mean") -> Panel:
         raise DataError("this response has one frequency: give response.frequencies for a curve")
     curve = file.field(result, "frequency").read()
     frequency = curve.axes["frequency"]
-    peaks = file["resonance_frequency"].read().values if "resonance_frequency" in file else []
+    peaks = file["resonance_frequency"].read().values if "resonance_frequency" in file \
+        else np.zeros(0)
 
     def draw(axes: Axes) -> None:
         axes.plot(frequency, curve.values, ".-", markersize=2)
@@ -123,9 +124,11 @@ def shear_layers(run: Run, field: str = "kinetic_energy", limits: Limits | None 
         data = Slice("log10 of kinetic energy", "1", np.log10(np.maximum(square, floor) / 4), plane)
         limits = limits or (float(np.percentile(data.values, 1)), float(data.values.max()))
     else:
-        data = Slice(f"amplitude of {field}", parts[0].units, np.sqrt(square), plane)
+        data = Slice(field, parts[0].units, np.sqrt(square), plane)
+        limits = limits or (0, float(data.values.max()) or 1)
+    kind = "mean" if field == "kinetic_energy" else "amplitude"
     frequency = run.results.get("frequency", run.results["angular_frequency"])
-    return meridional(data, f"frequency {frequency:.4g}", limits, true_scale)
+    return meridional(data, f"{kind}, f = {frequency:.4g}", limits, true_scale)
 
 
 def response_overview(run: Run) -> Rows:

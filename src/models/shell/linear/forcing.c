@@ -63,7 +63,7 @@ static bool are_alike(const Forcing *a, const Forcing *b) {
 typedef struct {
   const Physics *physics;
   Forcings forcings;
-  bool **forced; // By part and field.
+  bool *forced; // By part, and then field.
 } Sorter;
 
 static void add_part(Sorter *sorter, Forcing part, int field) {
@@ -73,13 +73,13 @@ static void add_part(Sorter *sorter, Forcing part, int field) {
   int k = 0;
   while (k < list->count && !are_alike(&list->parts[k], &part))
     k++;
-  if (k == list->count) {
-    int count = k;
-    NACRE_APPEND(sorter->forced, count) = nacre_alloc(sorter->physics->field_count, sizeof(bool));
+  const int fields = sorter->physics->field_count;
+  for (int count = list->count * fields; count < (k + 1) * fields;)
+    NACRE_APPEND(sorter->forced, count) = false;
+  if (k == list->count)
     NACRE_APPEND(list->parts, list->count) = part;
-  }
   list->parts[k].degree = (int)nacre_most(list->parts[k].degree, part.degree);
-  sorter->forced[k][field] = true;
+  sorter->forced[k * fields + field] = true;
 }
 
 // The size of a field's sources in a part. Two of them may cancel, as those of precession do.
@@ -89,9 +89,8 @@ static double size_in(const Physics *physics, double complex *const *samples, in
   double complex sum[SAMPLES_OF_ORDER] = {0};
   for (int k = 0; k < physics->source_count; k++) {
     const NacreSource *source = &physics->sources[k].shown;
-    const double complex weight =
-        samples[k] && source->field == field ? source_weight(part, source) : 0;
-    for (int j = 0; j < SAMPLES_OF_ORDER && weight != 0; j++)
+    const double complex weight = source->field == field ? source_weight(part, source) : 0;
+    for (int j = 0; j < SAMPLES_OF_ORDER && samples[k] && weight != 0; j++)
       sum[j] += weight * samples[k][start + j];
   }
   double squares = 0;
@@ -136,7 +135,7 @@ static void add_sources(Sorter *sorter) {
 }
 
 Forcings shell_forcings_create(const Physics *physics) {
-  Sorter sorter = {physics};
+  Sorter sorter = {physics, .forced = nacre_alloc(1, sizeof(bool))};
   for (const WallWave *wave = physics->waves; wave < physics->waves + physics->wave_count; wave++)
     if (wave->l > 0)
       add_part(&sorter, part_of_wave(physics, wave),
@@ -144,10 +143,10 @@ Forcings shell_forcings_create(const Physics *physics) {
   add_sources(&sorter);
   NACRE_SCOPED bool *any = nacre_alloc(physics->field_count, sizeof *any);
   for (int k = 0; k < sorter.forcings.count; k++) {
-    sorter.forcings.parts[k].physics = shell_narrow(physics, sorter.forced[k]);
+    const bool *forced = sorter.forced + (ptrdiff_t)k * physics->field_count;
+    sorter.forcings.parts[k].physics = shell_narrow(physics, forced);
     for (int f = 0; f < physics->field_count; f++)
-      any[f] |= sorter.forced[k][f];
-    free(sorter.forced[k]);
+      any[f] |= forced[f];
   }
   free(sorter.forced);
   sorter.forcings.physics = shell_narrow(physics, any);

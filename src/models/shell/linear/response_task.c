@@ -184,9 +184,21 @@ static void show(const ResponseQuestion *question, Journal *journal, double temp
   shell_response_destroy(question, response);
 }
 
+// The estimate of onset is good to a few times, and a search for it can cost more than the
+// response.
+static void warn_of_convection(NacreRun *run, const Physics *physics) {
+  for (int k = THERMAL; k <= COMPOSITIONAL; k++)
+    if (physics->rayleigh[k] > 0 && physics->rayleigh[k] > shell_guess_rayleigh(physics, k) / 5) {
+      nacre_run_log(run, "warning: this is the response of an ocean at rest, and this one may "
+                         "convect: task onset tells, and task evolve takes both");
+      return;
+    }
+}
+
 void shell_report_response(NacreRun *run) {
   SCOPED_PHYSICS *physics = shell_physics_create(run->input);
   ResponseQuestion question = question_of(run->input, physics);
+  warn_of_convection(run, physics);
   Journal journal = shell_journal_open(run);
   Scan scan = scans(run->input) ? shell_scan(&question, &journal) : (Scan){0};
   log_resonances(run, physics, &scan);

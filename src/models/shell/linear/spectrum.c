@@ -80,6 +80,11 @@ static void prepare(Spectrum *spectrum) {
                                          sector.symmetric, sector.lmax, true);
   spectrum->factors = shell_factors_create(&spectrum->linear, true, spectrum->journal);
   spectrum->inverse = shell_linear_operator(&spectrum->linear, apply_inverse, spectrum);
+}
+
+// A used solver would give other bits, and a resumed search does not repeat the solves before.
+static void renew_solver(Spectrum *spectrum) {
+  EPSDestroy(&spectrum->solver);
   EPSCreate(PETSC_COMM_SELF, &spectrum->solver);
   EPSSetOperators(spectrum->solver, spectrum->inverse, NULL);
   EPSSetProblemType(spectrum->solver, EPS_NHEP);
@@ -89,7 +94,7 @@ static void prepare(Spectrum *spectrum) {
   EPSSetFromOptions(spectrum->solver);
 }
 
-// SLEPc's own start would depend on the solves before, which a resumed search does not repeat.
+// One step from noise, which leaves nothing that M does not see.
 static void set_start(const Spectrum *spectrum) {
   Vec noise, start;
   PetscScalar *x;
@@ -112,6 +117,7 @@ static int solve(Spectrum *spectrum, double complex shift, int wanted, int basis
   if (!spectrum->factors)
     prepare(spectrum);
   shell_factor(spectrum->factors, shift);
+  renew_solver(spectrum);
   set_start(spectrum);
   EPSSetDimensions(spectrum->solver, wanted, basis, basis);
   EPSSetTolerances(spectrum->solver, tolerance, cycles);
