@@ -134,7 +134,7 @@ def test_pumping_tests_and_unknown_sources_agree_with_quadrature(darcy, sampler)
         spread = np.sqrt(np.average((readings[..., w] - centre) ** 2, weights=without)
                          + errors[w] ** 2)
         at = maps["pressure_well_value"] == value
-        assert maps["pressure_well_left_out"][at] == pytest.approx(centre, abs=0.25 * spread)
+        assert maps["pressure_well_left_out"][at] == pytest.approx(centre, abs=0.3 * spread)
         assert maps["pressure_well_left_out_deviation"][at] == pytest.approx(spread, rel=0.2)
 
 

@@ -11,6 +11,8 @@
 // Of all the chains' draws: those that are solved for, unless the goal needs more, and those that
 // are examined closely.
 enum { SOLVED = 1000, EXAMINED = 32 };
+// Few wells leave the problem far from linear, and cost little, so more draws are examined.
+enum { WELLS_EXAMINED = 2048, MOST_EXAMINED = 256 };
 
 // Sums of differences from a typical value, and of their squares, for each of the group's chains.
 typedef struct {
@@ -136,10 +138,12 @@ static Pass begin_pass(Sampler *s, const double *mean, int64_t solved) {
   Likelihood *l = s->likelihood;
   int64_t cells = row_count(l->own) * p->grid.nx, wells = (int64_t)p->survey.all.count;
   l->fine.flow->tests = p->site.tests;
+  int64_t examined = nacre_most(
+      EXAMINED, nacre_least(p->noisy ? WELLS_EXAMINED / (int64_t)p->noisy : 0, MOST_EXAMINED));
   Pass pass = {s,
                darcy_predictor_create(p, l->fine.flow),
                .patience = patience_for(s->run),
-               .examined = nacre_least((EXAMINED - 1) / team->chains + 1, solved),
+               .examined = nacre_least((examined - 1) / team->chains + 1, solved),
                .heads = nacre_alloc(cells, sizeof(double)),
                .work = nacre_alloc(2 * wells, sizeof(double)),
                .energies = nacre_alloc(team->count, sizeof(Energy))};
