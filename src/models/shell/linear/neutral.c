@@ -17,7 +17,7 @@ Sector shell_onset_sector(const OnsetQuestion *question, int m, int level) {
   Sector sector = question->least;
   sector.m = m;
   sector = shell_sector(&question->physics, sector, level);
-  sector.lmax = question->physics.rotation > 0 ? sector.lmax : m;
+  sector.lmax = shell_has_axis(&question->physics) ? sector.lmax : m;
   return sector;
 }
 

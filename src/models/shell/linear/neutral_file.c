@@ -39,7 +39,7 @@ void shell_write_curves(NacreRun *run, const OnsetQuestion *question, const Onse
         shell_angular_frequency(physics, (int)point->m, I * point->imaginary);
   }
 
-  const NacreAxis axis = {"m", size, orders, physics->rotation > 0 ? "order" : "degree", "1"};
+  const NacreAxis axis = {"m", size, orders, shell_has_axis(physics) ? "order" : "degree", "1"};
   NacreFile *file = nacre_run_create_file(run, "neutral.h5");
   for (int symmetric = 0; symmetric <= 1; symmetric++) {
     const char *symmetry = symmetric ? "symmetric" : "antisymmetric";

@@ -28,12 +28,12 @@ typedef struct {
 } Search;
 
 static bool has_symmetry(const OnsetQuestion *question, bool symmetric) {
-  return question->physics.rotation > 0 ? shell_equator_admits(question->equator, symmetric)
-                                        : symmetric;
+  return shell_has_axis(&question->physics) ? shell_equator_admits(question->equator, symmetric)
+                                            : symmetric;
 }
 
 static int lowest_order(const OnsetQuestion *question) {
-  return question->physics.rotation == 0;
+  return !shell_has_axis(&question->physics);
 }
 
 static int next_rung(int m) {

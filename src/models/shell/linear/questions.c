@@ -80,7 +80,7 @@ static void check_onset(NacreCase *c, const Physics *physics) {
   const OnsetQuestion question = shell_onset_question(c, physics);
   if (!nacre_case_has(c, "inner.pattern_map") && !nacre_case_has(c, "outer.pattern_map"))
     check_drive(c, &question); // A map's mean is known only when it is read.
-  if (physics->rotation == 0 && question.equator != BOTH)
+  if (!shell_has_axis(physics) && question.equator != BOTH)
     nacre_case_refuse(c, "onset.equator", "has no effect without rotation: remove it");
   if (shell_guess_order(physics) >= MOST_LMAX / 2)
     nacre_case_refuse(

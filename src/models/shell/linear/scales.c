@@ -16,6 +16,10 @@ int shell_guess_order(const Physics *physics) {
   return (int)fmin(ceil(wavenumber(physics) * (radius[INNER] + 0.2)), MOST_LMAX);
 }
 
+bool shell_has_axis(const Physics *physics) {
+  return physics->rotation > 0 || shell_hartmann_number(physics) > 0;
+}
+
 double shell_viscous_rate(const Physics *physics, int m) {
   return pow(wavenumber(physics), 2) + pow(m / physics->radius[OUTER], 2);
 }

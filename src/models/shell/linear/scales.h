@@ -26,6 +26,9 @@ double shell_memory_budget(double usual_bytes);
 double shell_guess_rayleigh(const Physics *physics, int scalar);
 int shell_guess_order(const Physics *physics);
 
+// Whether rotation or a magnetic field singles out an axis. If not, a mode has one degree.
+bool shell_has_axis(const Physics *physics);
+
 // About the viscous decay rate of a convective mode of order m.
 double shell_viscous_rate(const Physics *physics, int m);
 

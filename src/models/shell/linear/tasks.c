@@ -49,7 +49,7 @@ static void set_onset(NacreValues *results, const OnsetQuestion *question, const
                    question->scalar ? "rayleigh_composition_critical" : "rayleigh_critical",
                    onset->critical.rayleigh);
   nacre_values_set(results, "m_critical", onset->critical.m);
-  if (physics->rotation == 0)
+  if (!shell_has_axis(physics))
     nacre_values_set(results, "l_critical", onset->critical.m);
   set_mode(results, physics, mode, 0, false);
   shell_set_grid(results, physics, mode->sector, onset->error);
