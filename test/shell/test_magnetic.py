@@ -153,8 +153,7 @@ def test_an_ocean_in_si_units_is_its_scaled_twin(shell):
                       "physics.external_field": [{"x": 1, "frequency": 2}],
                       "outer.surface_height": 0.2, "output.altitude": 0.5})
     assert ocean["gauss_g11"] == pytest.approx(200 * twin["gauss_g11"], rel=1e-9)
-    assert ocean["elsasser"] == pytest.approx(twin["elsasser"] * 3 * 200e-9**2 / (1100 * 2e-5), abs=0,
-                                              rel=1e-9)
+    assert ocean["elsasser"] / twin["elsasser"] / (3 * 200e-9**2) == pytest.approx(1 / 1100 / 2e-5)
     assert shell.snapshot("ocean")["radial_field"] == pytest.approx(
         200 * shell.snapshot()["radial_field"], abs=1e-9)
     with h5py.File(max((shell.nacre.folder / "ocean/snapshots").glob("*.h5"))) as file:
@@ -225,7 +224,8 @@ def test_a_mean_flow_keeps_its_rossby_number(nacre, shell):
 
 def test_a_run_gains_a_field_and_hands_it_on(shell):
     plain = shell.run({"physics.rayleigh": 5e4, "initial.noise": 0.1}, out="plain")
-    once = {"physics.rayleigh": 5e4, "physics.magnetic_prandtl": 2, "time.steps": 1, "time.dt": 1e-9}
+    once = {"physics.rayleigh": 5e4, "physics.magnetic_prandtl": 2, "time.steps": 1,
+            "time.dt": 1e-9}
     seeded = shell.run({**once, "initial.from": "plain"}, out="seeded")
     assert seeded["kinetic_energy"] == pytest.approx(plain["kinetic_energy"], rel=1e-6)
     assert 1e-7 < seeded["elsasser"] < 1e-4

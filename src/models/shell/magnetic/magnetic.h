@@ -1,4 +1,4 @@
-// The magnetic field of a case. terms/magnetic.c has its keys and equations, and adds these parts.
+// The magnetic field of a case. terms/magnetic.c has its equations, and adds these parts.
 //
 // The state is the induced field b = B - B₀(t), where B₀ is the uniform external one. In a real
 // ocean b can be a billionth of B₀, and would otherwise be lost in its round-off.
@@ -67,7 +67,7 @@ void shell_add_magnetic_walls(Physics *physics, Magnetic *magnetic);
 // The emf and the Lorentz force about rest, in a steady field along z.
 void shell_add_axial_field(Physics *physics, const Magnetic *magnetic);
 
-// ---- Hooks, whose data are a Magnetic: start.c, series.c and induction.c.
+// ---- Hooks, whose data are a Magnetic: start.c and series.c.
 
 void shell_check_magnetic_start(MPI_Comm comm, NacreCase *c, const NacreCase *from_case);
 void shell_start_magnetic(const void *data, Shell *s);

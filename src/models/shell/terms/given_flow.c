@@ -3,6 +3,7 @@
 // act on nothing, so they stay as they start too.
 #include "models/shell/terms/given_flow.h"
 
+#include "models/shell/magnetic/keys.h"
 #include "models/shell/step/implicit.h"
 #include "models/shell/terms/terms.h"
 #include "nacre/team.h"
@@ -27,8 +28,7 @@ bool shell_flow_is_given(const NacreCase *c) {
 static void check(NacreCase *c) {
   if (!shell_flow_is_given(c))
     return;
-  if (!nacre_case_has(c, "physics.magnetic_prandtl") && !nacre_case_has(c, "ocean.conductivity") &&
-      !nacre_case_length(c, "tracers"))
+  if (!shell_has_magnetic_field(c) && !nacre_case_length(c, "tracers"))
     nacre_case_refuse(c, KEY, "leaves nothing to solve for: add a magnetic field or a tracer");
   if (nacre_case_is(c, KEY, "mean") && !nacre_case_has(c, "initial.from"))
     nacre_case_refuse(c, KEY, "needs initial.from, the run whose mean flow it takes");
