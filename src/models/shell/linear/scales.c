@@ -73,7 +73,7 @@ Sector shell_wave_sector(const Physics *physics, Sector least, double frequency)
   const bool layers = physics->no_slip[INNER] || physics->no_slip[OUTER];
   double rate = !flows ? 0 : (fabs(frequency) + 2 * physics->rotation) * (layers ? 1 : 0.1);
   for (const Field *f = physics->fields + 1; f < physics->fields + physics->field_count; f++)
-    rate = !shell_is_linear_field(f) ? rate : fmax(rate, 0.3 * fabs(frequency) / f->diffusivity);
+    rate = !shell_is_linear_field(f) ? rate : fmax(rate, fabs(frequency) / f->diffusivity);
   const double inverse_layer = fmax(sqrt(rate / 2), flows * shell_hartmann_number(physics));
   const double k = flows && fabs(frequency) < 1.02 * fastest ? cbrt(fastest) : 0;
   const double nr = fmax(9 + 2 / sqrt(radius[INNER]) + 0.6 * k, 5 + 3.1 * sqrt(inverse_layer));
