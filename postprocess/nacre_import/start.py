@@ -1,0 +1,155 @@
+"""The state from which MagIC would start, as keys of a case and as arrays."""
+
+from __future__ import annotations
+
+import math
+from typing import Any, Iterator
+
+import numpy as np
+
+from . import Refusal, seeds
+from .checkpoint import Checkpoint
+from .scalars import MEAN, Scalar
+from .settings import Settings
+from .spectral import DIPOLE, Array, Harmonics, Sphere, chebyshev_radii
+
+ROOT_4PI = math.sqrt(4 * math.pi)
+
+
+def schmidt_terms(modes: dict[tuple[int, int], complex]) -> list[dict[str, Any]]:
+    """Cosine harmonics whose mean square is 1, as a list in a case."""
+    return [{"l": n, "m": m, "amplitude": value.real * math.sqrt((2 * n + 1) * (2 if m else 1))}
+            for (n, m), value in modes.items()]
+
+
+def added(first: Harmonics, second: Harmonics) -> Harmonics:
+    return {**first, **{mode: first.get(mode, 0) + profile for mode, profile in second.items()}}
+
+
+class Start:
+    """`keys` go under `initial`, and `fields` into its file, unless they are empty."""
+
+    def __init__(self, s: Settings, checkpoint: Checkpoint | None, scalars: list[Scalar]) -> None:
+        self.settings, self.checkpoint = s, checkpoint
+        self.time: float = checkpoint.time if checkpoint and not s.l_reset_t else 0
+        # Nacre's clock starts at 0, with the axis of precession at longitude 0.
+        self.turn: float = self.time / s.ek % (2 * math.pi) if s.po and s.rotates else 0
+        if self.turn:
+            s.notes.append(f"longitudes are MagIC's plus {self.turn:.9g} rad, for the precession")
+        self.r = chebyshev_radii(max(s.n_r_max, len(checkpoint.r) if checkpoint else 0), s.inner)
+        # MagIC's unit of B in Nacre's.
+        self.field_unit = 1 if s.rotates else math.sqrt(abs(s.prmag))
+        self.keys: dict[str, Any] = {"noise": 0}
+        self.fields: dict[str, list[Harmonics]] = {}
+        if s.mode != 3:
+            self.fields["u"] = [self.stored("w", s.scale_v),
+                                added(self.stored("z", s.scale_v), seeds.zonal_flow(s, self.r))]
+        for scalar in scalars:
+            self.add_scalar(scalar)
+        if s.stef:
+            self.add_phase()
+        if s.magnetic:
+            self.add_magnetic_field()
+        self.fields = {name: parts for name, parts in self.fields.items() if any(parts)}
+
+    def stored(self, name: str, scale: float) -> Harmonics:
+        if not self.checkpoint:
+            return {}
+        field = self.checkpoint.field(name, self.r, self.settings.lmax, self.settings.symmetry)
+        return {mode: scale * profile for mode, profile in field.items()}
+
+    def turned(self, m: int) -> complex:
+        return complex(np.exp(-1j * m * self.turn))
+
+    def perturbation(self, suffix: str) -> dict[tuple[int, int], complex]:
+        s = self.settings
+        modes: dict[tuple[int, int], complex] = {}
+        for k in (1, 2) if s.values[f"init_{suffix}1"] >= 100 else ():
+            code, amplitude = s.values[f"init_{suffix}{k}"], s.values[f"amp_{suffix}{k}"]
+            n, m = divmod(code, 1000 if code >= 10000 and k == 1 else 100)
+            if code >= 100 and (not m <= n <= s.lmax or m % s.symmetry):
+                raise Refusal(f"init_{suffix}{k} = {code}: the grid has no l = {n}, m = {m}")
+            if code >= 100:
+                is_sine = k == 2 and amplitude < 0 and m > 0
+                modes[n, m] = modes.get((n, m), 0) + amplitude * (1j if is_sine else 1)
+        return modes
+
+    def add_noise(self, suffix: str) -> None:
+        s = self.settings
+        power, amplitude = s.values[f"init_{suffix}1"] - 1, s.values[f"amp_{suffix}1"]
+        variance = sum((1 + 4 * (n // s.symmetry)) / 3 * float(n)**(-2 * power)
+                       for n in range(1, s.lmax + 1))
+        self.keys["noise"] = max(self.keys["noise"], abs(amplitude) * variance**0.5 / ROOT_4PI)
+        s.notes.append(f"init_{suffix}1: the noise has MagIC's rms, and Nacre's own spectrum")
+
+    def add_scalar(self, scalar: Scalar) -> None:
+        s, suffix = self.settings, scalar.suffix
+        field, code = self.stored(suffix, s.values[f"scale_{suffix}"]), s.values[f"init_{suffix}1"]
+        modes = self.perturbation(suffix)
+        if 0 < code < 100:
+            self.add_noise(suffix)
+        masked = s.stef and s.init_phi == 1 and suffix == "s"
+        if not field and (self.checkpoint or not code):  # MagIC skips conduction then.
+            self.keys[f"base_{scalar.name}"] = 0
+        if masked or self.turn or any(value.imag for value in modes.values()):
+            if code and not self.checkpoint:
+                field = {MEAN: ROOT_4PI * scalar.conduction(self.r)}
+            shape = (1 - (2 * self.r - s.inner - s.outer)**2)**3
+            field = added(field, {mode: value * shape for mode, value in modes.items()})
+        elif modes:
+            self.keys[scalar.name] = schmidt_terms({mode: value / ROOT_4PI
+                                                    for mode, value in modes.items()})
+        if field:
+            self.keys.pop(f"base_{scalar.name}", None)
+        self.fields[scalar.name] = [field]
+
+    def add_phase(self) -> None:
+        s = self.settings
+        phase = self.stored("phi", 1)
+        if s.init_phi == 1:
+            temperature = self.fields.get("temperature", [{}])[0]
+            liquid = temperature.get(MEAN, 0 * self.r).real / ROOT_4PI >= s.tmelt
+            fronts = self.r[:-1][liquid[:-1] & ~liquid[1:]]
+            if not len(fronts):
+                raise Refusal(f"tmelt = {s.tmelt}: the starting temperature never falls through it")
+            ice = (1 + np.tanh((self.r - fronts[0]) / (math.sqrt(8) * s.epsphase))) / 2
+            phase[MEAN] = ROOT_4PI * ice
+            for mode in temperature.keys() - {MEAN} if s.init_s1 or s.init_s2 else ():
+                temperature[mode] = temperature[mode] * (1 - ice)
+        elif s.init_phi == 2:
+            phase = {}
+            s.notes.append("init_phi = 2: the front starts on the isotherm of conduction")
+        elif not phase:
+            self.keys["phase"] = 0
+        self.fields["phase"] = [phase]
+
+    def add_magnetic_field(self) -> None:
+        s = self.settings
+        unit = self.field_unit
+        poloidal, toroidal = map(added, [self.stored(name, s.scale_b) for name in ("b", "aj")],
+                                 seeds.magnetic_field(s, self.r))
+        if s.n_imp:  # Nacre holds the induced field alone.
+            poloidal = added(poloidal, {(1, 0): -s.amp_imp * self.r**2 / (2 * DIPOLE)})
+        self.fields["b" if s.n_imp else "B"] = [
+            {mode: unit * profile for mode, profile in part.items() if mode[0] <= s.lmax}
+            for part in (poloidal, toroidal)]
+        self.keys["magnetic_noise"] = unit * abs(s.amp_b1) if s.init_b1 < 0 else 0
+        if s.init_b1 < 0:
+            s.notes.append("init_b1: the random field is Nacre's own, with an rms of amp_b1")
+        if s.kbotb == 3 and (poloidal or toroidal):
+            s.notes.append("the core starts from the potential field that meets the fluid's")
+
+    def wall_spin(self, wall: str) -> float:
+        row = 0 if wall == "inner" else -1
+        toroidal = self.fields.get("u", [{}, {}])[1].get((1, 0), 0 * self.r)
+        return float(DIPOLE * toroidal[row].real / self.r[row]**2)
+
+    def arrays(self, sphere: Sphere) -> Iterator[tuple[str, Array]]:
+        for name, stored in self.fields.items():
+            parts = [{(n, m): self.turned(m) * profile for (n, m), profile in part.items()}
+                     for part in stored]
+            if len(parts) == 1:
+                yield name, sphere.synthesise(len(self.r), value=parts[0])
+            else:
+                for axis in "r", "theta", "phi":
+                    yield f"{name}_{axis}", sphere.component(axis, self.r, *parts)
