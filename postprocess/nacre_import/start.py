@@ -85,6 +85,11 @@ class Start:
     def add_scalar(self, scalar: Scalar) -> None:
         s, suffix = self.settings, scalar.suffix
         field, code = self.stored(suffix, s.values[f"scale_{suffix}"]), s.values[f"init_{suffix}1"]
+        if MEAN in field and not any(scalar.is_flux.values()):
+            # Older MagIC put the unit contrast about another zero, which today's shifts too.
+            inner, outer = field[MEAN][[0, -1]].real
+            if math.isclose(inner - outer, ROOT_4PI, rel_tol=1e-6):
+                field[MEAN] = field[MEAN] - outer
         modes = self.perturbation(suffix)
         if 0 < code < 100:
             self.add_noise(suffix)

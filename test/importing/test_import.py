@@ -125,7 +125,7 @@ def write_checkpoint(path, grid, version, multistep, order):
     modes = [(n, m) for m in range(5) for n in range(m, 5)]
     w, z, pressure, s = np.zeros((4, len(r), len(modes)), complex)
     w[:, modes.index((2, 2))], z[:, modes.index((1, 0))] = 1j * BUMP(r), BUMP(r)
-    s[:, 0] = np.sqrt(4 * np.pi) * (2 / r - 1)
+    s[:, 0] = np.sqrt(4 * np.pi) * (2 / r - 1 - 0.2 * (version < 5))  # Older ones had another zero.
     s[:, modes.index((2, 2))] = s[:, modes.index((3, 1))] = BUMP(r)
     path.write_bytes(b"".join([
         pack("i4", version), pack("f8", 7), (b"MULTISTEP" if multistep else b"DIRK").ljust(10),

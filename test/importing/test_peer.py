@@ -8,6 +8,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from nacre_import import Refusal
+from nacre_import.case import Case
 from nacre_import.settings import Settings
 
 MAGIC = Path(os.environ.get("MAGIC", "")).absolute()
@@ -108,4 +110,16 @@ def test_a_sample_gives_its_reference_energies(convert, nacre, namelist, row):
     ours = energies(nacre.run("case.yaml", "time.scheme=ars343", "time.dt_max=null",
                               f"time.dt={dt}", f"time.steps={steps}"), path)
     print(f"Against the finer run: the reference {theirs / exact - 1}, Nacre {ours / exact - 1}")
-    assert np.all(abs(ours - theirs) < abs(exact - theirs) + 1e-3 * sum(theirs))
+    assert np.all(abs(ours - theirs) < abs(exact - theirs) + 2e-5 * sum(theirs))
+
+
+@needs_samples
+def test_only_two_boussinesq_shells_among_the_samples_are_refused():
+    refused = []
+    for path in sorted(SAMPLES.glob("*/input*.nml")):
+        try:
+            Case(Settings(path), None)
+        except Refusal as cause:
+            if not re.search("anelastic|full sphere", str(cause)):
+                refused.append(str(cause).split()[0])
+    assert refused == ["kbotv", "amp_tide"]
