@@ -231,8 +231,8 @@ lint:
 	@$(SETUP) build test lint
 	@clang-format --dry-run --Werror $(C_FILES)
 	shellcheck $(SHELL_FILES)
-	$(PYTHON) -m flake8 test postprocess postprocess/nacre-plot
-	$(PYTHON) -m mypy postprocess/nacre_plot
+	$(PYTHON) -m flake8 test postprocess postprocess/nacre-plot postprocess/nacre-import
+	$(PYTHON) -m mypy postprocess/nacre_plot postprocess/nacre_import
 	@$(REMAKE) tidy
 
 # How far the analyzer follows each function's paths. Its own 225000 takes five times as long.
@@ -258,6 +258,7 @@ install: all
 	$(PACK) --exclude=complex.h -c include/nacre | tar -x -C '$(TARGET)'
 	$(PACK) -c $(SHARED) | tar -x -C '$(TARGET)/share/nacre'
 	ln -sf ../share/nacre/postprocess/nacre-plot '$(TARGET)/bin/nacre-plot'
+	ln -sf ../share/nacre/postprocess/nacre-import '$(TARGET)/bin/nacre-import'
 
 dist:
 	@mkdir -p $(BUILD)/dist && echo $(COMMIT) > $(BUILD)/dist/.commit

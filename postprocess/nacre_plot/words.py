@@ -30,6 +30,8 @@ def label(name: str, units: str = "1") -> str:
         units = units.replace(word, symbol)
     bare = re.sub(r"_si$|_(km|mm_per_year)(?=_|$)", "", name)
     words = name if name.startswith(("u_", "B_", "b_")) else bare.replace("_", " ")
+    if units == "m/s" and name.endswith("_si"):  # A moon's own flow is far slower.
+        words = f"model's {words}"
     return plain(words if units == "1" else f"{words} ({units})")
 
 

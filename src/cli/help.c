@@ -26,7 +26,7 @@ static const char usage[] =
     "      --ranks N              plan for this many ranks\n"
     "      --member N             print this member of a sweep\n"
     "      -o DIR                 also check that it can resume the run in DIR\n"
-    "  nacre status DIR [--csv]                       a run or a sweep as a table\n"
+    "  nacre status DIR [--show A,B | --all] [--csv]  a run or a sweep as a table\n"
     "  nacre help [MODEL]                             every key, with its unit, default and range\n"
     "  nacre --version\n\n"
     "Exit status: 0 finished, 1 failed, 2 bad input, 75 stopped early with a checkpoint.\n";

@@ -45,22 +45,12 @@ static void clear_status(Status *status) {
   nacre_values_clear(&status->results);
 }
 
-static bool has_model_speed(const NacreValues *results) {
-  const char *speeds = "speed_si equatorial_jet_si zonal_flow_max_si radial_flow_max_si";
-  NacreValues found = selection_apply(results, speeds);
-  const bool any = found.count > 0;
-  nacre_values_clear(&found);
-  return any;
-}
-
 // Notes go to stderr, which leaves the table alone for other programs.
 static void print_notes(const Request *request, const NacreValues *results, const char *names) {
   NacreValues shown = selection_apply(results, names);
   fflush(stdout);
-  if (has_model_speed(&shown))
-    fputs("Speeds in m/s are the model's, at its own Rossby number. For the moon's, extrapolate a "
-          "sweep: see doc/scaling.md\n",
-          stderr);
+  if (nacre_results_caveat(&shown))
+    fprintf(stderr, "%s\n", nacre_results_caveat(&shown));
   if (shown.count < results->count && !request->patterns)
     fputs("There are more results: add --all, --csv or --show NAME,...\n", stderr);
   nacre_values_clear(&shown);

@@ -38,7 +38,8 @@ def test_other_spellings_give_the_same_case(heat):
 def test_overrides_replace_values_lists_and_the_kind_of_step(heat):
     case = yaml.safe_load(check(heat, CASE.replace("end:", "dt_max: 0.1, end:"), "time.dt=0.5",
                                 "physics={noise: 3, cooling_time: null}", "initial.modes=[{k: 1}]"))
-    assert case["physics"] == {"diffusivity": 0.001, "noise": 3, "cooling_time": float("inf")}
+    assert case["physics"] == {"diffusivity": 0.001, "noise": 3, "cooling_time": float("inf"),
+                               "source": 0, "quiet_until": 0}
     assert case["initial"]["modes"] == [{"k": 1, "amplitude": 1}]
     assert case["time"]["dt"] == 0.5 and "dt_max" not in case["time"]
 
@@ -100,7 +101,7 @@ MISTAKES = [
     ("output:", "expect: {energy: {value: 1}}\noutput:", ":8: expect.energy", "its tolerance"),
     ("output:", "expect: {energy: 1}\noutput:", ":8: expect.energy = 1", "{value:"),
     ("modes:", "from: nowhere\n  modes:", ":6: initial.from", "no such file"),
-    ("initial:", "grid: {points: 1e13}\ninitial:", "needs 1.04 PB of memory", "more nodes"),
+    ("initial:", "grid: {points: 1e13}\ninitial:", "needs 1.84 PB of memory", "more nodes"),
     ("output:", "#" * 2**20 + "\noutput:", "case.yaml", "limit of 1024 KiB"),
     ("output:", "a: " + "[" * 500000 + "\noutput:", ":8:", "limit of 16"),
     ("output:", "a0: &0 [1, 1, 1, 1]\n" + "".join(
@@ -150,7 +151,7 @@ def test_many_ranks_give_one_message_for_a_bad_command(heat, arguments, cause):
 
 def test_memory_is_judged_here_unless_the_ranks_are_elsewhere(heat):
     assert "memory" in heat.error("check", "ring.yaml", "grid.points=1e12")
-    assert "8.1 TB" in heat("check", "ring.yaml", "grid.points=1e12", "--ranks=1000").stdout
+    assert "8.18 TB" in heat("check", "ring.yaml", "grid.points=1e12", "--ranks=1000").stdout
 
 
 def test_a_users_own_case_file_is_never_replaced(heat):

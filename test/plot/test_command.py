@@ -57,7 +57,7 @@ def test_the_overview_has_every_panel(plot, ocean):
         assert label in text
 
 
-@pytest.mark.parametrize("resolved, line", [(1, "finished, resolved"), (0, "NOT resolved")])
+@pytest.mark.parametrize("resolved, line", [(1, "settled, resolved"), (0, "NOT resolved")])
 def test_the_verdict_shows_unless_bare(plot, ocean, tmp_path, resolved, line):
     path = Path(shutil.copytree(ocean, tmp_path / "copy"), "summary.json")
     summary = json.loads(path.read_text())

@@ -53,7 +53,7 @@ def test_a_thin_shell_is_widened_and_says_so(ocean):
 
 @pytest.mark.parametrize("field, limits, colours, label", [
     ("zonal_flow", None, "RdBu_r", "zonal flow (ν/D)"),
-    ("radial_flow_si", (-1, 3), "RdBu_r", "radial flow (m/s)"),
+    ("radial_flow_si", (-1, 3), "RdBu_r", "model's radial flow (m/s)"),
     ("temperature", None, "inferno", "temperature (ΔT)")])
 def test_signed_fields_alone_diverge_about_zero(ocean, field, limits, colours, label):
     mesh = mesh_of(shell.section(load(ocean), field, limits=limits))[-1]

@@ -137,12 +137,17 @@ def test_a_view_copies_no_field(ocean):
 def test_a_resumed_run_discards_the_views_of_later_snapshots(nacre, ocean, tmp_path):
     snapshots = Path(shutil.copytree(ocean, tmp_path / "out"), "snapshots")
     for ending in ["h5", "view", "xdmf"]:
-        (snapshots / f"0000000099.{ending}").touch()
+        shutil.copy(snapshots / f"0000000040.{ending}", snapshots / f"0000000099.{ending}")
+    with h5py.File(snapshots / "0000000099.h5", "r+") as later:
+        later.attrs.modify("step", 99)
     nacre.run(CASE, "time.end=0.041")
     assert sorted(path.name for path in snapshots.iterdir()) == [
         f"{step:010}.{ending}" for step in [0, 20, 40, 41] for ending in ["h5", "view", "xdmf"]]
 
 
-def test_a_view_that_cannot_be_written_fails_the_run(nacre, tmp_path):
-    (tmp_path / "out/mean.view/in the way").mkdir(parents=True)
-    assert "mean.view" in nacre.error("run", CASE, "time.steps=2", "-o", "out", status=1, ranks=2)
+def test_a_view_that_cannot_be_written_fails_the_run(nacre, ocean, tmp_path):
+    view = Path(shutil.copytree(ocean, tmp_path / "out"), "mean.view")
+    view.unlink()
+    (view / "in the way").mkdir(parents=True)
+    message = nacre.error("run", CASE, "time.end=0.041", "-o", "out", status=1, ranks=2)
+    assert "mean.view" in message

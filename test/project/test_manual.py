@@ -28,6 +28,7 @@ def blocks(page):
 
 def as_checks(block):
     """Each long run of a block as a `nacre check`, and each call of make as a rehearsal."""
+    unmade = set()  # A check reads its inputs, so a run that needs an earlier one has none.
     for line in block.replace("\\\n", " ").splitlines():
         words = shlex.split(line.removeprefix("$ "), comments=True)
         if words[:1] == ["make"]:
@@ -38,7 +39,9 @@ def as_checks(block):
                 arguments = words[k + 1 + word.endswith("nacre"):]
                 if "-o" in arguments:
                     del arguments[arguments.index("-o"):arguments.index("-o") + 2]
-                yield shlex.join(["nacre", "check", *arguments, "--ranks", "1"])
+                if unmade.isdisjoint(argument.partition("=")[2] for argument in arguments):
+                    yield shlex.join(["nacre", "check", *arguments, "--ranks", "1"])
+                unmade.add(Path(arguments[0]).stem)
 
 
 def as_script(language, block):

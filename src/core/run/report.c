@@ -51,6 +51,8 @@ void nacre_report_results(NacreWork *work) {
   NacreRun *run = &work->shown;
   NACRE_SCOPED char *table = nacre_results_table(&run->results);
   nacre_run_log(run, "%s", table);
+  if (nacre_results_caveat(&run->results))
+    nacre_run_log(run, "%s", nacre_results_caveat(&run->results));
 }
 
 bool nacre_report_expectations(NacreWork *work) {

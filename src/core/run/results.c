@@ -31,6 +31,16 @@ char *nacre_result_error_text(const NacreValues *results, const char *name) {
   return own ? nacre_format(" +- %.2g", error) : nacre_copy("");
 }
 
+const char *nacre_results_caveat(const NacreValues *results) {
+  const char *speeds = "speed_si equatorial_jet_si zonal_flow_max_si radial_flow_max_si";
+  for (size_t i = 0; i < results->count; i++)
+    if (nacre_word_position(speeds, results->items[i].name) >= 0 &&
+        isfinite(results->items[i].value))
+      return "Speeds in m/s are the model's, at its own Rossby number. For the moon's, extrapolate "
+             "a sweep: see doc/scaling.md";
+  return NULL;
+}
+
 char *nacre_results_table(const NacreValues *results) {
   NACRE_SCOPED char *rows = nacre_copy("");
   bool averaged = false;

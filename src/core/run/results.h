@@ -12,5 +12,8 @@ char *nacre_result_average_text(const NacreValues *results, const char *name);
 // " +- 0.005" for a result that has an error of its own, and otherwise "".
 char *nacre_result_error_text(const NacreValues *results, const char *name);
 
+// What a reader of these results must know so as not to mistake them, or NULL.
+const char *nacre_results_caveat(const NacreValues *results);
+
 // A line for each result, with its final value and its average. It has no closing newline.
 char *nacre_results_table(const NacreValues *results);

@@ -42,6 +42,11 @@ static double mean_of(const NacreValues *means, const char *name, const char *su
 // Where no heat is conducted on the whole, what leaves is a transient or a small remainder of the
 // exchange between latitudes, and scaling by it would give any number.
 double shell_flux_unit(const Shell *s, const NacreValues *means, const char *suffix) {
+  const NacreCase *c = s->run->input;
+  // Temperature is then in kelvin.
+  if (nacre_case_has(c, "ocean.sets_physics") && nacre_case_boolean(c, "ocean.sets_physics"))
+    return nacre_case_real(c, "ocean.density") * nacre_case_real(c, "ocean.heat_capacity") *
+           nacre_case_real(c, "ocean.diffusivity") / nacre_case_real(c, "ocean.depth");
   const double value[] = {mean_of(means, "temperature_inner", suffix),
                           mean_of(means, "temperature_outer", suffix)};
   const double flux[] = {mean_of(means, "heat_flux_inner", suffix),
@@ -49,9 +54,9 @@ double shell_flux_unit(const Shell *s, const NacreValues *means, const char *suf
   const double least = 0.01 * fmax(fabs(mean_of(means, "heat_flux_polar", suffix)),
                                    fabs(mean_of(means, "heat_flux_equatorial", suffix)));
   const double at_rest = shell_flux_at_rest(shell_conductor_of(s, TEMPERATURE), value, flux, OUTER);
-  return nacre_case_has(s->run->input, "ocean.depth") && flux[OUTER] > fmax(least, 1e-12) &&
+  return nacre_case_has(c, "ocean.depth") && flux[OUTER] > fmax(least, 1e-12) &&
                  at_rest > 1e-4 * flux[OUTER]
-             ? nacre_case_real(s->run->input, "ocean.heat_flux") / flux[OUTER]
+             ? nacre_case_real(c, "ocean.heat_flux") / flux[OUTER]
              : 0;
 }
 

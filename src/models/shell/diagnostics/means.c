@@ -46,8 +46,9 @@ static void write_flow(const Report *report, const char *name, const char *long_
   write_array(report, name, "", long_name, "nu/D", &report->r, &report->theta, plane);
   for (int64_t k = 0; k < report->r.size * report->theta.size; k++)
     plane[k] *= unit;
+  NACRE_SCOPED char *si_name = nacre_format("%s, at the model's Rossby number", long_name);
   if (unit > 0)
-    write_array(report, name, "_si", long_name, "m/s", &report->r, &report->theta, plane);
+    write_array(report, name, "_si", si_name, "m/s", &report->r, &report->theta, plane);
 }
 
 static void write_planes(const Report *report) {

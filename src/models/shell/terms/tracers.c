@@ -35,7 +35,8 @@ static bool is_taken(const char *name) {
   const char *words = "velocity temperature composition heat magnetic phase ice nusselt sherwood "
                       "poloidal toroidal zonal radial meridional horizontal streamfunction "
                       "kinetic_energy pressure spin torque u_r u_theta u_phi r theta phi l m n s z "
-                      "mode part wall profile spectrum imposed time step dt r_interior";
+                      "mode part wall profile spectrum imposed time step dt r_interior "
+                      "ice_thickness melt_rate melting_front outer_ice inner_ice";
   const char *endings[] = {"_flux",      "_walls", "_tendency", "_profile",     "_rms",
                            "_vorticity", "_inner", "_outer",    "_convection",  "_by_degree",
                            "_by_order",  "_flow",  "_speed",    "_by_latitude", "_si",
