@@ -39,7 +39,7 @@ CALIBRATION = {
     "plumes": case(0.6, 1e-3, 1e6, 20, 49, 140, 0.15),
 }
 
-# Flows that the calibration has not seen, with the grid that the scaling laws of release 0.1.0 give.
+# Flows that the calibration has not seen, each with the grid from release 0.1.0's scaling laws.
 UNSEEN = {
     "columns": case(0.35, 3e-4, 5e5, 5, 49, 44, None),
     "honey": case(0.7, 1e-2, 4e4, 16, 33, 48, None, physics__prandtl=7),

@@ -32,7 +32,8 @@ def test_formulas_give_the_start(shell, ranks):
 
 def test_a_formula_equals_the_harmonics_that_it_stands_for(shell, assert_same_run):
     shell.run({"initial.temperature": shell.terms((2, 2, 0.1)), "inner.heat_flux": 1,
-               "inner.pattern": shell.terms((0, 0, 0.5), (2, 0, 0.3)), "physics.gravity": "uniform"})
+               "inner.pattern": shell.terms((0, 0, 0.5), (2, 0, 0.3)),
+               "physics.gravity": "uniform"})
     shell.run({"initial.temperature": "0.1 * (1 - x^2)^3 * sqrt(3)/2 * sin(theta)^2 * cos(2*phi)",
                "inner.heat_flux": 1, "inner.pattern": "0.5 + 0.15 * (3*cos(theta)^2 - 1)",
                "physics.gravity": "r^0"}, out="formulas")
@@ -90,7 +91,8 @@ def gridded(folder, change=lambda data: data):
     phi, theta, radius = np.meshgrid(np.radians(lon), np.radians(90 - lat), r, indexing="ij")
     formulas = {"temperature": HEAT, **{f"u_{k}": v for k, v in FLOW.items()}}
     data = xr.Dataset({name: (("lon", "lat", "radius"), value_of(formula, radius, theta, phi))
-                       for name, formula in formulas.items()}, {"lon": lon, "lat": lat, "radius": r})
+                       for name, formula in formulas.items()},
+                      {"lon": lon, "lat": lat, "radius": r})
     change(data).to_netcdf(folder / "start.nc", engine="h5netcdf")
     return {**INSTANT, "initial.file": "start.nc"}
 

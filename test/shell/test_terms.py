@@ -102,7 +102,8 @@ def test_hyperdiffusivity_multiplies_the_decay_rate_of_high_degrees(shell):
     case = {"physics.rayleigh": 0, "inner.temperature": 0, "grid.lmax": 6, "time.steps": 40,
             "time.end": None, "initial.temperature": shell.terms((5, 0, 1))}
     shell.run({**case, "time.dt": 8e-4}, out="plain")
-    shell.run({**case, "time.dt": 1e-4, "physics.hyperdiffusivity": {"from_degree": 2, "factor": 2}})
+    shell.run({**case, "time.dt": 1e-4,
+               "physics.hyperdiffusivity": {"from_degree": 2, "factor": 2}})
     np.testing.assert_allclose(shell.snapshot()["temperature"],
                                shell.snapshot("plain")["temperature"], atol=1e-12)
 

@@ -23,8 +23,8 @@ Analysis *shell_analysis_create(SampleGrid grid, int layers, const double *value
                                 char **error);
 void shell_analysis_destroy(Analysis *analysis);
 
-// Why the layers cannot serve a grid of that symmetry, or NULL. Unless `any_sector`, longitudes that
-// cover less than the grid's own sector are taken for a mistake.
+// Why the layers cannot serve a grid of that symmetry, or NULL. Unless `any_sector`, longitudes
+// that cover less than the grid's own sector are taken for a mistake.
 const char *shell_analysis_misfit(const Analysis *analysis, int symmetry, bool any_sector);
 
 // From now on, the samples are divided by sin²θ once they have been interpolated. A component times

@@ -53,7 +53,8 @@ static void add_layers(const VolumeRequest *request, NacreGridded *part, int lay
     part->values[k] *= cos(grid.latitude[k / grid.longitudes % grid.latitudes] * M_PI / 180);
   Analysis *analysis = shell_analysis_create(grid, layers, part->values, lmax, error);
   const bool snapshot = is_chebyshev(request->radial, weights.rows, part->at[0]);
-  const char *misfit = analysis ? shell_analysis_misfit(analysis, request->symmetry, snapshot) : NULL;
+  const char *misfit =
+      analysis ? shell_analysis_misfit(analysis, request->symmetry, snapshot) : NULL;
   if (misfit)
     nacre_set_error(error, "%s", misfit);
   if (analysis && request->horizontal)

@@ -16,7 +16,8 @@ typedef struct {
   bool (*wants)(void *context, int m);
   // Adds weights[i] × harmonics[l - m] to what is wanted at radius i. It is called for each
   // radius r of the file.
-  void (*add)(void *context, int m, double r, const double complex *harmonics, const double *weights);
+  void (*add)(void *context, int m, double r, const double complex *harmonics,
+              const double *weights);
   void *context;
 } VolumeRequest;
 

@@ -42,7 +42,8 @@ static void find_shares(const Reading *reading, int l, int m, const double compl
   shares[DERIVATIVE] = -over_L * (reading->component == 1 ? along_theta : along_phi);
 }
 
-static void add(void *context, int m, double r, const double complex *harmonics, const double *weights) {
+static void add(void *context, int m, double r, const double complex *harmonics,
+                const double *weights) {
   const Reading *reading = context;
   const NacreLayout *layout = reading->layout;
   for (const NacrePanel *panel = layout->panels; panel < layout->panels + layout->panel_count;
