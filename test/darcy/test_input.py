@@ -70,7 +70,7 @@ def test_chains_do_not_go_on_with_other_data(darcy):
     darcy.nacre.run(write(darcy, CLEAN))
     before = (darcy.folder / "out/checkpoint.h5").read_bytes()
     case = write(darcy, CLEAN.replace("0.45", "0.46"))
-    assert "data differ" in darcy.nacre.error("run", case, "time.steps=9", "-o", "out")
+    assert "wells.csv has changed" in darcy.nacre.error("run", case, "time.steps=9", "-o", "out")
     assert (darcy.folder / "out/checkpoint.h5").read_bytes() == before
 
 

@@ -151,9 +151,9 @@ double front_stencil_limit(const Stencil *stencil) {
 // The vector that starts `distance` points from the aligned `here`. A load of 64 bytes would
 // straddle two cache lines, which costs more than a shuffle.
 NACRE_INLINE Vector beside(const double *here, int distance) {
-  const Vector *pair = (const Vector *)here - (distance < 0);
   if (sizeof(Vector) < 64)
     return *(const Unaligned *)(here + distance);
+  const Vector *pair = (const Vector *)here - (distance < 0);
   return vector_pick(pair[0], pair[1], (distance + LANES) % LANES, 1);
 }
 
