@@ -48,10 +48,10 @@ TEST(an_interval_is_met_once_despite_round_off) {
     assert_int_equal(nacre_interval_passed(0.003, (step - 1) * 1e-4, step * 1e-4), step % 30 == 0);
 }
 
-TEST(long_runs_are_sampled_more_thinly) {
+TEST(long_runs_are_written_more_thinly) {
   int samples[2] = {0};
   for (int64_t step = 1; step <= 4000000; step++)
-    samples[step > 1000000] += nacre_step_is_sampled(step);
+    samples[step > 1000000] += nacre_step_is_written(step);
   assert_int_equal(samples[0], 100000);
   assert_int_equal(samples[1], 100000);
 }
@@ -62,6 +62,6 @@ int main(void) {
       cmocka_unit_test(steps_follow_a_wandering_limit_and_land_without_a_sliver),
       cmocka_unit_test(a_collapse_is_noticed),
       cmocka_unit_test(an_interval_is_met_once_despite_round_off),
-      cmocka_unit_test(long_runs_are_sampled_more_thinly)};
+      cmocka_unit_test(long_runs_are_written_more_thinly)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -207,10 +207,12 @@ fill_groups(const Stream *s, uint64_t first_group, size_t groups, float *restric
     store_words(1, s, first_group, vector, normals);
   for (; vector < count; vector += WAYS)
     store_words(WAYS, s, first_group, vector, normals);
-  for (vector = 0; RADII_APART && vector + WAYS <= count; vector += WAYS)
-    store_squared_radii(WAYS, vector, normals);
-  for (; RADII_APART && vector < count; vector++)
-    store_squared_radii(1, vector, normals);
+  if (RADII_APART) {
+    for (vector = 0; vector + WAYS <= count; vector += WAYS)
+      store_squared_radii(WAYS, vector, normals);
+    for (; vector < count; vector++)
+      store_squared_radii(1, vector, normals);
+  }
   for (vector = 0; vector + TRANSFORM_WAYS <= count; vector += TRANSFORM_WAYS)
     transform_words(TRANSFORM_WAYS, s->deviation, vector, normals);
   for (; vector < count; vector++)
