@@ -46,7 +46,7 @@ def test_a_spherical_start_keeps_its_noise_and_a_fine_one_gets_its_grid(shell):
     assert "noise: 0.001" in shown
     shown = shell.nacre("check", shell.case({"outer.pattern": "sin(theta)^40 * cos(40*phi)",
                                              "grid.lmax": None})).stdout
-    assert int(shown.split("lmax: ")[1].split()[0]) >= 60
+    assert int(shown.split(", to degree ")[1].split()[0]) >= 60
 
 
 @pytest.mark.parametrize("changes, words", [
@@ -87,7 +87,7 @@ def test_a_snapshot_is_interpolated_to_another_grid(shell):
 
 
 def gridded(folder, change=lambda data: data):
-    lon, lat, r = np.arange(-180, 180, 7.5), np.linspace(90, -90, 61), 1 + (np.arange(40) + .5) / 40
+    lon, lat, r = np.arange(-180, 180, 7.5), np.linspace(90, -90, 61), 1 + (np.arange(80) + .5) / 80
     phi, theta, radius = np.meshgrid(np.radians(lon), np.radians(90 - lat), r, indexing="ij")
     formulas = {"temperature": HEAT, **{f"u_{k}": v for k, v in FLOW.items()}}
     data = xr.Dataset({name: (("lon", "lat", "radius"), value_of(formula, radius, theta, phi))
@@ -99,7 +99,7 @@ def gridded(folder, change=lambda data: data):
 
 def test_a_file_on_an_even_grid_gives_the_start(shell):
     shell.run(gridded(shell.nacre.folder))
-    assert_starts_as_given(shell.snapshot(), 1e-4)
+    assert_starts_as_given(shell.snapshot(), 1e-5)
 
 
 @pytest.mark.parametrize("change, words", [

@@ -6,7 +6,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-static const double TAIL_START = 0.75;
 // By direction, and then for a scalar and for a vector.
 static const double FACTOR[2][2] = {[IN_RADIUS] = {4, 2}, [IN_DEGREE] = {1, 1.75}};
 // Where boundary layers hold nearly all the dissipation, a spectrum that has not fallen still
@@ -55,9 +54,20 @@ double shell_tail_height(const Shell *s, const double *const *details, int direc
   return peak > 1e-18 * usual_square(s, field) ? last / peak : 0;
 }
 
+// A spectrum that falls steeply through its last quarter piles nothing up at its end. It may only
+// be between two harmonics, so it still counts by half.
+static double gradient_in_tail(const Shell *s, const double *const *details, int direction,
+                               int field, int size) {
+  const int last = size - (direction == IN_RADIUS);
+  const double quarter = gradient(s, details, direction, field, 3 * last / 4 + 1);
+  if (direction == IN_RADIUS)
+    return quarter;
+  const double eighth = gradient(s, details, direction, field, 7 * last / 8 + 1);
+  return fmin(quarter, fmax(8 * eighth, quarter / 2));
+}
+
 double shell_truncation_error(const Shell *s, const double *const *details, int direction,
                               int size) {
-  const int first = (int)(TAIL_START * (size - (direction == IN_RADIUS))) + 1;
   const double round_off = s->layout.sphere.single ? 1e-8 : 1e-16;
   double worst = 0;
   for (int f = 0, count; f < s->physics->field_count; f++) {
@@ -66,8 +76,8 @@ double shell_truncation_error(const Shell *s, const double *const *details, int 
     const double level = *spectrum_of(s, details, IN_RADIUS, f, &count);
     const double all =
         across + gradient(s, details, IN_RADIUS, f, 0) + round_off * (level + usual_square(s, f));
-    worst =
-        fmax(worst, FACTOR[direction][vector] * gradient(s, details, direction, f, first) / all);
+    worst = fmax(worst, FACTOR[direction][vector] *
+                            gradient_in_tail(s, details, direction, f, size) / all);
     if (direction == IN_DEGREE) // Faint noise beside a mean profile is flat, but harmless.
       worst = fmax(worst, FACTOR_OF_HEIGHT * fmin(shell_tail_height(s, details, direction, f, size),
                                                   across / all));
