@@ -209,13 +209,26 @@ static NacreBox *exchange_boxes(const Exchange *x, const Round *round) {
   return all_to_all(x, sent, round->held, round->served, true);
 }
 
+static bool lie_in_order(const Part *parts, size_t count) {
+  for (size_t p = 1; p < count; p++)
+    if (parts[p].offset != parts[p - 1].offset + parts[p - 1].size)
+      return false;
+  return count > 0;
+}
+
+// A fresh buffer costs more in page faults than the write itself, so none is taken without need.
 static void write_round(const Exchange *x, const Round *round, double *data, NacreSlab *slab,
                         char *given) {
   NACRE_SCOPED NacreBox *boxes = exchange_boxes(x, round);
-  NACRE_SCOPED double *sent = nacre_alloc(round->held_values, sizeof *sent);
-  copy_parts(round->parts, round->part_count, sent, data, true);
-  NACRE_SCOPED double *received = all_to_all(x, sent, round->held, round->served, false);
-  copy_slab(x, boxes, round->box_count, received, slab, given);
+  NACRE_SCOPED double *packed = NULL, *received = NULL;
+  if (!lie_in_order(round->parts, round->part_count)) {
+    packed = nacre_alloc(round->held_values, sizeof *packed);
+    copy_parts(round->parts, round->part_count, packed, data, true);
+  }
+  double *sent = packed ? packed : data + round->parts[0].offset;
+  if (x->ranks > 1)
+    received = all_to_all(x, sent, round->held, round->served, false);
+  copy_slab(x, boxes, round->box_count, x->ranks > 1 ? received : sent, slab, given);
 }
 
 static void read_round(const Exchange *x, const Round *round, double *data, const NacreSlab *slab) {
