@@ -221,11 +221,13 @@ static void write_round(const Exchange *x, const Round *round, double *data, Nac
                         char *given) {
   NACRE_SCOPED NacreBox *boxes = exchange_boxes(x, round);
   NACRE_SCOPED double *packed = NULL, *received = NULL;
-  if (!lie_in_order(round->parts, round->part_count)) {
-    packed = nacre_alloc(round->held_values, sizeof *packed);
+  double *sent;
+  if (lie_in_order(round->parts, round->part_count)) {
+    sent = data + round->parts[0].offset;
+  } else {
+    sent = packed = nacre_alloc(round->held_values, sizeof *packed);
     copy_parts(round->parts, round->part_count, packed, data, true);
   }
-  double *sent = packed ? packed : data + round->parts[0].offset;
   if (x->ranks > 1)
     received = all_to_all(x, sent, round->held, round->served, false);
   copy_slab(x, boxes, round->box_count, x->ranks > 1 ? received : sent, slab, given);
