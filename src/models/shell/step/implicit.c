@@ -21,6 +21,10 @@ NacreMatrix shell_solve_matrix(const Shell *s, const NacrePanel *panel, int vari
   return matrix_at(s, panel, 1 + variable);
 }
 
+NacreMatrix shell_potential_matrix(const Shell *s, const NacrePanel *panel) {
+  return matrix_at(s, panel, 0);
+}
+
 NacreSpan shell_implicit_span(const Shell *s, const NacrePanel *panel) {
   return (NacreSpan){(char *)matrix_at(s, panel, 0).entry,
                      (char *)matrix_at(s, panel, 1 + s->physics->variable_count).entry};
@@ -111,7 +115,7 @@ void shell_profile(const Shell *s, const NacrePanel *panel, int variable, double
   if (s->physics->variables[variable].is_vorticity) {
     memcpy(profile, column, width * sizeof *profile);
     memcpy(profile + last, column + last, width * sizeof *profile);
-    const NacreMatrix to_potential = matrix_at(s, panel, 0);
+    const NacreMatrix to_potential = shell_potential_matrix(s, panel);
     if (s->implicit->open_walls)
       nacre_matrix_apply_ahead(to_potential, panel->width, column, profile + width, ahead);
     else

@@ -15,6 +15,9 @@ void shell_implicit_factor(const Shell *s, int first, double weight);
 // From a column y, whose wall rows are the data of x, to the interior of x.
 NacreMatrix shell_solve_matrix(const Shell *s, const NacrePanel *panel, int variable);
 
+// From a column of Y, whose wall rows are W there, to the interior of W.
+NacreMatrix shell_potential_matrix(const Shell *s, const NacrePanel *panel);
+
 // Everything that a panel's degree has here, for fetching ahead.
 NacreSpan shell_implicit_span(const Shell *s, const NacrePanel *panel);
 
