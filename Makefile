@@ -76,7 +76,7 @@ help:
 	@echo 'make           build $(BUILD)/nacre and its library'
 	@echo 'make demo      install what is missing, build, and run a small ocean'
 	@echo 'make test      install what is missing, build, and run the tests'
-	@echo 'make verify    the long tests: reference cases, 100 kills, Slurm, MPICH, ParaView'
+	@echo 'make verify    the long tests: reference cases, kills, Slurm, MPICH, ParaView; it resumes'
 	@echo 'make sanitize  the unit and input tests under ASan and UBSan'
 	@echo 'make fuzz      fuzz each reader of input for FUZZ_SECONDS'
 	@echo 'make bench     time each model beside its peers; BENCH_ARGS=MODEL picks one'
@@ -194,12 +194,19 @@ test:
 	@$(REMAKE) all $(BUILD)/nacre-heat $(BUILD)/test/core/read_gridded unit
 	$(TEST) $(PYTHON) -m pytest -m 'not verify' -n auto --maxprocesses 4 $(PYTEST_ARGS)
 
+# The folder where verify and bench note what they have finished. A change to the program, its cases
+# or its scripts empties it. A new commit alone does not.
+$(BUILD)/resume/since: $(filter-out %/version.o,$(PROGRAM)) $(HEAT) $(BUILD)/libraries \
+                       $(wildcard input/*/*.yaml jobscripts/* postprocess/*/*.py postprocess/*/*/*.py postprocess/*/*/*/*.py)
+	@rm -rf $(@D) && mkdir -p $(@D) && touch $@
+
 verify:
 	@$(SETUP) build test verify
-	@$(REMAKE) all $(BUILD)/nacre-heat
-	$(TEST) $(PYTHON) -m pytest -m verify $(PYTEST_ARGS)
+	@$(REMAKE) all $(BUILD)/nacre-heat $(BUILD)/resume/since
+	$(TEST) PYTHONPATH=test:$$PYTHONPATH $(PYTHON) -m pytest -m verify -p resume --resume $(BUILD)/resume $(PYTEST_ARGS)
 
-bench: all $(PLAIN)
+bench: all $(PLAIN) $(BUILD)/resume/since
+	@$(BUILD)/nacre --version
 	$(RUN) $(PYTHON) test/bench/run.py $(BENCH_ARGS)
 
 SANITIZERS = -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer

@@ -1,5 +1,6 @@
 """Fixtures that run the program. `make test` says where it is, in $NACRE."""
 
+import contextlib
 import json
 import os
 import shlex
@@ -50,19 +51,24 @@ class Process(subprocess.Popen):
         """Waits, checks the exit status unless that is None, and returns the output."""
         try:
             stdout, stderr = self.communicate(timeout=timeout)
+        except KeyboardInterrupt:  # A long run keeps its work, for `make verify` to resume.
+            self.signal_ranks(signal.SIGTERM)
+            self.communicate(timeout=60)
+            raise
         finally:
             self.kill_all()
         assert status in (None, self.returncode), f"exit {self.returncode}\n{stdout}\n{stderr}"
         return subprocess.CompletedProcess(self.args, self.returncode, stdout, stderr)
 
+    def signal_ranks(self, number):
+        for pid in self.ranks() if self.poll() is None else []:
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(pid, number)
+
     def kill_all(self):
         """SIGKILL for every rank and their launcher, as when a node dies."""
-        if self.poll() is None:
-            for pid in [*self.ranks(), self.pid]:
-                try:
-                    os.kill(pid, signal.SIGKILL)
-                except ProcessLookupError:
-                    pass
+        self.signal_ranks(signal.SIGKILL)
+        self.kill()
 
 
 class Program:

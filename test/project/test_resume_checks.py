@@ -1,0 +1,43 @@
+"""`make verify` goes on where it stopped."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+SUITE = """
+from pathlib import Path
+import pytest
+
+def test_first():
+    print("ran first")
+
+@pytest.mark.verify(resumes=True)
+def test_long(tmp_path):
+    print("ran long")
+    if not (tmp_path / "checkpoint").exists():
+        (tmp_path / "checkpoint").touch()
+        raise KeyboardInterrupt
+
+def test_failing():
+    print("ran failing")
+    assert False
+"""
+
+
+def test_only_unfinished_failed_and_changed_tests_run_again(tmp_path):
+    def ran():
+        environment = {**os.environ, "PYTHONPATH": str(Path(__file__).parents[1]),
+                       "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
+        output = subprocess.run(
+            [sys.executable, "-m", "pytest", "-s", "--tb=no", "-p", "resume", "--resume", "done"],
+            cwd=tmp_path, env=environment, capture_output=True, text=True).stdout
+        return [name for name in ("first", "long", "failing") if f"ran {name}" in output]
+
+    (tmp_path / "done").mkdir()
+    (tmp_path / "test_suite.py").write_text(SUITE)
+    assert ran() == ["first", "long"]
+    assert ran() == ["long", "failing"]
+    assert ran() == ["failing"]
+    (tmp_path / "test_suite.py").write_text(SUITE + "# Changed.\n")
+    assert ran() == ["first", "long"]
