@@ -33,8 +33,10 @@ static bool read_option(Arguments *arguments, char **argv, int *i, char **error)
   NACRE_SCOPED char *likely = nacre_closest_word(known, option), *all = nacre_word_list(known);
   if (!likely || strcmp(likely, option) != 0)
     return nacre_set_error(error, "%s: unknown option: `nacre %s` takes %s", option, argv[1], all);
-  if (!strcmp(option, "--no-lock"))
-    return arguments->no_lock = true;
+  if (!strcmp(option, "--no-lock")) {
+    arguments->no_lock = true;
+    return !argv[*i][length] || nacre_set_error(error, "--no-lock takes no value");
+  }
   const char *value = argv[*i][length] ? argv[*i] + length + 1 : argv[++*i];
   if (!value || !*value)
     return nacre_set_error(error, "%s needs a value", option);

@@ -33,7 +33,7 @@ NacreValues selection_apply(const NacreValues *results, const char *names) {
 }
 
 static void append_headlines(char **names, const NacreValues *results, int *room) {
-  for (size_t i = 0; i<results->count && * room> 0; i++) {
+  for (size_t i = 0; *room > 0 && i < results->count; i++) {
     const char *name = results->items[i].name;
     if (!nacre_result_is_statistic(results, name) && !is_listed(*names, name) &&
         !is_listed(BOOKKEEPING, name)) {

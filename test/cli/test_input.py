@@ -44,6 +44,45 @@ def test_overrides_replace_values_lists_and_the_kind_of_step(heat):
     assert case["time"]["dt"] == 0.5 and "dt_max" not in case["time"]
 
 
+def test_one_entry_of_a_list_can_be_overridden(heat):
+    two = CASE.replace("[{k: 2,", "[{k: 1}, {k: 2,")
+    whole = check(heat, two, "initial.modes=[{k: 1, amplitude: 3}, {k: 4}]")
+    entries = "initial.modes[0].amplitude=3", "initial.modes[1]={k: 4, amplitude: null}"
+    assert check(heat, two, *entries) == whole
+    typed = two + "initial.modes[0].amplitude: 7\n"
+    assert check(heat, typed, *entries) == whole
+    assert check(heat, typed, "initial.modes=[{k: 1, amplitude: 3}, {k: 4}]") == whole
+    rates = "{model: heat, task: rates, physics.diffusivity: 1, rates.wavenumbers: [1, 2]}"
+    assert "wavenumbers: [1, 5]" in check(heat, rates, "rates.wavenumbers[1]=5")
+    assert "not a map" in heat.error("check", "case.yaml", "rates.wavenumbers[1].k=5")
+
+
+@pytest.mark.parametrize("override, cause", [
+    ("initial.modes[1].k=1", "only the entries [0] to [0]"),
+    ("initial.modes[-1].k=1", "only the entries"),
+    ("initial.modes[00].k=1", "only the entries"),
+    ("initial.modes[0].k=0.5", "whole number"),
+    ("initial.modes[0].k=null", "is needed"),
+    ("initial.modes[0].amplitde=1", "mean amplitude?"),
+    ("initial.modes[0].k[0]=1", "no list named initial.modes[0].k"),
+    ("initial.modes[0]=null", "give all of initial.modes"),
+    ("physics.diffusivity[0]=1", "no list named physics.diffusivity")])
+def test_no_override_of_an_entry_is_ignored(heat, override, cause):
+    (heat.folder / "case.yaml").write_text(CASE)
+    message = heat.error("check", "case.yaml", override)
+    assert "command line" in message and cause in message
+
+
+def test_an_entry_of_a_list_can_be_swept_and_the_sweep_extended(heat):
+    check(heat, CASE + "sweep:\n  product:\n    initial.modes[0].amplitude: [1, 2]\n")
+    heat("run", "case.yaml")
+    heat("run", "case/case.yaml", "sweep.product.initial.modes[0].amplitude=[1, 2, 3]",
+         "-o", "case")
+    energies = [heat.summary(f"case/000{k}_amplitude={k + 1}")["results"]["energy"]
+                for k in range(3)]
+    assert energies == pytest.approx([energies[0] * k**2 for k in (1, 2, 3)])
+
+
 def test_paths_are_relative_to_the_case_and_stay_text(heat):
     name = "first \"run\" #1: é, \\ $(x) %s"
     (heat.folder / "my cases").mkdir()
@@ -140,6 +179,7 @@ def test_another_encoding_is_named(heat):
     (["ring.yaml", "-np", "2"], "unknown option"),
     (["ring.yaml", "--member", "0"], "no sweep"),
     (["ring.yaml", "-o"], "needs a value"),
+    (["ring.yaml", "--no-lock=false"], "takes no value"),
     (["ring.yaml", "initial.modes=[]", "grid.points=4"], "too few for 5 ranks"),
     (["absent.yaml"], "No such file"),
     (["."], "Is a directory"),

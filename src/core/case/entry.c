@@ -100,9 +100,6 @@ bool nacre_setting_unknown(const NacreSetting *setting, const char *word, const 
                            char **error) {
   if (!is_ascii(word))
     return nacre_setting_refuse(setting, error, "unknown key: %s", not_ascii);
-  if (strchr(word, '['))
-    return nacre_setting_refuse(setting, error, "a list is given whole: write %.*s=[...]",
-                                (int)strcspn(word, "["), word);
   if (strpbrk(word, ":="))
     return nacre_setting_refuse(setting, error, "write \"key: value\", with a colon and a space");
   NACRE_SCOPED char *likely = nacre_closest_word(known, word);
@@ -333,11 +330,28 @@ static bool read_field(NacreEntry *record, const NacreKey *field, const NacreSet
   NACRE_SCOPED char *name = nacre_format("%s.%s", whole->name, field->name);
   NacreSetting fallback = {name, {.origin = whole->value.origin, .text = (char *)field->fallback}};
   const NacreSetting *setting = nacre_settings_find(given, name);
-  if (!setting || nacre_node_is_null(&setting->value))
-    setting = field->fallback ? &fallback : NULL;
-  if (!setting)
-    return !field->required || nacre_setting_refuse(whole, error, "needs its %s too", field->name);
-  return nacre_entry_read(&NACRE_APPEND(record->children, record->count), field, setting, error);
+  const bool unset = !setting || nacre_node_is_null(&setting->value);
+  if (unset && field->required)
+    return setting ? nacre_setting_refuse(setting, error, "is needed: give it a value")
+                   : nacre_setting_refuse(whole, error, "needs its %s too", field->name);
+  if (unset && !field->fallback)
+    return true;
+  NacreSetting chosen = unset ? fallback : *setting;
+  chosen.overrides = whole->overrides;
+  return nacre_entry_read(&NACRE_APPEND(record->children, record->count), field, &chosen, error);
+}
+
+// Those of a list within the record are left for when that list is read.
+static bool put_overrides(NacreSettings *given, const NacreSetting *record, char **error) {
+  const NacreSettings *overrides = record->overrides;
+  for (size_t i = 0; overrides && i < overrides->count; i++) {
+    const NacreSetting *other = &overrides->items[i];
+    const char *rest =
+        nacre_name_within(other->name, record->name) ? other->name + strlen(record->name) : "";
+    if (*rest && !strchr(rest, '[') && !nacre_settings_put(given, other, error))
+      return false;
+  }
+  return true;
 }
 
 bool nacre_entry_read_record(NacreEntry *entry, const NacreKey *key, const NacreSetting *setting,
@@ -346,7 +360,8 @@ bool nacre_entry_read_record(NacreEntry *entry, const NacreKey *key, const Nacre
   if (setting->value.kind != NACRE_MAP)
     return refuse_value(key, setting, error);
   NacreSettings given = {0};
-  bool good = !setting->value.count || nacre_settings_put(&given, setting, error);
+  bool good = (!setting->value.count || nacre_settings_put(&given, setting, error)) &&
+              put_overrides(&given, setting, error);
   for (size_t i = 0, skip = strlen(setting->name) + 1; good && i < given.count; i++)
     good = is_known_field(key, &given.items[i], given.items[i].name + skip, error);
   for (const NacreKey *field = key->fields; good && field->name; field++)
@@ -379,7 +394,14 @@ static bool read_list(NacreEntry *entry, const NacreSetting *setting, char **err
     return refuse_value(key, setting, error);
   for (size_t i = 0; i < setting->value.count; i++) {
     NACRE_SCOPED char *name = nacre_format("%s[%zu]", setting->name, i);
-    NacreSetting item = {name, setting->value.children[i], setting->layer, setting->base};
+    const NacreSetting *own =
+        setting->overrides ? nacre_settings_find(setting->overrides, name) : NULL;
+    if (own && nacre_node_is_null(&own->value))
+      return nacre_setting_refuse(own, error, "to drop an entry, give all of %s", setting->name);
+    NacreSetting item =
+        own ? *own
+            : (NacreSetting){name, setting->value.children[i], setting->layer, setting->base};
+    item.overrides = setting->overrides;
     NacreEntry *child = &NACRE_APPEND(entry->children, entry->count);
     if (key->type == NACRE_REALS ? !read_single(child, key, &item, error)
                                  : !nacre_entry_read_record(child, key, &item, error) ||

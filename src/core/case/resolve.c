@@ -111,6 +111,26 @@ static void read_expect(NacreCase *c, const NacreSettings *settings, const Nacre
   free(record.value.children);
 }
 
+static bool is_list_entry(const NacreSetting *setting) {
+  return strchr(setting->name, '[') && !nacre_name_within(setting->name, "expect");
+}
+
+// A setting of a list's entry is read with that list, which must therefore have the entry.
+static void require_list_entry(NacreCase *c, const NacreSetting *setting) {
+  const char *name = setting->name, *bracket = strrchr(name, '['),
+             *field = bracket + strcspn(bracket, ".");
+  NACRE_SCOPED char *list_name = nacre_format("%.*s", (int)(bracket - name), name);
+  NACRE_SCOPED char *entry_name = nacre_format("%.*s", (int)(field - name), name);
+  const NacreEntry *list = nacre_case_entry(c, list_name), *entry = nacre_case_entry(c, entry_name);
+  if (!list || !list->count)
+    nacre_setting_refuse(setting, &c->refusal, "the case gives no list named %s", list_name);
+  else if (!entry || strcmp(entry->name, entry_name) != 0)
+    nacre_setting_refuse(setting, &c->refusal, "%s has only the entries [0] to [%zu]", list_name,
+                         list->count - 1);
+  else if (*field && list->key->type != NACRE_RECORDS)
+    nacre_setting_refuse(setting, &c->refusal, "%s is a number, not a map", entry_name);
+}
+
 static void read_setting(NacreCase *c, const NacreSettings *settings, const NacreSetting *setting) {
   const NacreKey *key = nacre_key_find(c->model, setting->name);
   if (nacre_name_within(setting->name, "expect"))
@@ -123,7 +143,10 @@ static void read_setting(NacreCase *c, const NacreSettings *settings, const Nacr
     nacre_setting_refuse(setting, &c->refusal, "does not apply to task %s: remove it",
                          c->task->name);
   else
-    nacre_entry_read(&NACRE_APPEND(c->entries, c->count), key, setting, &c->refusal);
+    nacre_entry_read(
+        &NACRE_APPEND(c->entries, c->count), key,
+        &(NacreSetting){setting->name, setting->value, setting->layer, setting->base, settings},
+        &c->refusal);
 }
 
 static void fill_defaults(NacreCase *c) {
@@ -148,7 +171,11 @@ static NacreCase *begin(const NacreModel *const *models, const NacreSettings *se
 
 static void read_settings(NacreCase *c, const NacreSettings *settings) {
   for (size_t i = 0; i < settings->count && !c->refusal; i++)
-    read_setting(c, settings, &settings->items[i]);
+    if (!is_list_entry(&settings->items[i]))
+      read_setting(c, settings, &settings->items[i]);
+  for (size_t i = 0; i < settings->count && !c->refusal; i++)
+    if (is_list_entry(&settings->items[i]))
+      require_list_entry(c, &settings->items[i]);
   fill_defaults(c);
 }
 

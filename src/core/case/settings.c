@@ -41,6 +41,8 @@ static bool chooses_step(const NacreSetting *setting) {
 static bool replaces(const NacreSetting *high, const NacreSetting *low) {
   if (high->layer <= low->layer)
     return false;
+  if (nacre_starts_with(low->name, high->name) && low->name[strlen(high->name)] == '[')
+    return true;
   if (nacre_node_is_null(&high->value))
     return nacre_name_within(low->name, high->name);
   return !strcmp(high->name, low->name) || (chooses_step(high) && chooses_step(low));

@@ -12,19 +12,23 @@ typedef enum {
   NACRE_COMMAND,
 } NacreLayer;
 
+typedef struct NacreSettings NacreSettings;
+
 typedef struct {
   char *name;
   NacreNode value; // A scalar, a list or an empty map.
   NacreLayer layer;
   char *base; // The folder that a path is relative to. NULL: the working folder.
+  // While a list is read: where to look for settings of its entries, such as tracers[0].schmidt.
+  const NacreSettings *overrides;
 } NacreSetting;
 
 // {0} is the empty set.
-typedef struct {
+struct NacreSettings {
   char *source; // The case file.
   size_t count;
   NacreSetting *items;
-} NacreSettings;
+};
 
 // Adds the settings in the text of the case file at `path`.
 bool nacre_settings_parse(NacreSettings *settings, const char *bytes, size_t size, const char *path,
@@ -34,7 +38,7 @@ bool nacre_settings_parse(NacreSettings *settings, const char *bytes, size_t siz
 bool nacre_settings_override(NacreSettings *settings, const char *argument, char **error);
 
 // Adds a copy of `setting`, as several if its value is a map. It replaces what a lower layer said,
-// and a null also removes all that a lower layer said beneath its name.
+// also of a list's entries. A null removes all that a lower layer said beneath its name.
 bool nacre_settings_put(NacreSettings *settings, const NacreSetting *setting, char **error);
 
 const NacreSetting *nacre_settings_find(const NacreSettings *settings, const char *name);
