@@ -25,8 +25,8 @@ def test_saved_forms_give_the_same_chains(darcy):
         CLEAN.replace(",\n", "\n").replace(",", " "),
         "x     y      pressure  permeability\n0.25  0.5    0.8\n0.5   0.125  0.45      2.5\n"
         "0.75  0.9              0.5\n",
-        "Easting (m),Northing (m),Head (m),Transmissivity\n0.25,0.5,0.8,nan\n0.5,0.125,0.45,2.5\n"
-        "0.75,0.9,NA,0.5\n",
+        "Easting (metres),Northing (m),Head (m),Transmissivity\n0.25,0.5,0.8,nan\n"
+        "0.5,0.125,0.45,2.5\n0.75,0.9,NA,0.5\n",
         '\nWell, K ,"Y",X,P,Remarks,\nC,5E-1,.9,0.75,,"dry, ""old""\nwell",\n'
         "A,,0.5,0.25,0.8,,\nB,2.5,0.125,0.5,0.45,,"]
     for number, text in enumerate(forms):
@@ -54,6 +54,8 @@ def test_saved_forms_give_the_same_chains(darcy):
     ("well,x,y,head\nA,0.2,0.5,0.7\nB,0.4,0.5,0.5\nAverage,0.3,0.5,0.6\n", 4, "sums up"),
     ("x,y,drawdown\n0.2,0.5,0.7\n", 2, "number of its pumping test"),
     ("x,y,head (m),error (cm)\n0.2,0.5,0.7,1\n", 1, "different units"),
+    ("x,y,head (mm),error (m)\n0.2,0.5,0.7,1\n", 1, "different units"),
+    ("x (m),y (miles),head\n0.2,0.5,0.7\n", 1, "different units"),
     (CLEAN.replace("permeability", "log k"), 1, "base e or 10"),
     (CLEAN.replace("pressure", "presure"), 1, "not a known column"),
     (CLEAN.replace("permeability", "P"), 1, "twice"),

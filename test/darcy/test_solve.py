@@ -1,9 +1,11 @@
 """The forward problem and the priors."""
 
+import signal
+
 import numpy as np
 import pytest
 import xarray
-from numpy.testing import assert_allclose
+from numpy.testing import assert_allclose, assert_equal
 
 
 def test_the_papers_prior_keeps_its_share_of_the_variance(darcy):
@@ -56,6 +58,21 @@ def test_iterations_do_not_grow_with_the_grid_or_its_stretch(darcy):
                               out=f"{nx}")["iterations"] for nx, ny in
               [(64, 64), (401, 333), (1500, 20), (11, 900)]]
     assert max(counts) <= 1.5 * counts[0]
+
+
+@pytest.mark.parametrize("solver, ranks", [("multigrid", 2), ("direct", 1)])
+def test_a_stopped_solve_keeps_its_finished_pumping_tests(darcy, solver, ranks):
+    pumps = [{"x": test / 201, "y": 0.4, "rate": 1, "test": test} for test in range(1, 201)]
+    case = darcy.case(grid={"nx": 24}, prior={"length_x": 0.2}, pumps=pumps, solver=solver,
+                      predictions={"drawdowns": [{"x": 0.999, "y": 0.6, "test": 200}]})
+    job = darcy.nacre.start("run", case, "output.checkpoint_every=1e-6s", "-o", "out", ranks=ranks)
+    job.wait_until((darcy.folder / "out/progress.h5").exists)
+    job.signal_ranks(signal.SIGTERM)
+    job.finish(75)
+    log = darcy.nacre("run", case, "output.checkpoint_every=1h", "-o", "out", ranks=ranks).stdout
+    assert "resuming from" in log
+    assert darcy.nacre.run(case, out="whole", ranks=ranks) == darcy.nacre.summary()["results"]
+    assert_equal(darcy.read("out/solution.h5"), darcy.read("whole/solution.h5"))
 
 
 def test_petscs_options_work(darcy):

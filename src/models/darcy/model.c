@@ -5,7 +5,8 @@
 #include "models/darcy/solve.h"
 
 static const NacreTask tasks[] = {
-    [SOLVE] = {"solve", "Find the pressure in a drawn or supplied permeability field", darcy_solve},
+    [SOLVE] = {"solve", "Find the pressure in a drawn or supplied permeability field", darcy_solve,
+               .saves_progress = true},
     [SAMPLE] = {"sample", "Sample the permeability's posterior, given data from wells"},
     {0}};
 

@@ -1,6 +1,7 @@
 #include "models/darcy/problem.h"
 
 #include "models/darcy/dense.h"
+#include "models/darcy/free_all.h"
 #include "nacre/text.h"
 
 #include <math.h>
@@ -102,9 +103,7 @@ Problem darcy_problem_read(NacreCase *c) {
 }
 
 void darcy_problem_clear(Problem *p) {
-  void *arrays[] = {p->prior.cosines, p->survey.all.items, p->points.items, p->paths.items};
-  for (size_t a = 0; a < NACRE_COUNT(arrays); a++)
-    free(arrays[a]);
+  FREE_ALL(p->prior.cosines, p->survey.all.items, p->points.items, p->paths.items);
   darcy_site_clear(&p->site);
 }
 

@@ -3,6 +3,7 @@
 #include "models/darcy/field.h"
 #include "models/darcy/output.h"
 #include "models/darcy/predictions.h"
+#include "models/darcy/pumping_tests.h"
 #include "nacre/text.h"
 
 #include <math.h>
@@ -129,7 +130,9 @@ static void solve_for(NacreRun *run, const Problem *p, Rows rows, const double *
   darcy_resistivity(row_count(rows) * p->grid.nx, ln_k, resistivity);
   Flow *flow = darcy_flow_create(run->comm, &p->site, p->grid, p->method);
   flow->watched = run;
-  const char *failure = darcy_flow_solve(flow, (Shifts){0}, resistivity, resistivity, rows.first);
+  const char *failure = darcy_flow_prepare(flow, (Shifts){0}, resistivity, resistivity, rows.first)
+                            ? darcy_solve_tests(run, flow)
+                            : "stopped";
   nacre_timers_end(run->timers, solving);
   if (failure && !nacre_run_stopping(run))
     nacre_run_fail(run, FLOW_FAILED, failure);

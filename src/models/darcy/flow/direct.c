@@ -4,6 +4,7 @@
 #include "models/darcy/flow/direct.h"
 
 #include "models/darcy/flow/skyline.h"
+#include "models/darcy/free_all.h"
 
 #include <stdlib.h>
 
@@ -60,9 +61,7 @@ void darcy_direct_destroy(Direct *d) {
   if (!d)
     return;
   darcy_skyline_destroy(d->skyline);
-  void *arrays[] = {d->black, d->entries, d->white, d->inverse, d->work, d->reduced, d};
-  for (size_t a = 0; a < NACRE_COUNT(arrays); a++)
-    free(arrays[a]);
+  FREE_ALL(d->black, d->entries, d->white, d->inverse, d->work, d->reduced, d);
 }
 
 double darcy_direct_bytes(Grid grid) {

@@ -1,10 +1,12 @@
 #include "models/darcy/flow/flow.h"
 
 #include "models/darcy/flow/shrink.h"
+#include "models/darcy/free_all.h"
 #include "nacre/text.h"
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 // Cells outside the aquifer keep this share of their permeability. What leaks through them is below
 // round-off, and the solvers need know nothing of masks.
@@ -76,9 +78,7 @@ void darcy_flow_destroy(Flow *f) {
   darcy_direct_destroy(f->direct);
   darcy_multigrid_destroy(f->multigrid);
   darcy_network_clear(&f->network);
-  void *arrays[] = {f->shares, f->given, f->pressure, f->source, f->pumps.items, f->masking, f};
-  for (size_t a = 0; a < NACRE_COUNT(arrays); a++)
-    free(arrays[a]);
+  FREE_ALL(f->shares, f->given, f->pressure, f->source, f->pumps.items, f->masking, f);
 }
 
 static const double *mask(Flow *f) {
@@ -110,25 +110,44 @@ static void set_source(Flow *f, int test) {
       f->source[tap->cell] -= tap->weight * f->site->pumps[tap->point].rate;
 }
 
-const char *darcy_flow_solve(Flow *f, Shifts shifts, const double *along_x, const double *along_y,
-                             int64_t first) {
+bool darcy_flow_prepare(Flow *f, Shifts shifts, const double *along_x, const double *along_y,
+                        int64_t first) {
   int64_t skipped = (f->held.first - first) * f->network.grid.nx;
   f->shifts = shifts;
   f->resistivity = along_x + skipped;
   f->masked_resistivity = f->masking ? mask(f) : f->resistivity;
   darcy_network_set(&f->network, f->masked_resistivity, f->masking ? f->masking : along_y + skipped,
                     f->held.first);
-  bool ready = f->direct ? darcy_direct_factor(f->direct, f->watched)
-                         : darcy_multigrid_prepare(f->multigrid, f->watched);
-  const char *failure = ready ? NULL : "stopped";
-  for (int test = f->tests - 1; test >= 0 && !failure; test--) {
-    set_source(f, test);
-    if (f->direct)
-      darcy_direct_solve(f->direct, f->source, pressure_of(f, test));
-    else
-      failure =
-          darcy_multigrid_solve(f->multigrid, f->source, pressure_of(f, test), &f->iterations);
-  }
+  return f->direct ? darcy_direct_factor(f->direct, f->watched)
+                   : darcy_multigrid_prepare(f->multigrid, f->watched);
+}
+
+const char *darcy_flow_solve_test(Flow *f, int test) {
+  set_source(f, test);
+  if (!f->direct)
+    return darcy_multigrid_solve(f->multigrid, f->source, pressure_of(f, test), &f->iterations);
+  darcy_direct_solve(f->direct, f->source, pressure_of(f, test));
+  return NULL;
+}
+
+void darcy_flow_own_heads(const Flow *f, int test, double *heads) {
+  const double *pressure = pressure_of(f, test);
+  FOR_CELLS(c, &f->network)
+  *heads++ = pressure[c];
+}
+
+void darcy_flow_set_heads(Flow *f, int test, const double *heads) {
+  const int64_t nx = f->network.grid.nx;
+  set_source(f, test); // For the heads on the open sides.
+  for (int64_t j = f->held.first; j < f->held.end; j++, heads += nx)
+    memcpy(pressure_of(f, test) + cell_index(&f->network, 0, j), heads, nx * sizeof *heads);
+}
+
+const char *darcy_flow_solve(Flow *f, Shifts shifts, const double *along_x, const double *along_y,
+                             int64_t first) {
+  const char *failure = darcy_flow_prepare(f, shifts, along_x, along_y, first) ? NULL : "stopped";
+  for (int test = f->tests - 1; test >= 0 && !failure; test--)
+    failure = darcy_flow_solve_test(f, test);
   return failure;
 }
 

@@ -53,7 +53,17 @@ void darcy_flow_destroy(Flow *flow);
 const char *darcy_flow_solve(Flow *flow, Shifts shifts, const double *along_x,
                              const double *along_y, int64_t first);
 
+// Its two parts. The first returns false if the watched run is told to stop.
+bool darcy_flow_prepare(Flow *flow, Shifts shifts, const double *along_x, const double *along_y,
+                        int64_t first);
+const char *darcy_flow_solve_test(Flow *flow, int test);
+
 // The rest do not communicate.
+
+// A test's heads on the rank's own rows, without ghosts.
+void darcy_flow_own_heads(const Flow *flow, int test, double *heads);
+// In place of solving for a test: its heads on the held rows, from an earlier solve.
+void darcy_flow_set_heads(Flow *flow, int test, const double *heads);
 
 // On each of `ranks`.
 double darcy_flow_bytes(const Site *site, Grid grid, Method method, int ranks);

@@ -69,13 +69,26 @@ static void reject_unknown(Table *t, const char *heading, const char *name) {
            heading);
 }
 
+// A unit may be spelt out or have a datum, as m is in metres and in masl.
+static bool is_same_unit(const char *one, const char *other) {
+  static const char *const unlike_metres[] = {"mm", "mi", "mbar", "mpa"};
+  for (size_t k = 0; k < NACRE_COUNT(unlike_metres); k++) {
+    size_t length = strlen(unlike_metres[k]);
+    if (!strncasecmp(one, unlike_metres[k], length) !=
+        !strncasecmp(other, unlike_metres[k], length))
+      return false;
+  }
+  return !strncasecmp(one, other,
+                      nacre_least((int64_t)strcspn(one, ")] "), (int64_t)strcspn(other, ")] ")));
+}
+
 // Nothing is converted, so quantities that are compared must not state different units.
 static void require_same_unit(Table *t, int one, int other) {
   if (t->place[one] < 0 || t->place[other] < 0)
     return;
   const char *a = t->csv.rows->cells[t->place[one]], *b = t->csv.rows->cells[t->place[other]];
   const char *unit_a = strpbrk(a, "(["), *unit_b = strpbrk(b, "([");
-  if (unit_a && unit_b && strncasecmp(unit_a + 1, unit_b + 1, strcspn(unit_a + 1, ")] ")) != 0)
+  if (unit_a && unit_b && !is_same_unit(unit_a + 1, unit_b + 1))
     reject(t, t->csv.rows->line, "\"%.60s\" and \"%.60s\" have different units: convert one", a, b);
 }
 

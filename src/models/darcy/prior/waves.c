@@ -5,6 +5,7 @@
 #include "models/darcy/prior/waves.h"
 
 #include "models/darcy/dense.h"
+#include "models/darcy/free_all.h"
 #include "nacre/text.h"
 
 #include <float.h>
@@ -183,9 +184,7 @@ void darcy_waves_destroy(Waves *w) {
     free(n->widths);
     free(n->shapes);
   }
-  void *arrays[] = {w->waves, w->amplitudes, w->spectrum, w->profiles, w};
-  for (size_t a = 0; a < NACRE_COUNT(arrays); a++)
-    free(arrays[a]);
+  FREE_ALL(w->waves, w->amplitudes, w->spectrum, w->profiles, w);
 }
 
 int darcy_waves_modes(const Waves *w) {

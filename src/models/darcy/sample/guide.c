@@ -1,6 +1,7 @@
 #include "models/darcy/sample/guide.h"
 
 #include "models/darcy/dense.h"
+#include "models/darcy/free_all.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -34,10 +35,8 @@ void darcy_guide_destroy(Guide *g) {
   darcy_field_clear(&g->field);
   darcy_stage_clear(&g->stage);
   darcy_shrinker_destroy(g->shrinker);
-  void *arrays[] = {g->offsets,     g->readings, g->coarse,  g->by_fine_cell,
-                    g->resistivity, g->source,   g->adjoint, g};
-  for (size_t a = 0; a < NACRE_COUNT(arrays); a++)
-    free(arrays[a]);
+  FREE_ALL(g->offsets, g->readings, g->coarse, g->by_fine_cell, g->resistivity, g->source,
+           g->adjoint, g);
 }
 
 double darcy_guide_bytes(const Problem *p, Grid grid) {

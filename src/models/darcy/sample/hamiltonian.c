@@ -58,8 +58,8 @@ static void kick(const Hamiltonian *h, Motion m, double leap, double *unknowns) 
 
 // The leaps vary in size and number, so that no trajectory keeps coming back to its start, and a
 // chain can leave a place that is too steep for its usual leap.
-double darcy_hamiltonian_propose(Hamiltonian *h, Dice dice, Gait gait, const double *from,
-                                 double *to, Patience *patience) {
+double darcy_hamiltonian_propose(Hamiltonian *h, Rng rng, Leapfrog leapfrog, const double *from,
+                                 double *to, Interrupt *interrupt) {
   int64_t count = h->mass.count;
   Motion m = {count,
               h->work,
@@ -67,20 +67,20 @@ double darcy_hamiltonian_propose(Hamiltonian *h, Dice dice, Gait gait, const dou
               h->work + 2 * count,
               h->work + 3 * count,
               h->work + 4 * count};
-  double duration = gait.span * h->duration, leap = fmin(gait.leap, duration);
+  double duration = leapfrog.span * h->duration, leap = fmin(leapfrog.leap, duration);
   double usual = fmin(duration / leap, MOST_LEAPS);
-  int leaps = (int)ceil(usual * (0.5 + roll_uniform(dice, PROPOSAL_NOISE, count)));
-  leap *= 0.4 + 0.8 * roll_uniform(dice, PROPOSAL_NOISE, count + 1);
+  int leaps = (int)ceil(usual * (0.5 + rng_uniform(rng, PROPOSAL_NOISE, count)));
+  leap *= 0.4 + 0.8 * rng_uniform(rng, PROPOSAL_NOISE, count + 1);
   darcy_mass_scale(&h->mass, h->field, from);
   darcy_mass_to_axes(&h->mass, from, m.position);
   for (int k = 0; k < count; k++) {
-    m.momentum[k] = roll_normal(dice, PROPOSAL_NOISE, k);
+    m.momentum[k] = rng_normal(rng, PROPOSAL_NOISE, k);
     m.rate[k] = 1 / sqrt(1 + h->weight * h->mass.present.curvatures[k]);
     m.cosine[k] = cos(m.rate[k] * leap / 2);
     m.sine[k] = sin(m.rate[k] * leap / 2);
   }
   double before = energy(m);
-  for (int done = 0; done < leaps && isfinite(m.momentum[0]) && !gives_up(patience); done++) {
+  for (int done = 0; done < leaps && isfinite(m.momentum[0]) && !gives_up(interrupt); done++) {
     rotate(m);
     if (h->guide)
       kick(h, m, leap, to);
@@ -108,8 +108,8 @@ static double correction(double successes, double trials, double target) {
   return cbrt(((1 - target) * trials + 0.5) / (trials - successes + 0.5));
 }
 
-Gait darcy_hamiltonian_adjust(const Hamiltonian *h, Gait gait, double proposed, double passed,
-                              double accepted) {
-  return (Gait){fmin(gait.leap * correction(passed, proposed, TARGET_PASSED), h->duration),
-                fmin(gait.span * correction(accepted, passed, LEAST_ACCEPTED), 1)};
+Leapfrog darcy_hamiltonian_adjust(const Hamiltonian *h, Leapfrog leapfrog, double proposed,
+                                  double passed, double accepted) {
+  return (Leapfrog){fmin(leapfrog.leap * correction(passed, proposed, TARGET_PASSED), h->duration),
+                    fmin(leapfrog.span * correction(accepted, passed, LEAST_ACCEPTED), 1)};
 }

@@ -21,21 +21,21 @@ void darcy_hamiltonian_destroy(Hamiltonian *hamiltonian);
 typedef struct {
   double leap; // The longest that the integration allows.
   double span; // The share of the duration over which the guide is good enough.
-} Gait;
+} Leapfrog;
 
 enum { MOST_LEAPS = 128 }; // In a trajectory of the usual length.
-static const Gait FIRST_GAIT = {0.2, 1};
+static const Leapfrog FIRST_LEAPFROG = {0.2, 1};
 
 // `to` starts as a copy of `from`. Returns the fall in the prior's and the kinetic energy, which
 // the test of acceptance adds to that in the guide's penalty. It means nothing if the rank has
 // given up.
-double darcy_hamiltonian_propose(Hamiltonian *hamiltonian, Dice dice, Gait gait, const double *from,
-                                 double *to, Patience *patience);
+double darcy_hamiltonian_propose(Hamiltonian *hamiltonian, Rng rng, Leapfrog leapfrog,
+                                 const double *from, double *to, Interrupt *interrupt);
 
 // Sets the duration from the covariance of the draws of the mass's leading unknowns, scaled to
 // the stated variance and lengths.
 void darcy_hamiltonian_time(Hamiltonian *hamiltonian, const double *covariance);
 
 // From how many of a chain's last proposals passed the guide's test, and then the fine grid's.
-Gait darcy_hamiltonian_adjust(const Hamiltonian *hamiltonian, Gait gait, double proposed,
-                              double passed, double accepted);
+Leapfrog darcy_hamiltonian_adjust(const Hamiltonian *hamiltonian, Leapfrog leapfrog,
+                                  double proposed, double passed, double accepted);

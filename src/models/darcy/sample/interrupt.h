@@ -8,21 +8,21 @@ typedef struct {
   NacreRun *run; // NULL never gives up.
   double began;
   bool ended;
-} Patience;
+} Interrupt;
 
-static inline Patience patience_for(NacreRun *run) {
-  return (Patience){run, nacre_clock()};
+static inline Interrupt interrupt_for(NacreRun *run) {
+  return (Interrupt){run, nacre_clock()};
 }
 
 // Whether this rank gives up.
-static inline bool gives_up(Patience *p) {
+static inline bool gives_up(Interrupt *p) {
   const double seconds = 1.5;
   p->ended |= p->run && nacre_clock() > p->began + seconds && nacre_run_stopping_here(p->run);
   return p->ended;
 }
 
 // Collective over `comm`, whose ranks then all give up if any has.
-static inline bool give_up_together(Patience *p, MPI_Comm comm) {
+static inline bool give_up_together(Interrupt *p, MPI_Comm comm) {
   if (!p->run)
     return false;
   gives_up(p);
@@ -31,6 +31,6 @@ static inline bool give_up_together(Patience *p, MPI_Comm comm) {
 }
 
 // Collective over the run, which then stops.
-static inline bool all_give_up(Patience *p) {
+static inline bool all_give_up(Interrupt *p) {
   return p->run && give_up_together(p, p->run->comm) && nacre_run_stopping(p->run);
 }

@@ -8,7 +8,7 @@
 // In units of their errors, the data d = J θ + noise have the covariance C = J Jᵀ + 1. Datum i then
 // misses its prediction from the others by (C⁻¹d)ᵢ / C⁻¹ᵢᵢ, which has the variance 1 / C⁻¹ᵢᵢ.
 void darcy_left_out_linearised(Guide *g, const double *draw, const double *readings, double *means,
-                               double *variances, Patience *patience) {
+                               double *variances, Interrupt *interrupt) {
   const Problem *p = g->likelihood->problem;
   Wells wells = p->survey.all;
   int64_t count = p->unknowns.count, noisy = (int64_t)p->noisy;
@@ -17,7 +17,7 @@ void darcy_left_out_linearised(Guide *g, const double *draw, const double *readi
   NACRE_SCOPED double *data = nacre_alloc(noisy, sizeof(double));
   NACRE_SCOPED double *weights = nacre_alloc(wells.count, sizeof(double));
   darcy_guide_penalty(g, draw);
-  for (size_t w = 0, i = 0; w < wells.count && !gives_up(patience); w++) {
+  for (size_t w = 0, i = 0; w < wells.count && !gives_up(interrupt); w++) {
     const Well *well = &wells.items[w];
     if (!well->error)
       continue;

@@ -1,5 +1,6 @@
 #include "models/darcy/sample/likelihood.h"
 
+#include "models/darcy/free_all.h"
 #include "models/darcy/sample/reference.h"
 
 #include <math.h>
@@ -71,9 +72,7 @@ void darcy_likelihood_destroy(Likelihood *l) {
   darcy_stage_clear(&l->fine);
   darcy_stage_clear(&l->coarse);
   darcy_upscaler_destroy(l->upscaler);
-  void *arrays[] = {l->resistivity, l->upscaled, l->values, l};
-  for (size_t a = 0; a < NACRE_COUNT(arrays); a++)
-    free(arrays[a]);
+  FREE_ALL(l->resistivity, l->upscaled, l->values, l);
 }
 
 void darcy_likelihood_set(Likelihood *l, const double *unknowns) {

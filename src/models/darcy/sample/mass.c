@@ -1,6 +1,7 @@
 #include "models/darcy/sample/mass.h"
 
 #include "models/darcy/dense.h"
+#include "models/darcy/free_all.h"
 #include "nacre/text.h"
 
 #include <math.h>
@@ -34,9 +35,7 @@ void darcy_mass_clear(Mass *m) {
     free(m->present.axes);
     free(m->present.curvatures);
   }
-  void *arrays[] = {m->ranked, m->hessian, m->stated.axes, m->stated.curvatures, m->work};
-  for (size_t a = 0; a < NACRE_COUNT(arrays); a++)
-    free(arrays[a]);
+  FREE_ALL(m->ranked, m->hessian, m->stated.axes, m->stated.curvatures, m->work);
 }
 
 void darcy_mass_prepare(Mass *m) {
@@ -69,8 +68,8 @@ void darcy_mass_scale(Mass *m, const Field *field, const double *unknowns) {
 
 // H = JᵀJ, where a row of J is the gradient of a reading over its error, and costs a solve. Many
 // wells share the rows, with random signs, which leaves the mean of JᵀJ as it is.
-static void find_hessian(const Mass *m, Guide *g, Dice dice, const double *unknowns,
-                         Patience *patience, double *hessian) {
+static void find_hessian(const Mass *m, Guide *g, Rng rng, const double *unknowns,
+                         Interrupt *interrupt, double *hessian) {
   const Likelihood *l = g->likelihood;
   int64_t wells = (int64_t)l->problem->survey.all.count, joint = m->joint;
   int64_t rows = nacre_least(wells, nacre_most(2 * joint, 128));
@@ -79,11 +78,11 @@ static void find_hessian(const Mass *m, Guide *g, Dice dice, const double *unkno
   NACRE_SCOPED double *leading = nacre_alloc(rows * joint, sizeof *leading);
   NACRE_SCOPED double *scales = nacre_alloc(m->count, sizeof *scales);
   darcy_field_scales(&g->field, unknowns, m->count, m->ranked, scales);
-  dice.step++; // Step 0 has the noise of synthetic data.
+  rng.step++; // Step 0 has the noise of synthetic data.
   darcy_guide_penalty(g, unknowns);
-  for (int64_t row = 0; row < rows && !gives_up(patience); row++) {
+  for (int64_t row = 0; row < rows && !gives_up(interrupt); row++) {
     for (int64_t w = row; w < wells; w += rows)
-      weights[w] = copysign(sqrt(l->precisions[w]), roll_uniform(dice, DATA_NOISE, w) - 0.5);
+      weights[w] = copysign(sqrt(l->precisions[w]), rng_uniform(rng, DATA_NOISE, w) - 0.5);
     darcy_guide_pull_back(g, weights, gradient);
     for (int64_t w = row; w < wells; w += rows)
       weights[w] = 0;
@@ -96,15 +95,15 @@ static void find_hessian(const Mass *m, Guide *g, Dice dice, const double *unkno
   darcy_multiply(1, transpose(jacobian), jacobian, 0, hessian);
 }
 
-void darcy_mass_learn(Mass *m, Guide *g, const Team *team, Dice dice, const double *unknowns,
-                      double fresh, Patience *patience) {
+void darcy_mass_learn(Mass *m, Guide *g, const Team *team, Rng rng, const double *unknowns,
+                      double fresh, Interrupt *interrupt) {
   size_t size = hessian_size(m);
   NACRE_SCOPED double *parts = nacre_alloc(team->count * size, sizeof *parts);
   NACRE_SCOPED double *sum = nacre_alloc(size, sizeof *sum);
-  for (size_t c = 0; c < (size_t)team->count && !gives_up(patience); c++, dice.chain++)
-    find_hessian(m, g, dice, unknowns + c * g->likelihood->problem->unknowns.count, patience,
+  for (size_t c = 0; c < (size_t)team->count && !gives_up(interrupt); c++, rng.chain++)
+    find_hessian(m, g, rng, unknowns + c * g->likelihood->problem->unknowns.count, interrupt,
                  parts + c * size);
-  if (all_give_up(patience))
+  if (all_give_up(interrupt))
     return;
   darcy_team_sum(team, size, parts, sum);
   if (isfinite(dot((int64_t)size, sum, sum)))

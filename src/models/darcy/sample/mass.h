@@ -3,9 +3,9 @@
 // variance and lengths, and scaled to a chain's own.
 #pragma once
 
-#include "models/darcy/sample/dice.h"
 #include "models/darcy/sample/guide.h"
-#include "models/darcy/sample/patience.h"
+#include "models/darcy/sample/interrupt.h"
+#include "models/darcy/sample/rng.h"
 #include "models/darcy/sample/team.h"
 
 // Axes in which H is diagonal. Each unknown after the leading ones is an axis of its own.
@@ -34,9 +34,9 @@ static inline size_t hessian_size(const Mass *m) {
 void darcy_mass_prepare(Mass *mass);
 
 // Collective. Moves the Hessian a share `fresh` of the way to its mean at the chains' present
-// `unknowns`, unless the run gives up. `dice` are those of the group's first chain.
-void darcy_mass_learn(Mass *mass, Guide *guide, const Team *team, Dice dice, const double *unknowns,
-                      double fresh, Patience *patience);
+// `unknowns`, unless the run gives up. `rng` is that of the group's first chain.
+void darcy_mass_learn(Mass *mass, Guide *guide, const Team *team, Rng rng, const double *unknowns,
+                      double fresh, Interrupt *interrupt);
 
 // Sets the present frame, for the variance and lengths in `unknowns`.
 void darcy_mass_scale(Mass *mass, const Field *field, const double *unknowns);

@@ -68,13 +68,13 @@ static double keep_field(const Rescaler *r, const double *from, double *to) {
 
 // The steps vary in size about that which the curvature allows. Short waves have the amplitude
 // sqrt(variance) / length^nu, so where both are unknown, steps that keep it can be much longer.
-static void step_scales(const Rescaler *r, Dice dice, uint64_t site, double *to) {
+static void step_scales(const Rescaler *r, Rng rng, uint64_t site, double *to) {
   const Unknowns *u = &r->field->problem->unknowns;
-  double size = 0.6 * pow(5, roll_uniform(dice, ACCEPTANCE, site)), held = (double)r->held.rows;
+  double size = 0.6 * pow(5, rng_uniform(rng, ACCEPTANCE, site)), held = (double)r->held.rows;
   double slope = 2 * r->field->problem->prior.covariance.smoothness * u->deviation[LENGTH] /
                  u->deviation[VARIANCE];
-  if (slope > 0 && isfinite(slope) && roll_uniform(dice, ACCEPTANCE, site + SIDE_HEAD) < 0.5) {
-    double step = size * roll_normal(dice, ACCEPTANCE, site + LENGTH) /
+  if (slope > 0 && isfinite(slope) && rng_uniform(rng, ACCEPTANCE, site + SIDE_HEAD) < 0.5) {
+    double step = size * rng_normal(rng, ACCEPTANCE, site + LENGTH) /
                   sqrt(1 + slope * slope + pow(u->deviation[LENGTH], 2) * held / 8);
     to[u->place[LENGTH]] += step;
     to[u->place[VARIANCE]] += slope * step;
@@ -82,23 +82,23 @@ static void step_scales(const Rescaler *r, Dice dice, uint64_t site, double *to)
   }
   for (int k = VARIANCE; k <= ANISOTROPY; k++)
     if (u->place[k])
-      to[u->place[k]] += size * roll_normal(dice, ACCEPTANCE, site + k) /
+      to[u->place[k]] += size * rng_normal(rng, ACCEPTANCE, site + k) /
                          sqrt(1 + pow(u->deviation[k], 2) * (r->rest + held) / 4);
 }
 
-double darcy_rescale(const Hamiltonian *h, Dice dice, double *unknowns, double penalty,
-                     Patience *patience) {
+double darcy_rescale(const Hamiltonian *h, Rng rng, double *unknowns, double penalty,
+                     Interrupt *interrupt) {
   int count = h->field->problem->unknowns.count;
   Rescaler r = create(h);
   NACRE_SCOPED double *to = nacre_alloc(count, sizeof *to);
-  for (int move = 0; move < MOVES_EACH * (count - h->mass.count) && !gives_up(patience); move++) {
+  for (int move = 0; move < MOVES_EACH * (count - h->mass.count) && !gives_up(interrupt); move++) {
     uint64_t site = STAGES + (uint64_t)move * PARAMETERS;
     memcpy(to, unknowns, count * sizeof *to);
-    step_scales(&r, dice, site, to);
+    step_scales(&r, rng, site, to);
     double gain = keep_field(&r, unknowns, to);
     gain += (dot(count, unknowns, unknowns) - dot(count, to, to)) / 2;
     double next = h->guide ? darcy_guide_penalty(h->guide, to) : 0;
-    if (passes(dice, site + PARAMETERS - 1, gain + h->weight * (penalty - next))) {
+    if (passes(rng, site + PARAMETERS - 1, gain + h->weight * (penalty - next))) {
       memcpy(unknowns, to, count * sizeof *to);
       penalty = next;
     }

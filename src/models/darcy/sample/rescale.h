@@ -9,5 +9,5 @@
 
 // Takes several Metropolis steps, which together are reversible for the guide's posterior.
 // `penalty` is the guide's for the unknowns, and that for the new ones is returned.
-double darcy_rescale(const Hamiltonian *hamiltonian, Dice dice, double *unknowns, double penalty,
-                     Patience *patience);
+double darcy_rescale(const Hamiltonian *hamiltonian, Rng rng, double *unknowns, double penalty,
+                     Interrupt *interrupt);

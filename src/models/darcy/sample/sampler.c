@@ -1,6 +1,7 @@
 #include "models/darcy/sample/sampler.h"
 
 #include "models/darcy/dense.h"
+#include "models/darcy/free_all.h"
 #include "models/darcy/sample/fit.h"
 #include "nacre/text.h"
 
@@ -89,9 +90,7 @@ void darcy_sampler_destroy(void *self) {
   darcy_likelihood_destroy(s->likelihood);
   darcy_team_clear(&s->team);
   darcy_problem_clear(&s->problem);
-  void *arrays[] = {s->states, s->candidates, s->verdicts, s->tallies, s->draws.values, s};
-  for (size_t a = 0; a < NACRE_COUNT(arrays); a++)
-    free(arrays[a]);
+  FREE_ALL(s->states, s->candidates, s->verdicts, s->tallies, s->draws.values, s);
 }
 
 Tally darcy_sampler_total(const Sampler *s) {
@@ -100,16 +99,16 @@ Tally darcy_sampler_total(const Sampler *s) {
   return sum;
 }
 
-static bool advance_to(Sampler *s, int64_t step, Patience patience) {
+static bool advance_to(Sampler *s, int64_t step, Interrupt interrupt) {
   nacre_timers_begin(s->run->timers, s->sampling_stage);
-  while (s->step < step && darcy_sampler_advance(s, &patience))
+  while (s->step < step && darcy_sampler_advance(s, &interrupt))
     ;
   nacre_timers_end(s->run->timers, s->sampling_stage);
   return s->step >= step;
 }
 
 void darcy_sampler_catch_up(Sampler *s, int64_t step) {
-  advance_to(s, step, (Patience){0});
+  advance_to(s, step, (Interrupt){0});
 }
 
 double darcy_sampler_burn_in(const Sampler *s) {
@@ -171,7 +170,7 @@ void darcy_sampler_step(void *self, double time, double dt) {
   bool due = watched || tunes || s->run->sample_follows || check_is_due(step) ||
              (step - s->step) * cells >= CELLS_AT_ONCE;
   s->run->step_abandoned =
-      s->owes_tuning || (due && !advance_to(s, step, patience_for(watched ? s->run : NULL)));
+      s->owes_tuning || (due && !advance_to(s, step, interrupt_for(watched ? s->run : NULL)));
   if (s->run->step_abandoned)
     return;
   if (tunes)

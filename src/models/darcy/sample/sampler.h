@@ -12,7 +12,7 @@ typedef struct {
 typedef struct {
   double coarse_penalty, fine_penalty; // Minus the log-likelihoods of its state, in the two stages.
   Counts counts, at_tuning;
-  Gait gait;
+  Leapfrog leapfrog;
 } Tally;
 
 enum { TALLY_SIZE = sizeof(Tally) / sizeof(double) };
@@ -74,7 +74,7 @@ void darcy_sampler_snapshot(void *self, NacreFile *file);
 void darcy_sampler_finish(void *self, const double *const *means, NacreFile *file);
 
 // Collective. Takes one step, or returns false with nothing changed if the run gives up.
-bool darcy_sampler_advance(Sampler *sampler, Patience *patience);
+bool darcy_sampler_advance(Sampler *sampler, Interrupt *interrupt);
 
 // Collective. Takes the steps that were put off, up to `step`.
 void darcy_sampler_catch_up(Sampler *sampler, int64_t step);

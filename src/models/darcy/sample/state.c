@@ -53,11 +53,11 @@ void darcy_sampler_start(void *self, NacreFile *from, const NacreCase *from_case
   for (int c = 0; c < s->team.count; c++) {
     double *state = state_of(s, c);
     for (int k = 0; k < modes && !from; k++)
-      state[k] = roll_normal((Dice){s->seed, s->team.first + c}, CHAIN_START, k);
+      state[k] = rng_normal((Rng){s->seed, s->team.first + c}, CHAIN_START, k);
     s->tallies[c].coarse_penalty = darcy_sampler_coarse_penalty(s, state);
     darcy_likelihood_set(s->likelihood, state);
     s->tallies[c].fine_penalty = darcy_likelihood_fine(s->likelihood);
-    s->tallies[c].gait = FIRST_GAIT;
+    s->tallies[c].leapfrog = FIRST_LEAPFROG;
   }
   darcy_draws_record(&s->draws, 0, s->states);
   if (s->hamiltonian)

@@ -1,6 +1,7 @@
 #include "models/darcy/sample/summary.h"
 
 #include "models/darcy/dense.h"
+#include "models/darcy/free_all.h"
 #include "models/darcy/sample/left_out.h"
 #include "nacre/text.h"
 
@@ -98,7 +99,7 @@ typedef struct {
   Sampler *sampler;
   Predictor predictor;
   Guide *guide; // NULL unless wells are left out by linearising.
-  Patience patience;
+  Interrupt interrupt;
   int64_t examined; // Draws of each chain.
   Sums ln_k, head, readings, left_out, left_out_variance;
   double *heads, *work;
@@ -108,11 +109,8 @@ typedef struct {
 
 static void solve(Pass *pass) {
   Likelihood *l = pass->sampler->likelihood;
-  const Network *n = &l->fine.flow->network;
   darcy_likelihood_solve(l);
-  double *next = pass->heads;
-  FOR_CELLS(c, n)
-  *next++ = l->fine.flow->pressure[c];
+  darcy_flow_own_heads(l->fine.flow, 0, pass->heads);
 }
 
 static void examine(Pass *pass, int chain, int64_t number, const double *draw) {
@@ -127,7 +125,7 @@ static void examine(Pass *pass, int chain, int64_t number, const double *draw) {
     return;
   double *variances = pass->work + s->problem.survey.all.count;
   darcy_left_out_linearised(pass->guide, draw, s->likelihood->readings, pass->work, variances,
-                            &pass->patience);
+                            &pass->interrupt);
   add(&pass->left_out, chain, pass->work);
   add(&pass->left_out_variance, chain, variances);
 }
@@ -142,7 +140,7 @@ static Pass begin_pass(Sampler *s, const double *mean, int64_t solved) {
       EXAMINED, nacre_least(p->noisy ? WELLS_EXAMINED / (int64_t)p->noisy : 0, MOST_EXAMINED));
   Pass pass = {s,
                darcy_predictor_create(p, l->fine.flow),
-               .patience = patience_for(s->run),
+               .interrupt = interrupt_for(s->run),
                .examined = nacre_least((examined - 1) / team->chains + 1, solved),
                .heads = nacre_alloc(cells, sizeof(double)),
                .work = nacre_alloc(2 * wells, sizeof(double)),
@@ -167,7 +165,7 @@ static Spread end_left_out(Pass *pass, const Spread *readings) {
   Spread spread = spread_of(&pass->left_out, &s->team);
   NACRE_SCOPED double *within = spread_of(&pass->left_out_variance, &s->team).mean;
   for (size_t w = 0; w < s->problem.survey.all.count; w++)
-    if (pass->guide && !pass->patience.ended)
+    if (pass->guide && !pass->interrupt.ended)
       spread.deviation[w] = sqrt(within[w] + pow(spread.deviation[w], 2));
     else
       darcy_left_out_by_moments(&s->problem.survey.all.items[w], readings->mean[w],
@@ -185,14 +183,12 @@ static void end_pass(Pass *pass, Summary *summary) {
   darcy_team_sum(team, 2, (double *)pass->energies, (double *)&summary->energy);
   size_t paths = pass->examined * s->problem.paths.count;
   summary->paths = nacre_alloc(team->chains * paths, sizeof(Path));
-  summary->path_draws = pass->patience.ended ? 1 : (int)(team->chains * pass->examined);
+  summary->path_draws = pass->interrupt.ended ? 1 : (int)(team->chains * pass->examined);
   darcy_team_gather(team, paths * sizeof(Path) / sizeof(double), (double *)pass->paths,
                     (double *)summary->paths);
   darcy_predictor_clear(&pass->predictor);
   darcy_guide_destroy(pass->guide);
-  void *arrays[] = {pass->heads, pass->work, pass->energies, pass->paths};
-  for (size_t a = 0; a < NACRE_COUNT(arrays); a++)
-    free(arrays[a]);
+  FREE_ALL(pass->heads, pass->work, pass->energies, pass->paths);
 }
 
 static void add_solved(Pass *pass, Draws *scalars, int chain, int64_t number, const double *draw) {
@@ -226,7 +222,7 @@ Summary darcy_summary_create(Sampler *s, const double *mean) {
       if (age % apart == 0)
         add_solved(&pass, &summary.scalars, c, age / apart, draw);
     }
-    if ((age % apart == 0 || age == kept - 1) && all_give_up(&pass.patience)) {
+    if ((age % apart == 0 || age == kept - 1) && all_give_up(&pass.interrupt)) {
       nacre_run_log(s->run, "to stop at once, maps and predictions use %lld draws of each chain",
                     (long long)age + 1);
       break;
@@ -237,10 +233,8 @@ Summary darcy_summary_create(Sampler *s, const double *mean) {
 }
 
 void darcy_summary_clear(Summary *s) {
-  void *arrays[] = {s->ln_k.mean,     s->head.mean,      s->readings.mean,
-                    s->left_out.mean, s->scalars.values, s->paths};
-  for (size_t a = 0; a < NACRE_COUNT(arrays); a++)
-    free(arrays[a]);
+  FREE_ALL(s->ln_k.mean, s->head.mean, s->readings.mean, s->left_out.mean, s->scalars.values,
+           s->paths);
 }
 
 double darcy_summary_bytes(const Problem *p, int chains, int64_t rows) {

@@ -11,11 +11,11 @@ static const double FIRST_WEIGHT = 1e-6; // Of the likelihood, in the approach.
 
 // Preconditioned Crank-Nicolson on the blocks in turn. It is reversible for the prior, which
 // therefore has no part in the acceptance.
-static void propose_block(const Sampler *s, Dice dice, const double *from, double *to) {
+static void propose_block(const Sampler *s, Rng rng, const double *from, double *to) {
   int64_t modes = s->problem.unknowns.count;
-  int64_t first = dice.step % ((modes + s->block - 1) / s->block) * s->block;
+  int64_t first = rng.step % ((modes + s->block - 1) / s->block) * s->block;
   for (int64_t k = first; k < nacre_least(first + s->block, modes); k++)
-    to[k] = sqrt(1 - s->beta * s->beta) * from[k] + s->beta * roll_normal(dice, PROPOSAL_NOISE, k);
+    to[k] = sqrt(1 - s->beta * s->beta) * from[k] + s->beta * rng_normal(rng, PROPOSAL_NOISE, k);
 }
 
 double darcy_sampler_coarse_penalty(Sampler *s, const double *unknowns) {
@@ -44,47 +44,47 @@ static void copy_state(const Sampler *s, const double *from, double *to) {
 
 // Christen and Fox's second stage, which divides out the ratio that the first has used. It updates
 // the verdict's penalties if it accepts.
-static bool confirm(Sampler *s, Dice dice, int stage, const double *candidate, double coarse,
+static bool confirm(Sampler *s, Rng rng, int stage, const double *candidate, double coarse,
                     Verdict *v) {
   double fine = fine_penalty(s, candidate, coarse);
   bool approaching = s->hamiltonian && s->step < APPROACH && isfinite(fine);
-  if (!approaching && !passes(dice, stage, (v->fine_penalty - fine) - (v->coarse_penalty - coarse)))
+  if (!approaching && !passes(rng, stage, (v->fine_penalty - fine) - (v->coarse_penalty - coarse)))
     return false;
   v->coarse_penalty = coarse;
   v->fine_penalty = fine;
   return true;
 }
 
-static void rescale(Sampler *s, Dice dice, double *state, Verdict *v, Patience *patience) {
+static void rescale(Sampler *s, Rng rng, double *state, Verdict *v, Interrupt *interrupt) {
   NACRE_SCOPED double *candidate = nacre_alloc(s->problem.unknowns.count, sizeof *candidate);
   copy_state(s, state, candidate);
-  double coarse = darcy_rescale(s->hamiltonian, dice, candidate, v->coarse_penalty, patience);
-  if (!give_up_together(patience, s->team.group) &&
-      confirm(s, dice, RESCALED_STAGE, candidate, coarse, v))
+  double coarse = darcy_rescale(s->hamiltonian, rng, candidate, v->coarse_penalty, interrupt);
+  if (!give_up_together(interrupt, s->team.group) &&
+      confirm(s, rng, RESCALED_STAGE, candidate, coarse, v))
     copy_state(s, candidate, state);
 }
 
 // Leaves the chain's next state as its candidate.
-static Verdict propose(Sampler *s, int c, Patience *patience) {
-  Dice dice = {s->seed, s->team.first + c, s->step};
+static Verdict propose(Sampler *s, int c, Interrupt *interrupt) {
+  Rng rng = {s->seed, s->team.first + c, s->step};
   const Tally *tally = &s->tallies[c];
   Hamiltonian *h = s->hamiltonian;
   double *state = state_of(s, c), *candidate = candidate_of(s, c), gain = 0;
   copy_state(s, state, candidate);
   if (h)
-    gain = darcy_hamiltonian_propose(h, dice, tally->gait, state, candidate, patience);
+    gain = darcy_hamiltonian_propose(h, rng, tally->leapfrog, state, candidate, interrupt);
   else
-    propose_block(s, dice, state, candidate);
+    propose_block(s, rng, state, candidate);
   Verdict v = {.coarse_penalty = tally->coarse_penalty, .fine_penalty = tally->fine_penalty};
-  if (give_up_together(patience, s->team.group))
+  if (give_up_together(interrupt, s->team.group))
     return v;
   double coarse = darcy_sampler_coarse_penalty(s, candidate);
-  v.passed = passes(dice, COARSE_STAGE, gain + (h ? h->weight : 1) * (v.coarse_penalty - coarse));
-  v.accepted = v.passed && confirm(s, dice, FINE_STAGE, candidate, coarse, &v);
+  v.passed = passes(rng, COARSE_STAGE, gain + (h ? h->weight : 1) * (v.coarse_penalty - coarse));
+  v.accepted = v.passed && confirm(s, rng, FINE_STAGE, candidate, coarse, &v);
   if (!v.accepted)
     copy_state(s, state, candidate);
   if (h && h->mass.count < s->problem.unknowns.count)
-    rescale(s, dice, candidate, &v, patience);
+    rescale(s, rng, candidate, &v, interrupt);
   return v;
 }
 
@@ -94,12 +94,12 @@ static double likelihood_weight(const Sampler *s) {
                                                                     : 1;
 }
 
-bool darcy_sampler_advance(Sampler *s, Patience *patience) {
+bool darcy_sampler_advance(Sampler *s, Interrupt *interrupt) {
   if (s->hamiltonian)
     s->hamiltonian->weight = likelihood_weight(s);
   for (int c = 0; c < s->team.count; c++)
-    s->verdicts[c] = propose(s, c, patience);
-  if (all_give_up(patience))
+    s->verdicts[c] = propose(s, c, interrupt);
+  if (all_give_up(interrupt))
     return false;
   for (int c = 0; c < s->team.count; c++) {
     Verdict v = s->verdicts[c];

@@ -1,4 +1,4 @@
-// What the Hamiltonian sampler learns as it goes: its mass, its guide, and each chain's gait.
+// What the Hamiltonian sampler learns as it goes: its mass, its guide, and each chain's step.
 #include "models/darcy/sample/sampler.h"
 
 #include "nacre/text.h"
@@ -95,13 +95,13 @@ static double *leading_covariance(const Sampler *s) {
   return covariance;
 }
 
-static void learn(Sampler *s, Patience *patience) {
+static void learn(Sampler *s, Interrupt *interrupt) {
   Hamiltonian *h = s->hamiltonian;
   NACRE_SCOPED double *covariance = leading_covariance(s);
   if (h->guide)
-    darcy_mass_learn(&h->mass, h->guide, &s->team, (Dice){s->seed, s->team.first, s->step},
-                     s->states, covariance ? FRESH_HESSIAN : 1, patience);
-  s->owes_tuning = patience->ended;
+    darcy_mass_learn(&h->mass, h->guide, &s->team, (Rng){s->seed, s->team.first, s->step},
+                     s->states, covariance ? FRESH_HESSIAN : 1, interrupt);
+  s->owes_tuning = interrupt->ended;
   if (s->owes_tuning)
     return;
   darcy_hamiltonian_time(h, covariance);
@@ -110,16 +110,16 @@ static void learn(Sampler *s, Patience *patience) {
   if (h->guide)
     learn_guide(s);
   for (Tally *t = s->tallies; t < s->tallies + s->team.count; t++) {
-    t->gait = darcy_hamiltonian_adjust(h, t->gait, (double)darcy_tuning_interval(s->step),
-                                       t->counts.passed - t->at_tuning.passed,
-                                       t->counts.accepted - t->at_tuning.accepted);
+    t->leapfrog = darcy_hamiltonian_adjust(h, t->leapfrog, (double)darcy_tuning_interval(s->step),
+                                           t->counts.passed - t->at_tuning.passed,
+                                           t->counts.accepted - t->at_tuning.accepted);
     t->at_tuning = t->counts;
   }
 }
 
 void darcy_sampler_tune(Sampler *s) {
-  Patience patience = patience_for(s->run);
+  Interrupt interrupt = interrupt_for(s->run);
   nacre_timers_begin(s->run->timers, s->tuning_stage);
-  learn(s, &patience);
+  learn(s, &interrupt);
   nacre_timers_end(s->run->timers, s->tuning_stage);
 }
