@@ -54,3 +54,9 @@ def test_one_redshift_conflicts_with_bins(strings, nacre):
     assert "conflicts with survey.bins" in nacre.error(
         "check", "case.yaml", "task=depth", "source.redshift=1",
         "survey.bins=[{redshift: 1, sources: 5}]")
+
+
+def test_bins_without_sources_are_refused(strings, nacre):
+    assert "no sources" in nacre.error(
+        "check", "case.yaml", "task=depth",
+        "survey.bins=[{redshift: 1, sources: 0}, {redshift: 2, sources: 0}]")

@@ -48,7 +48,7 @@ static const NacreTask tasks[] = {{"evolve", "Step a front in time, in a window 
                                   {0}};
 
 static bool evolves(const NacreCase *c) {
-  return nacre_case_has(c, "initial.width");
+  return nacre_case_is(c, "task", "evolve");
 }
 
 static void refuse_unless(NacreCase *c, bool applies, const char *key) {

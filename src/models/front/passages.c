@@ -1,5 +1,7 @@
 #include "models/front/passages.h"
 
+#include "nacre/text.h"
+
 #include <math.h>
 #include <petscsys.h>
 #include <stdlib.h>
@@ -45,12 +47,8 @@ static double time_at(double position, TrackPoint a, TrackPoint b) {
 
 void front_passages_follow(Passages *passages, TrackPoint now) {
   while (passages->next_mark * passages->spacing <= now.position) {
-    double *times = realloc(passages->times, (passages->count + 1) * sizeof *times);
-    if (!times)
-      nacre_abort("out of memory");
-    times[passages->count++] =
-        time_at(passages->next_mark++ * passages->spacing, passages->last, now);
-    passages->times = times;
+    const double mark = passages->next_mark++ * passages->spacing;
+    NACRE_APPEND(passages->times, passages->count) = time_at(mark, passages->last, now);
   }
   passages->last = now;
 }
@@ -70,13 +68,15 @@ void front_passages_save(const Passages *passages, NacreFile *checkpoint) {
 Passages front_passages_load(NacreFile *checkpoint) {
   int64_t shape[NACRE_MAX_DIMENSIONS] = {0};
   bool any = nacre_file_shape(checkpoint, "passage_time", shape) == 1;
-  return (Passages){nacre_file_number(checkpoint, "mark_spacing"),
-                    shape[0],
-                    any ? nacre_file_read_whole(checkpoint, "passage_time") : NULL,
-                    nacre_file_number(checkpoint, "next_mark"),
-                    {nacre_file_number(checkpoint, "sighting_time"),
-                     nacre_file_number(checkpoint, "sighting_position"),
-                     nacre_file_number(checkpoint, "sighting_velocity")}};
+  NACRE_SCOPED double *times = any ? nacre_file_read_whole(checkpoint, "passage_time") : NULL;
+  Passages passages = {nacre_file_number(checkpoint, "mark_spacing"),
+                       .next_mark = nacre_file_number(checkpoint, "next_mark"),
+                       {nacre_file_number(checkpoint, "sighting_time"),
+                        nacre_file_number(checkpoint, "sighting_position"),
+                        nacre_file_number(checkpoint, "sighting_velocity")}};
+  for (int64_t k = 0; times && k < shape[0]; k++)
+    NACRE_APPEND(passages.times, passages.count) = times[k];
+  return passages;
 }
 
 // Fits the first `terms` of x = c t + a + l ln t + b / √t + d / t to marks `first` up to `end`.

@@ -58,7 +58,9 @@ double front_stencil_bytes(double rows, double columns) {
 
 static Linearised set_coefficients(Stencil *stencil, const Gauge *gauge, double shift) {
   const Medium *m = stencil->medium;
-  double most_slope = 1.7306, most_curvature = 6.5016, worst = 0; // Of the differences' symbols.
+  // The largest moduli of the first and second differences' Fourier symbols.
+  const double first_symbol = 1.7306, second_symbol = 6.5016;
+  double worst = 0;
   Linearised sizes = {0};
   for (int64_t i = 0; i < m->rows + OVERSHOOT; i++)
     for (int64_t j = 0, k = i % m->rows * m->columns; j < m->columns; j++, k++) {
@@ -74,8 +76,8 @@ static Linearised set_coefficients(Stencil *stencil, const Gauge *gauge, double 
       c->across[j % LANES] = across;
       c->growth[j % LANES] = growth;
       double damping =
-          most_curvature * diffusivity * (1 / (m->dx * m->dx) + 1 / (m->dy * m->dy)) + fabs(growth);
-      double turning = most_slope * (fabs(along) + fabs(across));
+          second_symbol * diffusivity * (1 / (m->dx * m->dx) + 1 / (m->dy * m->dy)) + fabs(growth);
+      double turning = first_symbol * (fabs(along) + fabs(across));
       worst = fmax(worst, damping * damping + turning * turning);
       sizes.most_growth = fmax(sizes.most_growth, fabs(growth));
       sizes.most_speed = fmax(sizes.most_speed, fabs(along) * m->dx * density / m->mean_density);
@@ -207,7 +209,7 @@ NACRE_INLINE void advance(const Stencil *stencil, Block b, double dt, bool last,
                              &b.coefficients[layout == TABLE ? i * vectors + v : i],
                              layout == TABLE ? NULL : &profile[v], constants, layout);
       Vector base = *(const Vector *)(b.start + at);
-      // The classical sum of four slopes, with the first three recovered from their stages.
+      // The classical sum of four derivatives, with the first three recovered from their stages.
       if (last)
         base = (*(const Vector *)(b.earlier[0] + at) - base + column[BLOCK + i] +
                 2 * *(const Vector *)(b.earlier[1] + at)) *

@@ -10,6 +10,14 @@ typedef struct {
   double *theta, *next;
 } Window;
 
+// Rows that a window keeps free beyond the tail, and further ones so that it seldom has to move.
+enum { MARGIN = 24, SLACK = 24 };
+
+// The shortest window. It does not depend on the ranks, yet has rows for them all.
+static inline int64_t fewest_rows(int64_t columns) {
+  return nacre_most(columns, 2L * (MARGIN + SLACK));
+}
+
 // Collective. All of θ is 0, until the caller sets its rank's rows.
 Window front_window(MPI_Comm comm, int64_t first, int64_t end, int64_t columns, double behind);
 void front_window_clear(Window *window);

@@ -42,6 +42,11 @@ void strings_depth_check(NacreCase *c) {
   int bins = nacre_case_length(c, "survey.bins");
   if (bins < 1 || bins > MOST_BINS)
     nacre_case_refuse(c, "survey.bins", "must have from 1 to %d entries", MOST_BINS);
+  double sources = 0;
+  for (int b = 0; b < bins && bins <= MOST_BINS; b++)
+    sources += nacre_case_real(c, "survey.bins[%d].sources", b);
+  if (bins > 1 && !sources)
+    nacre_case_refuse(c, "survey.bins", "has no sources, by which to weigh its redshifts");
 }
 
 void strings_depth_plan(NacreCase *c, int ranks, NacrePlan *plan) {

@@ -5,7 +5,6 @@
 // whole sum drops it.
 #include "models/strings/lens/images.h"
 
-#include "models/strings/exchange.h"
 #include "nacre/team.h"
 #include "nacre/text.h"
 
@@ -13,7 +12,6 @@
 #include <string.h>
 
 enum { MOST_JUMPS = 6, MOST_ITERATIONS = 20, SOURCES_AT_ONCE = 1024 };
-static const double TOLERANCE = 1e-11; // In the lens equation, as a share of the width.
 
 typedef struct {
   const Deflector *deflector;
@@ -43,7 +41,7 @@ static void confirm(Search *search, int source, double complex z) {
     Deflection exact = strings_deflection_at(search->deflector, z);
     double complex miss = search->points[source].middle - (z - exact.angle);
     double jacobian = 1 - squared(exact.shear);
-    if (cabs(miss) <= TOLERANCE * search->width) {
+    if (cabs(miss) <= IMAGE_TOLERANCE * search->width) {
       if (square_through(z) <= search->width && search->faintest * fabs(jacobian) <= 1)
         NACRE_APPEND(search->state->images, search->state->count) = (Image){source, z, jacobian};
       return;
@@ -198,7 +196,7 @@ static void search_square(Search *search, Series series, int level, const Nearby
   if (level >= SHARED_LEVEL && !corner_near(&near, series.middle, FAR * radius)) {
     Patch patch = {series, radius};
     if (complete_patch(&patch, &near) || fine)
-      search_patch(search, &patch, radius < 100 * TOLERANCE * search->width, &near);
+      search_patch(search, &patch, radius < 100 * IMAGE_TOLERANCE * search->width, &near);
   } else if (fine) {
     return;
   } else if (level >= SHARED_LEVEL) {
@@ -240,36 +238,7 @@ static double finest_radius(const Deflector *deflector, double width, double fai
     finest = fmin(finest, piece->line == 0
                               ? sqrt(piece->strength / shear)
                               : fmin(cabs(piece->line) / shear, cabs(piece->to - piece->from)));
-  return fmax(finest / 16, 100 * TOLERANCE * width);
-}
-
-// A total order, so that the ranks' shares do not matter.
-static int brightest_first(const void *a, const void *b) {
-  const Image *one = a, *other = b;
-  double keys[] = {(double)(one->source - other->source),
-                   fabs(one->jacobian) - fabs(other->jacobian), creal(one->place - other->place),
-                   cimag(one->place - other->place)};
-  for (size_t k = 0; k < NACRE_COUNT(keys); k++)
-    if (keys[k] != 0)
-      return keys[k] > 0 ? 1 : -1;
-  return 0;
-}
-
-// Discs overlap, so an image may be found more than once. Returns how many differ.
-static size_t drop_repeats(Image *images, size_t count, double width) {
-  qsort(images, count, sizeof *images, brightest_first);
-  size_t kept = 0;
-  for (const Image *image = images; image < images + count; image++) {
-    // A bright image's place is less sure, by its magnification.
-    double same = 100 * TOLERANCE * width * fmax(1, 1 / fabs(image->jacobian));
-    bool known = false;
-    for (size_t k = kept; k-- && images[k].source == image->source;)
-      known |=
-          cabs(images[k].place - image->place) <= same && images[k].jacobian * image->jacobian > 0;
-    if (!known)
-      images[kept++] = *image;
-  }
-  return kept;
+  return fmax(finest / 16, 100 * IMAGE_TOLERANCE * width);
 }
 
 bool strings_search_images(MPI_Comm comm, const ImageQuery *query, ImageSearch *state,
@@ -302,51 +271,4 @@ bool strings_search_images(MPI_Comm comm, const ImageQuery *query, ImageSearch *
     memset(state->done, 0, sizeof state->done);
   }
   return true;
-}
-
-Image *strings_list_images(MPI_Comm comm, const ImageQuery *query, const ImageSearch *search,
-                           size_t *count) {
-  *count = search->count;
-  Image *images = strings_gather(comm, search->images, count, sizeof *images);
-  *count = drop_repeats(images, *count, query->width);
-  return images;
-}
-
-enum { IMAGE_NUMBERS = 4 };
-
-void strings_search_save(MPI_Comm comm, const ImageSearch *search, NacreFile *file) {
-  size_t count = search->count;
-  NACRE_SCOPED Image *images = strings_gather(comm, search->images, &count, sizeof *images);
-  NACRE_SCOPED double *table = nacre_alloc(count, IMAGE_NUMBERS * sizeof *table);
-  for (size_t k = 0; k < count; k++) {
-    double row[IMAGE_NUMBERS] = {(double)images[k].source, creal(images[k].place),
-                                 cimag(images[k].place), images[k].jacobian};
-    memcpy(table + IMAGE_NUMBERS * k, row, sizeof row);
-  }
-  nacre_file_write_whole(file,
-                         &(NacreArray){"images",
-                                       "source, x, y and det A",
-                                       "1",
-                                       2,
-                                       {{"image", (int64_t)count}, {"quantity", IMAGE_NUMBERS}}},
-                         table);
-  nacre_file_write_whole(
-      file,
-      &(NacreArray){"done", "share that has been searched", "1", 1, {{"square", SHARED_SQUARES}}},
-      search->done);
-  nacre_file_set_number(file, "first_point", (double)search->first_point);
-}
-
-void strings_search_load(MPI_Comm comm, ImageSearch *search, NacreFile *file) {
-  search->first_point = (size_t)nacre_file_number(file, "first_point");
-  NacreBox box = {.count = {SHARED_SQUARES}};
-  nacre_file_read(file, &(NacreArray){"done", .dimensions = 1, .box_count = 1, &box}, search->done);
-  int64_t shape[NACRE_MAX_DIMENSIONS] = {0};
-  nacre_file_shape(file, "images", shape);
-  NACRE_SCOPED double *table = nacre_file_read_whole(file, "images");
-  for (int64_t k = 0; table && !nacre_rank(comm) && k < shape[0]; k++) {
-    const double *row = table + IMAGE_NUMBERS * k;
-    NACRE_APPEND(search->images, search->count) =
-        (Image){(int64_t)row[0], CMPLX(row[1], row[2]), row[3]};
-  }
 }

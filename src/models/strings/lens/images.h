@@ -17,6 +17,8 @@ typedef struct {
   double width, faintest;
 } ImageQuery;
 
+static const double IMAGE_TOLERANCE = 1e-11; // In the lens equation, as a share of the width.
+
 // The quadtree's squares at this level go to the ranks in turn.
 enum { SHARED_LEVEL = 5, SHARED_SQUARES = 1 << 2 * SHARED_LEVEL };
 

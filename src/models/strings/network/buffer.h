@@ -12,18 +12,18 @@ typedef struct {
 } Buffer;
 
 // Loops over a buffer would mostly wait for memory, so they prefetch for the item this far on.
-enum { LEAD = 96 };
+enum { PREFETCH_DISTANCE = 96 };
 
-// With LEAD words to spare. What the buffer held may be lost.
-static inline void *room(Buffer *buffer, size_t bytes) {
+// With PREFETCH_DISTANCE words to spare. What the buffer held may be lost.
+static inline void *reserve(Buffer *buffer, size_t bytes) {
   if (!buffer->items || bytes > buffer->bytes) {
     free(buffer->items);
     buffer->bytes = bytes + bytes / 8;
-    buffer->items = nacre_alloc(buffer->bytes + LEAD * sizeof(int64_t), 1);
+    buffer->items = nacre_alloc(buffer->bytes + PREFETCH_DISTANCE * sizeof(int64_t), 1);
   }
   return buffer->items;
 }
 
 static inline void *cleared(Buffer *buffer, size_t bytes) {
-  return memset(room(buffer, bytes), 0, bytes);
+  return memset(reserve(buffer, bytes), 0, bytes);
 }

@@ -23,7 +23,7 @@ void strings_motion_destroy(Motion *motion) {
 
 // From 0 to size - 1.
 static inline uint32_t hash(Site site, uint32_t size) {
-  return (site * SCRAMBLER >> 32) * size >> 32;
+  return (site * HASH_MULTIPLIER >> 32) * size >> 32;
 }
 
 // The wave equation. A link takes its successor's b, and its end moves along that.
@@ -84,13 +84,13 @@ static size_t sift(const Network *network, const uint32_t *restrict slots, uint8
       marks[k] = mark_of(network->kind[first + k], network->ahead[first + k]);
 #pragma GCC unroll 4
     for (size_t k = 0; k < size; k++) {
-      __builtin_prefetch(&sieve[slots[first + k + LEAD]], 1);
+      __builtin_prefetch(&sieve[slots[first + k + PREFETCH_DISTANCE]], 1);
       hit(&sieve[slots[first + k]], marks[k]);
     }
   }
 #pragma GCC unroll 4
   for (size_t i = 0; i < count; i++) {
-    __builtin_prefetch(&sieve[slots[i + LEAD]]);
+    __builtin_prefetch(&sieve[slots[i + PREFETCH_DISTANCE]]);
     suspects[kept] = i;
     kept += crowded(sieve[slots[i]]);
   }
@@ -101,8 +101,8 @@ int64_t strings_motion_step(Motion *motion, Network *network) {
   Buffer *work = motion->work;
   size_t count = network->count, tiles = tile_count(network->tiles);
   uint32_t slots_per_tile = SLOTS_PER_LINK * count / tiles + 1;
-  uint32_t *slots = room(&work[SLOTS], count * sizeof *slots);
-  Index *links = room(&work[SUSPECTS], count * sizeof *links);
+  uint32_t *slots = reserve(&work[SLOTS], count * sizeof *slots);
+  Index *links = reserve(&work[SUSPECTS], count * sizeof *links);
   move(network, slots_per_tile, slots);
   count = sift(network, slots, cleared(&work[SIEVE], tiles * slots_per_tile), links);
   for (size_t k = 0; k < count; k++)

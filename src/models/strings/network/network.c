@@ -37,7 +37,7 @@ void strings_network_destroy(Network *network) {
 }
 
 // Collective. Sends each link to the ranks that need it, apart from `except`.
-static Link *deliver(const Network *network, Link *links, size_t *count, int except) {
+static Link *distribute(const Network *network, Link *links, size_t *count, int except) {
   Exchange exchange = strings_exchange_open(network->comm);
   Link *outbox = NULL;
   for (int pass = 0, ranks[8]; pass < 2; pass++) {
@@ -90,29 +90,29 @@ typedef struct {
   size_t count;
   Link *links;
   Index *indices;
-} Parcel;
+} LinkList;
 
 // The place of `number` in an open-addressed table, or else of the gap where it belongs. Runs of
 // numbers stay together, since a link's successor usually has the next one.
 static size_t look_up(const Network *network, const Index *table, int bits, int64_t number) {
-  size_t place = ((uint64_t)(number >> 4) * SCRAMBLER >> (64 - bits)) ^ (number & 15);
+  size_t place = ((uint64_t)(number >> 4) * HASH_MULTIPLIER >> (64 - bits)) ^ (number & 15);
   while (table[place] != UNJOINED && network->number[table[place]] != number)
     place = (place + 17) & (((size_t)1 << bits) - 1);
   return place;
 }
 
-static void join(Network *network, const Parcel parcels[2]) {
-  int bits = (int)ceil(log2(16 + 2 * (double)(parcels[0].count + parcels[1].count)));
+static void join(Network *network, const LinkList lists[2]) {
+  int bits = (int)ceil(log2(16 + 2 * (double)(lists[0].count + lists[1].count)));
   NACRE_SCOPED Index *table = nacre_alloc((size_t)1 << bits, sizeof *table);
   memset(table, 0xff, sizeof *table << bits);
-  for (const Parcel *parcel = parcels; parcel < parcels + 2; parcel++)
-    for (size_t k = 0; k < parcel->count; k++)
-      table[look_up(network, table, bits, parcel->links[k].number)] = parcel->indices[k];
-  for (const Parcel *parcel = parcels; parcel < parcels + 2; parcel++)
-    for (size_t k = 0; k < parcel->count; k++) {
-      Index i = parcel->indices[k];
+  for (const LinkList *list = lists; list < lists + 2; list++)
+    for (size_t k = 0; k < list->count; k++)
+      table[look_up(network, table, bits, list->links[k].number)] = list->indices[k];
+  for (const LinkList *list = lists; list < lists + 2; list++)
+    for (size_t k = 0; k < list->count; k++) {
+      Index i = list->indices[k];
       if (network->next[i] == UNJOINED) {
-        Index found = table[look_up(network, table, bits, parcel->links[k].next)];
+        Index found = table[look_up(network, table, bits, list->links[k].next)];
         network->next[i] = found == UNJOINED ? i : found;
       }
     }
@@ -151,14 +151,14 @@ static void sort_by_tile(Network *network, size_t old) {
     network->ahead[i] = network->kind[network->next[i]];
 }
 
-// Takes over both parcels. The first is already here, and the second has no indices yet.
-static void settle(Network *network, Parcel kept, Parcel arrived) {
+// Takes over both lists. The first is already here, and the second has no indices yet.
+static void merge(Network *network, LinkList kept, LinkList arrived) {
   size_t old = network->count;
   append(network, arrived.links, arrived.count);
   arrived.indices = nacre_alloc(arrived.count, sizeof(Index));
   for (size_t k = 0; k < arrived.count; k++)
     arrived.indices[k] = old + k;
-  join(network, (Parcel[]){kept, arrived});
+  join(network, (LinkList[]){kept, arrived});
   free(kept.links);
   free(kept.indices);
   free(arrived.links);
@@ -170,13 +170,13 @@ static void settle(Network *network, Parcel kept, Parcel arrived) {
 void strings_network_fill(Network *network, Link *links, size_t count) {
   network->total = (int64_t)count;
   strings_sum(network->comm, &network->total, 1);
-  Link *arrived = deliver(network, links, &count, -1);
+  Link *arrived = distribute(network, links, &count, -1);
   free(links);
-  settle(network, (Parcel){0}, (Parcel){count, arrived});
+  merge(network, (LinkList){0}, (LinkList){count, arrived});
 }
 
 void strings_network_regroup(Network *network) {
-  Parcel rim = {0};
+  LinkList rim = {0};
   for (size_t i = 0; i < network->count; i++)
     if (!within_block(network, network->end[i], network->box.halo) && owns(network, i))
       NACRE_APPEND(rim.indices, rim.count) = i;
@@ -188,6 +188,6 @@ void strings_network_regroup(Network *network) {
       network->next[i] = UNJOINED;
   }
   size_t count = rim.count;
-  Link *arrived = deliver(network, rim.links, &count, nacre_rank(network->comm));
-  settle(network, rim, (Parcel){count, arrived});
+  Link *arrived = distribute(network, rim.links, &count, nacre_rank(network->comm));
+  merge(network, rim, (LinkList){count, arrived});
 }

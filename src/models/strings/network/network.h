@@ -10,7 +10,7 @@ typedef uint32_t Index; // Of a link on its rank.
 enum { INDEX_BITS = 27, NUMBER_BITS = 63 - INDEX_BITS, MOST_LINKS_PER_RANK = 1 << INDEX_BITS };
 
 // For hashing: the high bits of a product with this depend on all those of the other factor.
-static const uint64_t SCRAMBLER = 0x9E3779B97F4A7C15;
+static const uint64_t HASH_MULTIPLIER = 0x9E3779B97F4A7C15;
 
 // Links are stored tile by tile, so that neighbours in space are near in memory.
 typedef struct {

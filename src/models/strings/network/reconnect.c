@@ -1,5 +1,5 @@
 // A quarter of the links are caught in knots of tiny loops, which reconnect at every step in ways
-// that no processor can predict. So groups of equal size are settled side by side in vectors,
+// that no processor can predict. So groups of equal size are reconnected side by side in vectors,
 // without branches.
 #include "models/strings/network/reconnect.h"
 
@@ -26,17 +26,17 @@ static inline int64_t key_of(const Network *network, Index i) {
 static Batches fill_batches(const Network *network, Suspects suspects, Buffer *work) {
   // First the size of each group, and then where its first key goes.
   uint32_t *groups = cleared(&work[GROUPS], suspects.groups * sizeof *groups), largest = 0;
-  uint32_t *heads = room(&work[HEADS], suspects.count * sizeof *heads);
-  uint32_t *ranks = room(&work[RANKS], suspects.count * sizeof *ranks);
+  uint32_t *heads = reserve(&work[HEADS], suspects.count * sizeof *heads);
+  uint32_t *ranks = reserve(&work[RANKS], suspects.count * sizeof *ranks);
   size_t filled = 0, used = 0;
   for (size_t k = 0; k < suspects.count; k++) {
-    __builtin_prefetch(&groups[suspects.group[k + LEAD]], 1);
+    __builtin_prefetch(&groups[suspects.group[k + PREFETCH_DISTANCE]], 1);
     uint32_t rank = ranks[k] = groups[suspects.group[k]]++;
     heads[filled] = suspects.group[k];
     filled += !rank;
     largest = rank < largest ? largest : rank + 1;
   }
-  Batches batches = {.sizes = room(&work[BATCHES], filled * sizeof *batches.sizes)};
+  Batches batches = {.sizes = reserve(&work[BATCHES], filled * sizeof *batches.sizes)};
   uint32_t *open = cleared(&work[SCRATCH], (largest + 1) * sizeof *open); // By size.
   for (size_t k = 0; k < filled; k++) {
     uint32_t size = groups[heads[k]];
@@ -47,10 +47,10 @@ static Batches fill_batches(const Network *network, Suspects suspects, Buffer *w
     }
     groups[heads[k]] = open[size]++;
   }
-  batches.keys = room(&work[KEYS], used * sizeof *batches.keys);
+  batches.keys = reserve(&work[KEYS], used * sizeof *batches.keys);
   for (size_t k = 0; k < suspects.count; k++) {
-    __builtin_prefetch(&groups[suspects.group[k + LEAD]]);
-    __builtin_prefetch(&network->number[suspects.links[k + LEAD]]);
+    __builtin_prefetch(&groups[suspects.group[k + PREFETCH_DISTANCE]]);
+    __builtin_prefetch(&network->number[suspects.links[k + PREFETCH_DISTANCE]]);
     batches.keys[groups[suspects.group[k]] + ranks[k] * LANES] = key_of(network, suspects.links[k]);
   }
   // Empty lanes get the spare link.
@@ -104,7 +104,7 @@ static inline Lanes collide(const Row *one, const Row *other) {
 
 // In the order of their numbers, each link swaps successors with the first later one that it
 // collides with. Returns the swaps in this rank's block.
-static Lanes settle(Network *network, const Lanes *keys, size_t size, Row *rows) {
+static Lanes reconnect_batch(Network *network, const Lanes *keys, size_t size, Row *rows) {
   Lanes swapped = {0};
   for (size_t k = 0; k < size; k++)
     rows[k] = row_of(network, keys[k]);
@@ -140,12 +140,12 @@ int64_t strings_reconnect(Network *network, Suspects suspects, Buffer work[RECON
   for (size_t k = 0; k < batches.count; keys += batches.sizes[k++]) {
     size_t size = batches.sizes[k];
     for (size_t m = 0; m < size * LANES; m++) {
-      Index later = INDEX_OF(((int64_t *)keys)[m + LEAD]);
+      Index later = INDEX_OF(((int64_t *)keys)[m + PREFETCH_DISTANCE]);
       __builtin_prefetch(&network->end[later]);
       __builtin_prefetch(&network->next[later]);
     }
     sort_keys(keys, size);
-    swapped += settle(network, keys, size, room(&work[SCRATCH], size * sizeof(Row)));
+    swapped += reconnect_batch(network, keys, size, reserve(&work[SCRATCH], size * sizeof(Row)));
   }
   int64_t swaps = 0;
   for (int lane = 0; lane < LANES; lane++)

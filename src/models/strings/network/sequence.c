@@ -55,16 +55,16 @@ static int64_t *find_starts(const Network *network, const Chosen *chosen, int64_
 typedef struct {
   int64_t index;
   Entry entry;
-} Letter;
+} PlacedEntry;
 
-// Counts the letters if there is no outbox yet.
-static void address(const Network *network, const Strand *strand, int64_t start, const Share *share,
-                    Exchange *exchange, Letter *outbox) {
+// Puts a strand's entries in the outbox, or only counts them if that is NULL.
+static void pack_strand(const Network *network, const Strand *strand, int64_t start,
+                        const Share *share, Exchange *exchange, PlacedEntry *outbox) {
   int64_t offset = strand->offset;
   for (Index k = 0, i = strand->start; k < strand->count; k++) {
     int rank = share_owner(share, start + offset);
     if (outbox) {
-      outbox[exchange_place(exchange, rank)] = (Letter){
+      outbox[exchange_place(exchange, rank)] = (PlacedEntry){
           start + offset,
           {translate(network, network->end[i], 1), network->kind[i], offset, strand->links}};
       i = network->next[i];
@@ -82,17 +82,17 @@ Sequence strings_sequence(const Network *network, int64_t fewest_links) {
   Share share = strings_share(network->comm, total);
   Exchange exchange = strings_exchange_open(network->comm);
   for (size_t k = 0; k < chosen.count; k++)
-    address(network, &chosen.strands[k], starts[k], &share, &exchange, NULL);
-  Letter *letters = strings_exchange_outbox(&exchange, sizeof *letters);
+    pack_strand(network, &chosen.strands[k], starts[k], &share, &exchange, NULL);
+  PlacedEntry *placed = strings_exchange_outbox(&exchange, sizeof *placed);
   for (size_t k = 0; k < chosen.count; k++)
-    address(network, &chosen.strands[k], starts[k], &share, &exchange, letters);
+    pack_strand(network, &chosen.strands[k], starts[k], &share, &exchange, placed);
   free(starts);
   free(chosen.strands);
-  letters = strings_exchange_send(&exchange, letters, sizeof *letters);
+  placed = strings_exchange_send(&exchange, placed, sizeof *placed);
   Entry *entries = nacre_alloc(share.count, sizeof *entries);
   for (size_t k = 0; k < exchange.received; k++)
-    entries[letters[k].index - share.first] = letters[k].entry;
-  free(letters);
+    entries[placed[k].index - share.first] = placed[k].entry;
+  free(placed);
   strings_exchange_close(&exchange);
   return (Sequence){network->comm, share, entries};
 }
