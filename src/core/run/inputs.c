@@ -59,7 +59,7 @@ static char *file_fingerprint(const char *path, int64_t size) {
 }
 
 // Another run is known by how far it has got, and by the keys that cannot change on resuming.
-// Paths, which alone are quoted, are left out so that it may move.
+// Lines with a path, which is absolute and quoted, are left out so that it may move.
 static char *run_fingerprint(const char *folder) {
   json_auto_t *summary = nacre_summary_read(folder);
   if (!summary)
@@ -71,7 +71,7 @@ static char *run_fingerprint(const char *folder) {
     NACRE_SCOPED char *section = nacre_format("%.*s", (int)strcspn(line, ": "), line);
     if (*section)
       fixed = nacre_word_position("# time output expect", section) < 0;
-    if (fixed && !memchr(line, '"', end - line))
+    if (fixed && !memmem(line, end - line, "\"/", 2))
       crc = crc32(crc, (const Bytef *)line, (uInt)(end - line));
   }
   const json_t *results = json_object_get(summary, "results");
