@@ -42,8 +42,7 @@ void nacre_add_model(const NacreModel *model) {
 static void start_mpi(void) {
   // Open MPI's shared file pointers, which nothing here uses, rest on a semaphore named after the
   // file. A job killed while holding it would hang every later job that opens a file of that name.
-  // The other kinds make files beside each output, up to two a rank, which a kill leaves behind.
-  setenv("OMPI_MCA_sharedfp", "^sm,lockedfile,individual", false);
+  setenv("OMPI_MCA_sharedfp", "^sm,lockedfile", false);
   // Without mpirun, there is no need for a daemon.
   setenv("OMPI_MCA_ess_singleton_isolated", "1", false);
   MPI_Init(NULL, NULL);
