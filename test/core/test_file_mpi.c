@@ -160,15 +160,35 @@ static int pick(int seed, int stream, int index, int count) {
   return (int)(nacre_random_uniform(seed, stream, index, 0) * count);
 }
 
-// Stands in for a file whose elements hold their positions, and counts those that it is given.
-static void serve_slab(void *given, const NacreSlab *slab) {
+// These stand in for a file whose elements hold their positions.
+static void serve_slab(void *context, const NacreSlab *slab) {
+  (void)context;
   for (int64_t i = 0; i < slab->size; i++)
-    if (!slab->given) {
-      slab->values[i] = (double)(1 + slab->first + i);
-    } else if (slab->given[i]) {
+    slab->values[i] = (double)(1 + slab->first + i);
+}
+
+static void mark_slab(void *marks, const NacreSlab *slab) {
+  for (int64_t i = 0; i < slab->size; i++)
+    if (!slab->given || slab->given[i]) {
       expect_near(slab->values[i], (double)(1 + slab->first + i), 0);
-      ((int *)given)[slab->first + i] = 1;
+      ((int *)marks)[slab->first + i] = 1;
     }
+}
+
+static void expect_no_copy(void *data, const NacreSlab *slab) {
+  assert_ptr_equal(slab->values, data);
+  mark_slab((int[A *B *C]){0}, slab);
+}
+
+static void whole_stretches_are_not_copied(void **state) {
+  (void)state;
+  int64_t rank = nacre_rank(MPI_COMM_WORLD);
+  NacreBox boxes[] = {{{rank, 2}, {1, B - 2, C}}, {{0}, {0}}, {{rank + 1}, {1, 1, 3}}};
+  NacreArray array = {.dimensions = 3, .box_count = 3, boxes};
+  double data[A * B * C];
+  fill(&array, data);
+  nacre_slabs_exchange(MPI_COMM_WORLD, &array, (int64_t[]){A, B, C}, data, true, 1, expect_no_copy,
+                       data);
 }
 
 static void random_boxes_pass_through_slabs_of_any_size(void **state) {
@@ -189,7 +209,7 @@ static void random_boxes_pass_through_slabs_of_any_size(void **state) {
     nacre_slabs_exchange(MPI_COMM_WORLD, &array, shape, found, false, limit, serve_slab, NULL);
     assert_memory_equal(found, wanted, sizeof found);
     int marks[2][A * B * C] = {0}; // The elements that reached a slab, and those that should have.
-    nacre_slabs_exchange(MPI_COMM_WORLD, &array, shape, wanted, true, limit, serve_slab, marks[0]);
+    nacre_slabs_exchange(MPI_COMM_WORLD, &array, shape, wanted, true, limit, mark_slab, marks[0]);
     for (size_t i = 0; i < nacre_array_local_size(&array); i++)
       marks[1][(int)wanted[i] - 1] = 1;
     MPI_Allreduce(MPI_IN_PLACE, marks, 2 * A * B * C, MPI_INT, MPI_MAX, MPI_COMM_WORLD);
@@ -200,9 +220,11 @@ static void random_boxes_pass_through_slabs_of_any_size(void **state) {
 int main(void) {
   MPI_Init(NULL, NULL);
   const struct CMUnitTest tests[] = {
-      cmocka_unit_test(any_boxes_read_back), cmocka_unit_test(one_ranks_bad_box_fails_all),
+      cmocka_unit_test(any_boxes_read_back),
+      cmocka_unit_test(one_ranks_bad_box_fails_all),
       cmocka_unit_test(thousands_of_boxes_take_one_collective_call),
       cmocka_unit_test(random_boxes_pass_through_slabs_of_any_size),
+      cmocka_unit_test(whole_stretches_are_not_copied),
       cmocka_unit_test(a_lost_write_is_noticed_and_replaces_nothing)};
   int failed = cmocka_run_group_tests(tests, make_path, remove_path);
   MPI_Finalize();

@@ -192,10 +192,8 @@ typedef struct {
   int64_t offset;
 } Target;
 
-// Elements that no box holds may be another call's, so the file's view leaves them out.
-static void write_slab(void *context, const NacreSlab *slab) {
-  const Target *target = context;
-  NacreFile *file = target->file;
+// Moves the slab's given elements together, and returns their count. `view` gets their places.
+static int close_gaps(const NacreSlab *slab, MPI_Datatype *view) {
   NACRE_SCOPED int *starts = NULL, *lengths = NULL;
   size_t runs = 0;
   int total = 0;
@@ -210,18 +208,29 @@ static void write_slab(void *context, const NacreSlab *slab) {
     total += length;
     run += length;
   }
-  MPI_Datatype view = MPI_DOUBLE;
-  if (runs > 1) {
-    MPI_Type_indexed((int)runs, lengths, starts, MPI_DOUBLE, &view);
-    MPI_Type_commit(&view);
+  if (runs) {
+    MPI_Type_indexed((int)runs, lengths, starts, MPI_DOUBLE, view);
+    MPI_Type_commit(view);
   }
-  int64_t first = slab->first + (runs == 1 ? starts[0] : 0);
-  must_mpi(file, MPI_File_set_view(file->shared, target->offset + first * (int64_t)sizeof(double),
-                                   MPI_DOUBLE, view, "native", MPI_INFO_NULL));
-  must_mpi(file, MPI_File_write_at_all(file->shared, 0, slab->values, total, MPI_DOUBLE,
+  return total;
+}
+
+// Elements that no box holds may be another call's, so the file's view leaves them out.
+static void write_slab(void *context, const NacreSlab *slab) {
+  const Target *target = context;
+  NacreFile *file = target->file;
+  MPI_Datatype view = MPI_DOUBLE;
+  bool has_gaps = slab->given && memchr(slab->given, 0, slab->size);
+  int count = has_gaps ? close_gaps(slab, &view) : (int)slab->size;
+  MPI_Offset start = target->offset + slab->first * (int64_t)sizeof(double);
+  must_mpi(file, MPI_File_set_view(file->shared, start, MPI_DOUBLE, view, "native", MPI_INFO_NULL));
+  must_mpi(file, MPI_File_write_at_all(file->shared, 0, slab->values, count, MPI_DOUBLE,
                                        MPI_STATUS_IGNORE));
-  if (runs > 1)
+  if (view != MPI_DOUBLE)
     MPI_Type_free(&view);
+  // The disk can work while the next slab is made, which leaves little for the sync to wait for.
+  if (file->descriptor >= 0 && count >= NACRE_SLAB_SIZE / 16)
+    sync_file_range(file->descriptor, 0, 0, SYNC_FILE_RANGE_WRITE);
 }
 
 static void open_shared(NacreFile *file) {

@@ -9,6 +9,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { LARGEST_OWN_SLAB = 1 << 27 }; // Elements. MPI-IO counts bytes in an int.
+
 typedef struct {
   MPI_Comm comm;
   int ranks, dimensions;
@@ -254,24 +256,56 @@ static Round fit_round(Exchange *x, int64_t limit) {
   }
 }
 
+// Collective. Whether each rank's data are one stretch of the array, and so a slab as they lie.
+static bool find_own_slab(const Exchange *x, NacreSlab *slab) {
+  int whole = true;
+  for (const NacreBox *box = x->boxes; box < x->boxes + x->box_count; box++) {
+    int64_t size = box_size(x, box);
+    if (!size)
+      continue;
+    if (!slab->size)
+      slab->first = position_of(x, box, 0);
+    whole &= run_length(x, box) == size && position_of(x, box, 0) == slab->first + slab->size;
+    slab->size += size;
+  }
+  whole &= slab->size <= LARGEST_OWN_SLAB;
+  MPI_Allreduce(MPI_IN_PLACE, &whole, 1, MPI_INT, MPI_LAND, x->comm);
+  return whole;
+}
+
+static void exchange_in_rounds(Exchange *x, double *data, bool writing, int64_t limit,
+                               NacreSlabTransfer *transfer, void *context) {
+  int rank = nacre_rank(x->comm);
+  int64_t room = -1;
+  NACRE_SCOPED double *values = NULL;
+  for (span_from(x, 0); x->first < x->end; span_from(x, x->end)) {
+    Round round = fit_round(x, limit);
+    int64_t first = slab_start(x, rank);
+    int64_t size = round.box_count ? slab_start(x, rank + 1) - first : 0;
+    if (size > room) {
+      free(values);
+      values = nacre_alloc(room = size, sizeof *values);
+    }
+    NACRE_SCOPED char *given = writing ? nacre_alloc(size, 1) : NULL;
+    NacreSlab slab = {first, size, values, given};
+    if (writing)
+      write_round(x, &round, data, &slab, given);
+    transfer(context, &slab);
+    if (!writing)
+      read_round(x, &round, data, &slab);
+    clear_round(&round);
+  }
+}
+
 void nacre_slabs_exchange(MPI_Comm comm, const NacreArray *array, const int64_t *shape,
                           double *data, bool writing, int64_t limit, NacreSlabTransfer *transfer,
                           void *context) {
   Exchange x = {comm, nacre_ranks(comm), array->dimensions, shape, array->box_count, array->boxes};
-  int rank = nacre_rank(comm);
-  for (span_from(&x, 0); x.first < x.end; span_from(&x, x.end)) {
-    Round round = fit_round(&x, limit);
-    int64_t first = slab_start(&x, rank);
-    int64_t size = round.box_count ? slab_start(&x, rank + 1) - first : 0;
-    NACRE_SCOPED double *values = nacre_alloc(size, sizeof *values);
-    NACRE_SCOPED char *given = writing ? nacre_alloc(size, 1) : NULL;
-    NacreSlab slab = {first, size, values, given};
-    if (writing)
-      write_round(&x, &round, data, &slab, given);
-    transfer(context, &slab);
-    if (!writing)
-      read_round(&x, &round, data, &slab);
-    clear_round(&round);
+  NacreSlab own = {.values = data};
+  if (find_own_slab(&x, &own)) {
+    transfer(context, &own);
+    return;
   }
+  exchange_in_rounds(&x, data, writing, limit, transfer, context);
   malloc_trim(0); // Large aligned blocks are seldom reused, and would pile up from array to array.
 }

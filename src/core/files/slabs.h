@@ -11,7 +11,9 @@ enum { NACRE_SLAB_SIZE = NACRE_FILE_BUFFER_BYTES / 32 };
 typedef struct {
   int64_t first, size;
   double *values;
-  const char *given; // For writing: 1 for each element that some box holds, and 0 for the others.
+  // For writing: 1 for each element that some box holds, and 0 for the others. NULL if `values` are
+  // the caller's own data, which have no gaps and must stay as they are.
+  const char *given;
 } NacreSlab;
 
 // Collective. Writes or reads one slab on each rank, which may be empty.
@@ -19,7 +21,7 @@ typedef void NacreSlabTransfer(void *context, const NacreSlab *slab);
 
 // Collective. Moves this rank's boxes of an array of `shape` from `data` to the slabs and then
 // calls `transfer`, or if not `writing` the reverse, in as many rounds as slabs of `limit` elements
-// need.
+// need. If every rank's data are one stretch of the array, they are the slabs, and nothing moves.
 void nacre_slabs_exchange(MPI_Comm comm, const NacreArray *array, const int64_t *shape,
                           double *data, bool writing, int64_t limit, NacreSlabTransfer *transfer,
                           void *context);
