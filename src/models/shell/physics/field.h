@@ -51,6 +51,7 @@ struct Field {
   bool passive;         // It acts on no other field, so onset and growth leave it out.
   bool fixed;           // It is not stepped, and the linear problem leaves it out.
   bool opposite_parity; // In a linear mode, its poloidal part has the toroidal flow's degrees.
+  double background; // The strength of a vector's steady uniform part, which its state leaves out.
   // Its largest diffusivity, if steps may be far longer than the field takes to diffuse. Otherwise
   // 0.
   double stiff_diffusivity;
