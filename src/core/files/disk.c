@@ -116,7 +116,8 @@ int nacre_disk_begin(const char *path, char **partial, char **error) {
 }
 
 bool nacre_disk_is_partial(const char *name) {
-  return !fnmatch("*.nacre-????????????????.partial", name, 0);
+  // Open MPI makes files of its own beside one that is being written, by adding to its name.
+  return !fnmatch("*.nacre-????????????????.partial*", name, 0);
 }
 
 bool nacre_disk_commit(const char *partial, const char *path, char **error) {
