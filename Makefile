@@ -251,7 +251,7 @@ tidy/%: FORCE
 	  -Xclang -analyzer-config -Xclang max-nodes=$(ANALYZER_NODES) \
 	  $(MODELS) $(patsubst -I%,-isystem %,$(shell $(CC) --showme:compile))
 
-SHARED  = README.md CHANGELOG.md LICENSE doc input jobscripts postprocess
+SHARED  = README.md CHANGELOG.md CITATION.cff LICENSE doc input jobscripts postprocess
 PACK    = tar --exclude=__pycache__ --exclude=.mypy_cache --owner=0 --group=0 --mode=go=rX
 # The shell leaves the ~ in PREFIX=~/nacre alone, unless it is bash.
 TARGET  = $(DESTDIR)$(patsubst ~%,$(HOME)%,$(PREFIX))

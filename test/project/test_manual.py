@@ -12,6 +12,7 @@ import sys
 from pathlib import Path
 
 import pytest
+import yaml
 
 ROOT = Path(__file__).resolve().parents[2]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("doc/*.md"))]
@@ -110,3 +111,8 @@ def test_a_shipped_case_is_valid(case, nacre):
         assert "database: No such file" in nacre.error("check", case, "--ranks", 4)
     else:
         nacre("check", case, "--ranks", 4)
+
+
+def test_the_citation_names_this_version(nacre):
+    citation = yaml.safe_load((ROOT / "CITATION.cff").read_text())
+    assert citation["version"] in nacre("--version").stdout.split()

@@ -1,6 +1,8 @@
-"""`make verify` goes on where it stopped."""
+"""`make verify` and `make bench` go on where they stopped."""
 
 import os
+import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -41,3 +43,20 @@ def test_only_unfinished_failed_and_changed_tests_run_again(tmp_path):
     assert ran() == ["failing"]
     (tmp_path / "test_suite.py").write_text(SUITE + "# Changed.\n")
     assert ran() == ["first", "long"]
+
+
+def test_benchmarks_that_finished_are_recalled_until_all_have(tmp_path):
+    def bench():
+        done = subprocess.run([sys.executable, "run.py"], cwd=tmp_path, capture_output=True,
+                              text=True)
+        return done.returncode, re.findall(r"==== (.*)\n(.*)", done.stdout)
+
+    shutil.copy(Path(__file__).parents[1] / "bench/run.py", tmp_path)
+    (tmp_path / "resume").mkdir()
+    (tmp_path / "harness.py").write_text("import pathlib\nBUILD = pathlib.Path()")
+    (tmp_path / "bench_a.py").write_text("def main(_): print('1 s')")
+    (tmp_path / "bench_b.py").write_text("def main(_): print('2 s'); open('peer')")
+    assert bench() == (1, [("a", "1 s"), ("b", "2 s")])
+    (tmp_path / "peer").touch()
+    assert bench() == (0, [("a, as measured earlier", "1 s"), ("b", "2 s")])
+    assert bench() == (0, [("a", "1 s"), ("b", "2 s")])
