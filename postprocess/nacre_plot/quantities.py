@@ -80,7 +80,7 @@ class Quantity:
         def evaluate(node: ast.expr) -> float:
             if isinstance(node, ast.Constant) and is_number(node.value):
                 return float(str(node.value))
-            if isinstance(node, (ast.Name, ast.Attribute)):
+            if isinstance(node, (ast.Name, ast.Attribute, ast.Subscript)):
                 return named(ast.unparse(node))
             if isinstance(node, ast.UnaryOp) and type(node.op) in OPERATORS:
                 return OPERATORS[type(node.op)](evaluate(node.operand))

@@ -263,3 +263,11 @@ def test_pictures(darcy):
     for folder, *figure in ["sweep"], ["sweep/0001"], ["sweep/0001", "chains"], ["solve"]:
         assert nacre_plot.command.main([str(darcy.folder / folder), *figure]) == 0
         assert (darcy.folder / folder / f"{(figure or ['overview'])[0]}.png").stat().st_size > 20000
+
+
+def test_a_film_of_the_chains_and_a_sweep_with_recharge(darcy):
+    darcy.nacre.run(darcy.inputs / "example4.yaml", "sweep=null", "grid.nx=16", "grid.ny=16",
+                    "time.steps=20", "output.snapshot_every=10", out="chains")
+    darcy.nacre("run", darcy.inputs / "prior.yaml", "sweep.product.recharge=[1, 2]", "-o", "wet")
+    for folder, *figure in ["chains", "chains", "-o", str(darcy.folder / "a.gif")], ["wet"]:
+        assert nacre_plot.command.main([str(darcy.folder / folder), *figure, "--dpi", "30"]) == 0

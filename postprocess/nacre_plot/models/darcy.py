@@ -219,8 +219,8 @@ def overview(run: Run) -> Rows:
 
 def comparison(sweep: Sweep) -> Rows:
     """How the members' chains converge, and their posterior means."""
-    names = {name_of(run, number): run for number, run in sweep.members.items()
-             if run in sweeps.members_with(sweep, "series.h5")}
+    shown = sweeps.members_with(sweep, "series.h5")
+    names = {name_of(run, number): run for number, run in sweep.members.items() if run in shown}
     top = [curves({name: run.series[quantity].read() for name, run in names.items()}, title)
            for quantity, title in {"psrf": "largest PSRF", "mpsrf": "MPSRF",
                                    "pressure_misfit": "rms pressure misfit"}.items()]
@@ -232,7 +232,9 @@ def sweep_overview(sweep: Sweep) -> Rows:
     """The sweep at a glance."""
     if sweep.has("series.h5"):
         return comparison(sweep)
-    return sweeps.results(sweep, "effective_permeability,iterations")
+    if any("effective_permeability" in run.results for run in sweep.runs):
+        return sweeps.results(sweep, "effective_permeability,iterations")
+    return sweeps.results(sweep)
 
 
 RUN_FIGURES: dict[str, Drawing] = {

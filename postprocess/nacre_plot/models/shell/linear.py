@@ -90,12 +90,12 @@ def neutral(run: Run) -> Panel:
     return Panel(draw, 4.4, 3.2)
 
 
-def response_curve(run: Run, result: str = "kinetic_energy_mean") -> Panel:
+def response_curve(run: Run, field: str = "kinetic_energy_mean") -> Panel:
     """A result of task response against the forcing's frequency, with the resonances marked."""
     file = run.file("response.h5")
     if "frequency" not in file:
         raise DataError("this response has one frequency: give response.frequencies for a curve")
-    curve = file.field(result, "frequency").read()
+    curve = file.field(field, "frequency").read()
     frequency = curve.axes["frequency"]
     peaks = file["resonance_frequency"].read().values if "resonance_frequency" in file \
         else np.zeros(0)
