@@ -202,7 +202,7 @@ $(BUILD)/resume/since: $(filter-out %/version.o,$(PROGRAM)) $(HEAT) $(BUILD)/lib
 
 verify:
 	@$(SETUP) build test verify
-	@$(REMAKE) all $(BUILD)/nacre-heat $(BUILD)/resume/since
+	@$(REMAKE) all $(BUILD)/nacre-heat $(BUILD)/test/statistics/test_coverage $(BUILD)/resume/since
 	$(TEST) PYTHONPATH=test:$$PYTHONPATH $(PYTHON) -m pytest -m verify -p resume --resume $(BUILD)/resume $(PYTEST_ARGS)
 
 bench: all $(PLAIN) $(BUILD)/resume/since

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import math
 import operator
+import re
 from dataclasses import dataclass, field
 from typing import Any, Callable, Mapping
 
@@ -12,6 +13,7 @@ from .files import DataError
 from .folders import Run
 
 LONGEST = 300
+NAME = re.compile(r"\w+(\.\w+|\[\d+\])*")  # Such as tracers[0].schmidt.
 # Even a steady result is known no better, so a difference such as Nu - 1 can be lost in its error.
 LEAST_RELATIVE_ERROR = 1e-6
 OPERATORS: dict[type, Callable[..., float]] = {
@@ -80,7 +82,7 @@ class Quantity:
         def evaluate(node: ast.expr) -> float:
             if isinstance(node, ast.Constant) and is_number(node.value):
                 return float(str(node.value))
-            if isinstance(node, (ast.Name, ast.Attribute, ast.Subscript)):
+            if NAME.fullmatch(ast.unparse(node)) and not isinstance(node, ast.Constant):
                 return named(ast.unparse(node))
             if isinstance(node, ast.UnaryOp) and type(node.op) in OPERATORS:
                 return OPERATORS[type(node.op)](evaluate(node.operand))

@@ -36,8 +36,10 @@ def test_ranks_that_mpi_has_not_joined_are_refused(heat, name):
 
 
 def test_one_rank_may_run_within_a_larger_allocation(heat):
-    heat.run("ring.yaml", env={"SLURM_NTASKS": "4"})
-    heat.run("ring.yaml", out="shell", env={"SLURM_STEP_NUM_TASKS": "4", "SLURM_PTY_PORT": "1"})
+    for out, env in {"job": {"SLURM_NTASKS": "4"},
+                     "shell": {"SLURM_STEP_NUM_TASKS": "4", "SLURM_PTY_PORT": "1"}}.items():
+        assert heat.run("ring.yaml", out=out, env=env)["time"] == 8
+        assert heat.summary(out)["timing"]["ranks"] == 1
 
 
 @pytest.mark.parametrize("answer, members", [("echo 77 N/A", [0, 1, 2, 3, 4]), ("echo 77 1", [1]),
@@ -64,7 +66,8 @@ def test_a_task_of_an_array_may_run_several_members(heat):
 @pytest.mark.parametrize("left, status", [("1:00:00", 0), ("UNLIMITED", 0), ("0:01", 75)])
 def test_slurms_limit_is_read_again_before_stopping(heat, command, left, status):
     env = {**command("squeue", f"echo 77 {left}"), "SLURM_JOB_END_TIME": str(int(time.time()))}
-    heat("run", "ring.yaml", env=env, status=status, ranks=2)
+    log = heat("run", "ring.yaml", env=env, status=status, ranks=2).stdout
+    assert ("stopped by Slurm's time limit" in log) == (status == 75)
 
 
 def start_script(heat, command, script, *arguments):

@@ -35,7 +35,7 @@ def is_allowed(path, header):
 def test_the_tree_obeys_the_rule():
     includes = [(str(path.relative_to(top)), header)
                 for top in (ROOT / "src", ROOT / "include") for path in top.rglob("*.[ch]")
-                for header in re.findall(r'#\s*include\s*["<](.+?)[">]', path.read_text())]
+                for header in INCLUDE.findall(path.read_text())]
     assert {layer_of(path)[0] for path, _ in includes} == set(HEIGHTS)
     assert [pair for pair in includes if not is_allowed(*pair)] == []
 

@@ -1,6 +1,7 @@
 """The long form of test_coverage.c, whose table is in doc/averages.md."""
 
 import math
+import os
 import re
 import subprocess
 from pathlib import Path
@@ -8,14 +9,14 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
-PROGRAM = "build/test/statistics/test_coverage"
+BUILD = Path(os.environ.get("NACRE", ROOT / "build/nacre")).parent
+PROGRAM = BUILD / "test/statistics/test_coverage"
 TRIALS = 600
 
 
 @pytest.mark.verify
 def test_synthetic_series():
-    subprocess.run(["make", PROGRAM], cwd=ROOT, check=True, capture_output=True)
-    table = subprocess.check_output([ROOT / PROGRAM, str(TRIALS)], text=True)
+    table = subprocess.check_output([PROGRAM, str(TRIALS)], text=True)
     print(table)
     rows = re.findall(r"^(.*?) +time +(\d+) +settled +(\S+)% +covered +(\S+)%", table, re.M)
     assert len(rows) == table.count("\n") > 30
