@@ -5,7 +5,6 @@
 #include "nacre/team.h"
 #include "nacre/text.h"
 
-#include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -122,19 +121,17 @@ static Layout layout_of(const Exchange *x, const Volume *volumes, bool boxes) {
   return layout;
 }
 
-// Collective. Sends boxes or values, in the order of their ranks, and returns those received.
-static void *all_to_all(const Exchange *x, const void *sent, const Volume *from, const Volume *to,
-                        bool boxes) {
+// Collective. Sends boxes or values, in the order of their ranks.
+static void all_to_all(const Exchange *x, const void *sent, const Volume *from, void *received,
+                       const Volume *to, bool boxes) {
   Layout out = layout_of(x, from, boxes), in = layout_of(x, to, boxes);
   size_t size = boxes ? sizeof(NacreBox) : sizeof(double);
-  void *received = nacre_alloc(in.total, size);
   MPI_Datatype item;
   MPI_Type_contiguous((int)size, MPI_BYTE, &item);
   MPI_Type_commit(&item);
   MPI_Alltoallv(sent, out.counts, out.starts, item, received, in.counts, in.starts, item, x->comm);
   MPI_Type_free(&item);
   free(out.counts), free(out.starts), free(in.counts), free(in.starts);
-  return received;
 }
 
 static void copy(double *packed, double *spread, int64_t count, bool packing) {
@@ -175,6 +172,7 @@ typedef struct {
   Part *parts;
   Volume *held, *served;
   int64_t held_values, served_values;
+  double *held_buffer, *served_buffer; // For those values, with each part after the one before.
 } Round;
 
 static void clear_round(Round *round) {
@@ -208,7 +206,9 @@ static NacreBox *exchange_boxes(const Exchange *x, const Round *round) {
   NACRE_SCOPED NacreBox *sent = nacre_alloc(round->part_count, sizeof *sent);
   for (size_t p = 0; p < round->part_count; p++)
     sent[p] = *round->parts[p].box;
-  return all_to_all(x, sent, round->held, round->served, true);
+  NacreBox *received = nacre_alloc(round->box_count, sizeof *received);
+  all_to_all(x, sent, round->held, received, round->served, true);
+  return received;
 }
 
 static bool lie_in_order(const Part *parts, size_t count) {
@@ -218,29 +218,24 @@ static bool lie_in_order(const Part *parts, size_t count) {
   return count > 0;
 }
 
-// A fresh buffer costs more in page faults than the write itself, so none is taken without need.
 static void write_round(const Exchange *x, const Round *round, double *data, NacreSlab *slab,
                         char *given) {
   NACRE_SCOPED NacreBox *boxes = exchange_boxes(x, round);
-  NACRE_SCOPED double *packed = NULL, *received = NULL;
-  double *sent;
-  if (lie_in_order(round->parts, round->part_count)) {
+  double *sent = round->held_buffer;
+  if (lie_in_order(round->parts, round->part_count))
     sent = data + round->parts[0].offset;
-  } else {
-    sent = packed = nacre_alloc(round->held_values, sizeof *packed);
-    copy_parts(round->parts, round->part_count, packed, data, true);
-  }
+  else
+    copy_parts(round->parts, round->part_count, sent, data, true);
   if (x->ranks > 1)
-    received = all_to_all(x, sent, round->held, round->served, false);
-  copy_slab(x, boxes, round->box_count, x->ranks > 1 ? received : sent, slab, given);
+    all_to_all(x, sent, round->held, round->served_buffer, round->served, false);
+  copy_slab(x, boxes, round->box_count, x->ranks > 1 ? round->served_buffer : sent, slab, given);
 }
 
 static void read_round(const Exchange *x, const Round *round, double *data, const NacreSlab *slab) {
   NACRE_SCOPED NacreBox *boxes = exchange_boxes(x, round);
-  NACRE_SCOPED double *sent = nacre_alloc(round->served_values, sizeof *sent);
-  copy_slab(x, boxes, round->box_count, sent, slab, NULL);
-  NACRE_SCOPED double *received = all_to_all(x, sent, round->served, round->held, false);
-  copy_parts(round->parts, round->part_count, received, data, false);
+  copy_slab(x, boxes, round->box_count, round->served_buffer, slab, NULL);
+  all_to_all(x, round->served_buffer, round->served, round->held_buffer, round->held, false);
+  copy_parts(round->parts, round->part_count, round->held_buffer, data, false);
 }
 
 // Collective. Shortens the window until a round fits. Slabs are kept from being tiny, at the price
@@ -273,28 +268,30 @@ static bool find_own_slab(const Exchange *x, NacreSlab *slab) {
   return whole;
 }
 
-static void exchange_in_rounds(Exchange *x, double *data, bool writing, int64_t limit,
-                               NacreSlabTransfer *transfer, void *context) {
+// Clearing fresh pages would cost more than the write. A plain malloc clears nothing, and gives the
+// next round the same pages.
+static double *alloc_buffers(int64_t count) {
+  double *buffers = malloc((count + 1) * sizeof *buffers);
+  if (!buffers)
+    nacre_abort("out of memory for a file's buffers: use more nodes or a smaller grid");
+  return buffers;
+}
+
+static void run_round(const Exchange *x, Round *round, double *data, bool writing,
+                      NacreSlabTransfer *transfer, void *context) {
   int rank = nacre_rank(x->comm);
-  int64_t room = -1;
-  NACRE_SCOPED double *values = NULL;
-  for (span_from(x, 0); x->first < x->end; span_from(x, x->end)) {
-    Round round = fit_round(x, limit);
-    int64_t first = slab_start(x, rank);
-    int64_t size = round.box_count ? slab_start(x, rank + 1) - first : 0;
-    if (size > room) {
-      free(values);
-      values = nacre_alloc(room = size, sizeof *values);
-    }
-    NACRE_SCOPED char *given = writing ? nacre_alloc(size, 1) : NULL;
-    NacreSlab slab = {first, size, values, given};
-    if (writing)
-      write_round(x, &round, data, &slab, given);
-    transfer(context, &slab);
-    if (!writing)
-      read_round(x, &round, data, &slab);
-    clear_round(&round);
-  }
+  int64_t first = slab_start(x, rank);
+  int64_t size = round->box_count ? slab_start(x, rank + 1) - first : 0;
+  NACRE_SCOPED double *values = alloc_buffers(size + round->served_values + round->held_values);
+  round->served_buffer = values + size;
+  round->held_buffer = round->served_buffer + round->served_values;
+  NACRE_SCOPED char *given = writing ? nacre_alloc(size, 1) : NULL;
+  NacreSlab slab = {first, size, values, given};
+  if (writing)
+    write_round(x, round, data, &slab, given);
+  transfer(context, &slab);
+  if (!writing)
+    read_round(x, round, data, &slab);
 }
 
 void nacre_slabs_exchange(MPI_Comm comm, const NacreArray *array, const int64_t *shape,
@@ -306,6 +303,9 @@ void nacre_slabs_exchange(MPI_Comm comm, const NacreArray *array, const int64_t 
     transfer(context, &own);
     return;
   }
-  exchange_in_rounds(&x, data, writing, limit, transfer, context);
-  malloc_trim(0); // Large aligned blocks are seldom reused, and would pile up from array to array.
+  for (span_from(&x, 0); x.first < x.end; span_from(&x, x.end)) {
+    Round round = fit_round(&x, limit);
+    run_round(&x, &round, data, writing, transfer, context);
+    clear_round(&round);
+  }
 }
