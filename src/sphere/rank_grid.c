@@ -1,12 +1,31 @@
 // The choice of the rank grid, from a model of each rank's load.
+#include "sphere/rank_grid.h"
+
 #include "sphere/cell.h"
-#include "sphere/layout.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-// Costs in flops of the matrix product. A cluster core moves about a byte in the time of 16.
-static const double BYTE = 16, MESSAGE = 1e5, RADIAL_PRODUCTS = 12;
+// The cluster that is assumed, as doc/clusters.md gives it. `make bench` checks these.
+static const struct {
+  double legendre, fourier, radial; // Operations a second in each stage, as they are counted below.
+  double rank_memory, rank_exchange; // Bytes a second that a rank reads, and sends within its node.
+  double node_memory, node_link;     // Bytes a second that a node's ranks share.
+  double latency;                    // Seconds a message.
+  int node_ranks;
+} CLUSTER = {37e9, 51e9, 46e9, 16e9, 3e9, 200e9, 12.5e9, 3e-6, 64};
+
+// A rank's load, with its work and its bytes told apart by what they cost.
+typedef struct {
+  NacreLoad load;
+  double legendre, fourier, radial, remote_bytes;
+} Tally;
+
+// Of the bytes that `count` ranks, `stride` apart, exchange, the share that leaves the node.
+static double remote_share(int count, int stride) {
+  return fmax(1 - fmax((double)CLUSTER.node_ranks / stride, 1) / count, 0) * count /
+         fmax(count - 1, 1);
+}
 
 static int most_order_ranks(const NacreLayout *layout) {
   return layout->orders < layout->rings ? layout->orders : layout->rings;
@@ -19,8 +38,9 @@ int nacre_layout_most_ranks(const NacreLayout *layout) {
 }
 
 // The radial operators, and the transpose between modes and orders.
-static void add_modes(const NacreLayout *layout, int radial_rank, int order_rank, NacreLoad *load) {
+static void add_modes(const NacreLayout *layout, int radial_rank, int order_rank, Tally *tally) {
   const NacreSphere *sphere = &layout->sphere;
+  NacreLoad *load = &tally->load;
   double modes = 0, order_modes = 0;
   for (int l = 0; l <= sphere->lmax; l++) {
     int count = nacre_layout_modes_of_degree(layout, order_rank, l);
@@ -30,7 +50,8 @@ static void add_modes(const NacreLayout *layout, int radial_rank, int order_rank
       load->field_bytes += 8.0 * sphere->nr * nacre_layout_width(count);
     }
   }
-  load->work += RADIAL_PRODUCTS * 2 * layout->rows * load->field_bytes / 8;
+  // Each field takes about one product with a radial matrix, and sums worth 50 more rows.
+  tally->radial = 2.0 * sphere->spectral_fields * (layout->rows + 50) * load->field_bytes / 8;
 
   double mode_bytes = NACRE_CELL_BYTES * sphere->spectral_fields, all_batches = 0;
   for (int peer = 0; peer < layout->radial_ranks; peer++) {
@@ -41,13 +62,16 @@ static void add_modes(const NacreLayout *layout, int radial_rank, int order_rank
   int batches = nacre_layout_batches(layout, radial_rank);
   double received = mode_bytes * batches * (order_modes - modes);
   load->memory += mode_bytes * all_batches * modes + received;
-  load->bytes += mode_bytes * (all_batches - batches) * modes + received;
+  double bytes = mode_bytes * (all_batches - batches) * modes + received;
+  load->bytes += bytes;
+  tally->remote_bytes += bytes * remote_share(layout->radial_ranks, layout->order_ranks);
 }
 
 // The Legendre transforms and FFTs, and the transpose between orders and rings.
 static void add_transforms(const NacreLayout *layout, int radial_rank, int order_rank,
-                           NacreLoad *load) {
+                           Tally *tally) {
   const NacreSphere *sphere = &layout->sphere;
+  NacreLoad *load = &tally->load;
   int owners = layout->order_ranks, batches = nacre_layout_batches(layout, radial_rank);
   double table = 0, by_order = 0, by_ring = 0, kept = 0, fourier = 0;
   for (int order = 0; order < layout->orders; order++) {
@@ -63,12 +87,15 @@ static void add_transforms(const NacreLayout *layout, int radial_rank, int order
     fourier += nacre_layout_cut_work(
         layout, nacre_layout_ring_cut(layout, nacre_snake_item(k, order_rank, owners)));
   double fields = 2 * sphere->grid_fields, entry_bytes = fields * NACRE_CELL_BYTES;
-  load->work += fields * batches * (16 * table + fourier);
+  tally->legendre = fields * batches * 16 * table;
+  tally->fourier = fields * batches * fourier;
   load->memory += table * (sphere->single ? 4 : 8) + entry_bytes * by_order;
   if (owners == 1)
     return;
   load->memory += entry_bytes * by_ring;
-  load->bytes += entry_bytes * batches * (by_order + by_ring - 2 * kept);
+  double bytes = entry_bytes * batches * (by_order + by_ring - 2 * kept);
+  load->bytes += bytes;
+  tally->remote_bytes += bytes * remote_share(owners, 1);
   // An owner's first order reaches furthest, and its first ring has the most orders.
   for (int peer = 0; peer < owners; peer++)
     if (peer != order_rank)
@@ -76,18 +103,31 @@ static void add_transforms(const NacreLayout *layout, int radial_rank, int order
           batches * ((layout->reach[order_rank] > peer) + (layout->reach[peer] > order_rank));
 }
 
-NacreLoad nacre_layout_load(const NacreLayout *layout, int rank) {
-  NacreLoad load = {0};
+static Tally tally_of(const NacreLayout *layout, int rank) {
+  Tally tally = {0};
   div_t place = div(rank, layout->order_ranks);
-  add_modes(layout, place.quot, place.rem, &load);
-  add_transforms(layout, place.quot, place.rem, &load);
-  return load;
+  add_modes(layout, place.quot, place.rem, &tally);
+  add_transforms(layout, place.quot, place.rem, &tally);
+  tally.load.work = tally.legendre + tally.fourier + tally.radial;
+  return tally;
+}
+
+NacreLoad nacre_layout_load(const NacreLayout *layout, int rank) {
+  return tally_of(layout, rank).load;
 }
 
 // Rank 0 has the most rows and the dearest degree, order and ring, so it is the slowest.
-static double step_cost(const NacreLayout *layout) {
-  NacreLoad load = nacre_layout_load(layout, 0);
-  return load.work + BYTE * load.bytes + MESSAGE * load.messages;
+NacreCost nacre_layout_cost(const NacreLayout *layout) {
+  const Tally t = tally_of(layout, 0);
+  return (NacreCost){t.legendre / CLUSTER.legendre + t.fourier / CLUSTER.fourier +
+                         t.radial / CLUSTER.radial,
+                     t.load.bytes / CLUSTER.rank_exchange +
+                         t.remote_bytes * CLUSTER.node_ranks / CLUSTER.node_link,
+                     t.load.messages * CLUSTER.latency};
+}
+
+double nacre_streaming_seconds(double bytes, int ranks) {
+  return bytes / fmin(CLUSTER.rank_memory, CLUSTER.node_memory / fmin(ranks, CLUSTER.node_ranks));
 }
 
 // Takes the fastest grid that uses from `fewest` to `ranks` ranks, if there is one.
@@ -99,7 +139,9 @@ static bool choose(NacreLayout *layout, int fewest, int ranks) {
     trial.order_ranks = ranks / radial;
     if (trial.order_ranks > most_order_ranks(layout))
       trial.order_ranks = most_order_ranks(layout);
-    double cost = radial * trial.order_ranks >= fewest ? step_cost(&trial) : INFINITY;
+    if (radial * trial.order_ranks < fewest)
+      continue;
+    double cost = nacre_cost_seconds(nacre_layout_cost(&trial));
     if (cost < least) {
       least = cost;
       *layout = trial;

@@ -17,6 +17,7 @@
 #include "models/shell/step/stepper.h"
 #include "models/shell/terms/terms.h"
 #include "nacre/text.h"
+#include "sphere/rank_grid.h"
 
 #include <math.h>
 
@@ -108,6 +109,29 @@ static void note_layout(const NacreCase *c, const NacreLayout *layout, Loads loa
                   stages * loads.sum.messages, stages * loads.most.messages);
 }
 
+// An implicit Coriolis force adds a pass over its factors to each stage.
+static NacreCost step_cost(const NacreCase *c, const NacreLayout *layout) {
+  const int stages = shell_scheme(c)->stages;
+  NacreCost cost = nacre_layout_cost(layout);
+  if (shell_coriolis_is_implicit(c))
+    cost.computing +=
+        nacre_streaming_seconds(shell_coriolis_memory(layout, 0), layout->order_ranks);
+  return (NacreCost){stages * cost.computing, stages * cost.transfer, stages * cost.latency};
+}
+
+// Idle ranks count against the efficiency, since they are paid for.
+static void note_estimate(const NacreCase *c, const NacreLayout *layout, int ranks,
+                          NacrePlan *plan) {
+  NacreLayout alone = *layout;
+  alone.radial_ranks = alone.order_ranks = 1;
+  const NacreCost cost = step_cost(c, layout);
+  const double seconds = nacre_cost_seconds(cost);
+  nacre_plan_note(plan, "estimated step: %.3g s (computing %.3g, transfer %.3g, latency %.3g)",
+                  seconds, cost.computing, cost.transfer, cost.latency);
+  nacre_plan_note(plan, "estimated efficiency: %.2f, on the cluster that doc/clusters.md assumes",
+                  nacre_cost_seconds(step_cost(c, &alone)) / (ranks * seconds));
+}
+
 static GridSize scaled(const GridSizes *sizes, double factor) {
   GridSize size;
   for (int d = IN_RADIUS; d <= IN_DEGREE; d++)
@@ -155,6 +179,7 @@ static void plan_grid(NacreCase *c, const Physics *physics, int ranks, NacrePlan
   if (adapts)
     note_range(c, physics, &sizes, ranks, plan);
   note_layout(c, &layout, loads, plan);
+  note_estimate(c, &layout, ranks, plan);
   nacre_layout_destroy(&layout);
 }
 
