@@ -42,6 +42,12 @@ class Shell:
     def run(self, changes, **options):
         return self.nacre.run(self.case(changes), **options)
 
+    def assert_expectations_met(self, name, *overrides, **options):
+        """Runs a shipped case, which must check and pass everything under its `expect`."""
+        case = INPUT / f"{name}.yaml"
+        log = self.nacre("run", case, *overrides, "-o", "out", **options).stdout
+        assert log.count("pass: ") == case.read_text().count("tolerance:") > 0
+
     def error(self, changes, **options):
         return self.nacre.error("run", self.case(changes), "-o", "out", **options)
 

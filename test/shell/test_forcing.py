@@ -26,9 +26,8 @@ def momentum(series):
 
 @pytest.mark.verify
 @pytest.mark.parametrize("name", ["precession", "free-ice"])
-def test_reference_cases(nacre, shell, name):
-    case = shell.input / f"{name}.yaml"
-    assert nacre("run", case).stdout.count("pass: ") == case.read_text().count("tolerance:")
+def test_reference_cases(shell, name):
+    shell.assert_expectations_met(name)
 
 
 @pytest.mark.parametrize("forcing, powers", [

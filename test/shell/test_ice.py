@@ -18,8 +18,8 @@ def ice_on(wall, **values):
 
 @pytest.mark.parametrize("name", ["ice-growth", "density-maximum",
                                   pytest.param("ice-rest", marks=pytest.mark.verify)])
-def test_the_shipped_cases_meet_their_references(nacre, shell, name):
-    assert "pass: " in nacre("run", shell.input / f"{name}.yaml").stdout
+def test_the_shipped_cases_meet_their_references(shell, name):
+    shell.assert_expectations_met(name)
 
 
 @pytest.mark.parametrize("wall", ["inner", "outer"])
@@ -181,5 +181,5 @@ def test_salt_decides_which_way_enceladus_overturns(nacre, shell, water, directi
 
 @pytest.mark.verify
 @pytest.mark.parametrize("water", ["fresh", "salty"])
-def test_enceladus_ends_settled_and_resolved(nacre, shell, water):
-    assert nacre("run", shell.input / f"enceladus-{water}.yaml").stdout.count("pass: ") == 3
+def test_enceladus_ends_settled_and_resolved(shell, water):
+    shell.assert_expectations_met(f"enceladus-{water}")

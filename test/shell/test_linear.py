@@ -36,9 +36,8 @@ def run_until_finished(shell, case, ranks):
 
 
 @pytest.mark.parametrize("name", ["onset", "growth"])
-def test_reference_cases(nacre, shell, name):
-    case = shell.input / f"{name}.yaml"
-    assert nacre("run", case).stdout.count("pass: ") == case.read_text().count("tolerance:")
+def test_reference_cases(shell, name):
+    shell.assert_expectations_met(name)
 
 
 @pytest.mark.parametrize("ratio, ekman, rayleigh, m, frequency", [
@@ -168,7 +167,7 @@ def test_progress_is_not_taken_for_another_case(nacre, shell):
     {**ONSET, "physics.radius_ratio": 0.9, "physics.ekman": 1e-6},
     {**GROWTH, "growth.m": 2, "physics.ekman": 1e-6},
     pytest.param({"initial.eigenmode.m": 2, "physics.ekman": 1e-6}, marks=pytest.mark.verify)])
-def test_a_long_survey_is_cut_short_and_its_solves_are_kept(nacre, shell, case):
+def test_a_long_survey_is_cut_short_and_its_status_says_whether_it_kept_work(nacre, shell, case):
     """Each would take many minutes to the end of its first survey."""
     run = nacre("run", shell.case(case), "time.wall_limit=1e-6s", "-o", "out", status=None)
     kept = (nacre.folder / "out/progress.h5").exists()

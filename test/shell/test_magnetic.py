@@ -25,9 +25,8 @@ def dipole(series):
     return np.array([series[f"gauss_{name}"] for name in ("g11", "h11", "g10")])
 
 
-def test_the_benchmark_dynamo_starts_as_in_magic(nacre, shell):
-    log = nacre("run", shell.input / "dynamo.yaml", "-o", "out").stdout
-    assert log.count("pass: ") == 3
+def test_the_benchmark_dynamo_starts_as_in_magic(shell):
+    shell.assert_expectations_met("dynamo")
 
 
 @pytest.mark.parametrize("inner, outer", [

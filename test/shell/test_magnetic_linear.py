@@ -23,8 +23,8 @@ def induction(results, suffix=""):
 
 
 @pytest.mark.parametrize("name", ["induction", "europa-induction"])
-def test_shipped_cases_meet_their_closed_forms(nacre, shell, name):
-    assert nacre("run", shell.input / f"{name}.yaml", "-o", "out").stdout.count("pass: ") == 2
+def test_shipped_cases_meet_their_closed_forms(shell, name):
+    shell.assert_expectations_met(name)
 
 
 def test_the_published_decay_rates(shell):

@@ -9,10 +9,8 @@ MELTING = {"physics.melting": {"stefan": 0.7, "temperature": 0.25, "width": 0.04
            "grid.symmetry": 2}
 
 
-def test_convection_carves_the_ice_as_in_magic(nacre, shell):
-    log = nacre("run", shell.input / "melting.yaml", "grid.nr=34", "grid.lmax=28",
-                "time.dt_max=null").stdout
-    assert log.count("pass: ") == 3
+def test_convection_carves_the_ice_as_in_magic(shell):
+    shell.assert_expectations_met("melting", "grid.nr=34", "grid.lmax=28", "time.dt_max=null")
 
 
 def sharp_front(stefan, prandtl, melting_point, start, front, end):

@@ -54,13 +54,15 @@ def test_too_many_ranks_are_told_what_works(nacre, shell):
 
 def test_memory_is_as_planned_and_falls_with_ranks(nacre, shell):
     case = {"grid.nr": 65, "grid.lmax": 128, "time.steps": 1, "time.scheme": "cnab2"}
-    peaks = {}
+    peaks, used = {}, {}
     for ranks in 2, 4:  # Under mpiexec, since a direct child inherits this process's peak.
         for name, changes in ("libraries", {"time.steps": 1}), ("all", case):
             shell.run(changes, ranks=ranks, out=f"{name}{ranks}")
             peaks[name] = nacre.summary(f"{name}{ranks}")["timing"]["peak_memory_bytes"]
         plan = planned(nacre, shell.case(case), ranks)
-        assert peaks["all"] - peaks["libraries"] == pytest.approx(plan["memory"], rel=0.15)
+        used[ranks] = peaks["all"] - peaks["libraries"]
+        assert used[ranks] == pytest.approx(plan["memory"], rel=0.15)
+    assert used[4] < 0.8 * used[2]
 
 
 def test_a_huge_grid_is_planned_without_allocating(nacre, shell):

@@ -17,9 +17,8 @@ TIDE = {"outer.tide": [{"l": 2, "m": 2, "amplitude": 1e-5, "frequency": 1}]}
 
 
 @pytest.mark.parametrize("name", ["tide", "libration-response", "spin-over"])
-def test_reference_cases(nacre, shell, name):
-    case = shell.input / f"{name}.yaml"
-    assert nacre("run", case).stdout.count("pass: ") == case.read_text().count("tolerance:")
+def test_reference_cases(shell, name):
+    shell.assert_expectations_met(name)
 
 
 @pytest.mark.parametrize("inner, outer", [("no_slip", "stress_free"), ("stress_free", "no_slip")])

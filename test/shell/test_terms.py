@@ -4,7 +4,7 @@ import nacre_plot
 import numpy as np
 import pytest
 from nacre_plot.models import shell as pictures
-from scipy.integrate import solve_bvp
+from scipy.integrate import solve_bvp, trapezoid
 
 STIRRED = {"initial.noise": 0.2, "physics.rayleigh": 3e4, "grid.nr": 25, "grid.lmax": 16}
 EVERY_STEP = {"time.dt": 1e-4, "output.series_every": 1e-4}
@@ -12,12 +12,12 @@ AT_REST = {"physics.rayleigh": 0, "initial.noise": 0}
 
 
 def integral(series, rate, start=50):
-    return np.trapz(rate[start:], series["time"][start:])
+    return trapezoid(rate[start:], series["time"][start:])
 
 
 @pytest.mark.parametrize("name", ["tracer", "biot", "hyperviscosity"])
 def test_the_shipped_cases_meet_their_values(shell, name):
-    assert "pass:" in shell.nacre("run", shell.input / f"{name}.yaml").stdout
+    shell.assert_expectations_met(name)
 
 
 @pytest.mark.parametrize("precision, tolerance", [("double", 1e-11), ("mixed", 1e-4)])
@@ -78,7 +78,7 @@ def test_heat_changes_by_what_conducting_walls_let_through(shell):
     shell.run({**STIRRED, **EVERY_STEP, "physics.prandtl": 2, "inner.biot": 3, "outer.biot": 0.5,
                "physics.thermal_diffusivity": "1 + x/2", "initial.base_temperature": "0.8 - x/4",
                "physics.hyperdiffusivity": {"from_degree": 4, "factor": 1.1}})
-    s = {name: values for name, values in shell.read("series.h5").items()}
+    s = shell.read("series.h5")
     np.testing.assert_allclose(s["heat_flux_outer"], 0.5 * s["temperature_outer"], atol=1e-10)
     np.testing.assert_allclose(s["heat_flux_inner"], 3 * (1 - s["temperature_inner"]), atol=1e-10)
     gain = 3 / 7 * (s["heat_flux_inner"] - 4 * s["heat_flux_outer"]) / 2
