@@ -35,6 +35,9 @@ typedef struct {
   NacreAxis axes[NACRE_MAX_DIMENSIONS];
   size_t box_count;
   const NacreBox *boxes;
+  // Of an averaged array: its samples carry their own weight, so it may join a run that is under
+  // way. Its sums then start from 0.
+  bool weighted;
 } NacreArray;
 
 // How many doubles this rank's boxes hold.

@@ -205,6 +205,10 @@ static char *moment_name(const char *part, int slot) {
   return nacre_format("core_averages_%s_%d", part, slot);
 }
 
+static bool is_empty(const NacreArray *array) {
+  return array->dimensions > 0 && array->axes[0].size == 0;
+}
+
 void nacre_sums_save(const NacreSums *sums, NacreFile *checkpoint) {
   nacre_file_set_number(checkpoint, "core_averages_end", sums->end);
   for (int k = 0; k < SLOTS; k++) {
@@ -218,7 +222,8 @@ void nacre_sums_save(const NacreSums *sums, NacreFile *checkpoint) {
       NacreArray array = sums->arrays[i].array;
       NACRE_SCOPED char *name = array_name(&array, k);
       array.name = name;
-      nacre_file_write(checkpoint, &array, span->data + sums->arrays[i].offset);
+      if (!is_empty(&array))
+        nacre_file_write(checkpoint, &array, span->data + sums->arrays[i].offset);
     }
   }
 }
@@ -229,8 +234,9 @@ static bool load_arrays(const NacreSums *sums, NacreFile *checkpoint, int k, dou
     NacreArray array = sums->arrays[i].array;
     NACRE_SCOPED char *name = array_name(&array, k);
     array.name = name;
-    if (nacre_file_shape(checkpoint, name, NULL) < 0 ||
-        !nacre_file_read(checkpoint, &array, data + sums->arrays[i].offset))
+    const bool stored = !is_empty(&array) && nacre_file_shape(checkpoint, name, NULL) >= 0;
+    if (stored ? !nacre_file_read(checkpoint, &array, data + sums->arrays[i].offset)
+               : !array.weighted)
       return false;
   }
   return true;

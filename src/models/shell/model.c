@@ -1,6 +1,7 @@
 // Convection in a rotating spherical shell. The equations are in terms/: start with velocity.c.
 #include "models/shell/case/check.h"
 #include "models/shell/case/ocean.h"
+#include "models/shell/diagnostics/balances.h"
 #include "models/shell/diagnostics/derived.h"
 #include "models/shell/diagnostics/means.h"
 #include "models/shell/diagnostics/regrid_sums.h"
@@ -21,6 +22,11 @@
 #include "models/shell/step/nonlinear.h"
 #include "models/shell/step/stepper.h"
 #include "models/shell/terms/terms.h"
+
+static void check(NacreCase *c) {
+  shell_check(c);
+  shell_check_balances(c);
+}
 
 static void *create(NacreRun *run) {
   Shell *s = shell_create(run);
@@ -104,7 +110,7 @@ const NacreModel nacre_shell = {
     .help = "Boussinesq convection in a rotating spherical shell",
     .keys = shell_keys,
     .tasks = tasks,
-    .check = shell_check,
+    .check = check,
     .plan = shell_plan,
     .check_inputs = shell_check_inputs,
     .create = create,

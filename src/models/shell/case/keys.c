@@ -11,6 +11,7 @@ const NacreKey shell_harmonic_fields[] = {
      .required = true},
     {0}};
 
+#define OFF .fallback = "false", EVOLVE
 #define GROWTH .tasks = "growth"
 #define ONSET .tasks = "onset"
 #define TOLERANCE .range = "[1e-8, 0.01]", .fallback = VALUE_OF(SHELL_TOLERANCE)
@@ -51,6 +52,19 @@ const NacreKey shell_task_keys[] = {
    .range = "(0, 4]", .fallback = "1", EVOLVE},
   {"time.accelerate", NACRE_BOOLEAN, "Hurry the mean profile through a fixed flux's transient",
    .derived = "true in a run with no end", EVOLVE},
+  {"output.force_balance", NACRE_BOOLEAN, "Average each force's rms by degree", OFF},
+  {"output.force_margin", NACRE_REAL, "Thickness at each wall that the force balance leaves out",
+   "D", .range = "[0, 0.5)", .derived = "min(0.1, 10 sqrt(E)), or 0 between stress-free walls",
+   EVOLVE},
+  {"output.energy_transfer", NACRE_BOOLEAN,
+   "Average each force's power by degree, and the flux of energy through the degrees", OFF},
+  {"output.zonal_budget", NACRE_BOOLEAN, "Average each force on the zonal flow", OFF},
+  {"output.heat_transport", NACRE_BOOLEAN,
+   "Average the transport of heat, and of other scalars, across each latitude", OFF},
+  {"output.balance_every", NACRE_INTEGER, "These four take one in so many of the averages' samples",
+   .range = "[1, 1000]", .derived = "5; 20 with cnab2; 1 under a periodic forcing", EVOLVE},
+  {"output.scales", NACRE_BOOLEAN,
+   "Give length scales, boundary layers and further numbers for scaling laws", OFF},
   {"growth.m", NACRE_INTEGER, "Order", .range = BETWEEN(0, MOST_LMAX), .required = true, GROWTH},
   {"growth.modes", NACRE_INTEGER, "How many to find, from the fastest growing",
    .range = BETWEEN(1, MOST_MODES), .fallback = "3", GROWTH},

@@ -1,7 +1,7 @@
 // The budget of kinetic energy: it changes by the terms' powers and the walls', less dissipation.
 #pragma once
 
-#include "models/shell/diagnostics/measure.h"
+#include "models/shell/diagnostics/totals.h"
 
 // Adds a panel's part of the powers of couplings and sources to the physics' series.
 void shell_add_powers(const Shell *s, const NacrePanel *panel, const Profiles *profiles,

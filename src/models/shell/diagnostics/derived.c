@@ -1,7 +1,9 @@
 #include "models/shell/diagnostics/derived.h"
 
+#include "models/shell/diagnostics/balances.h"
 #include "models/shell/diagnostics/measure.h"
 #include "models/shell/diagnostics/planes.h"
+#include "models/shell/diagnostics/scales.h"
 #include "models/shell/files/grid_file.h"
 #include "nacre/text.h"
 
@@ -20,6 +22,8 @@ void shell_plan_derived(const NacreCase *c, const Physics *physics, NacrePlan *p
     nacre_plan_derived(plan, always[k]);
   for (size_t k = 0; k < NACRE_COUNT(in_si) && nacre_case_has(c, "ocean.depth"); k++)
     nacre_plan_derived(plan, in_si[k]);
+  shell_plan_balances(c, physics, plan);
+  shell_plan_scales(c, physics, plan);
   for (int k = 0; k < physics->hook_count; k++)
     if (physics->hooks[k]->plan)
       physics->hooks[k]->plan(physics->hooks[k]->data, physics, plan);
@@ -43,6 +47,8 @@ static double mean_of(const NacreValues *means, const char *name, const char *su
 // exchange between latitudes, and scaling by it would give any number.
 double shell_flux_unit(const Shell *s, const NacreValues *means, const char *suffix) {
   const NacreCase *c = s->run->input;
+  if (!nacre_case_has(c, "ocean.depth"))
+    return 0;
   // Temperature is then in kelvin.
   if (nacre_case_has(c, "ocean.sets_physics") && nacre_case_boolean(c, "ocean.sets_physics"))
     return nacre_case_real(c, "ocean.density") * nacre_case_real(c, "ocean.heat_capacity") *
@@ -54,8 +60,7 @@ double shell_flux_unit(const Shell *s, const NacreValues *means, const char *suf
   const double least = 0.01 * fmax(fabs(mean_of(means, "heat_flux_polar", suffix)),
                                    fabs(mean_of(means, "heat_flux_equatorial", suffix)));
   const double at_rest = shell_flux_at_rest(shell_conductor_of(s, TEMPERATURE), value, flux, OUTER);
-  return nacre_case_has(c, "ocean.depth") && flux[OUTER] > fmax(least, 1e-12) &&
-                 at_rest > 1e-4 * flux[OUTER]
+  return flux[OUTER] > fmax(least, 1e-12) && at_rest > 1e-4 * flux[OUTER]
              ? nacre_case_real(c, "ocean.heat_flux") / flux[OUTER]
              : 0;
 }
@@ -152,8 +157,10 @@ static void derive_from_planes(const Shell *s, const NacreValues *series,
 void shell_derive(void *self, const NacreValues *series, const double *const *means,
                   NacreValues *results) {
   const Shell *s = self;
+  shell_derive_scales(s, series, means, results);
   if (means) {
     derive_from_planes(s, series, means, results);
+    shell_derive_balances(s, means, results);
     return;
   }
   derive_from_series(s, series, results);

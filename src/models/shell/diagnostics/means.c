@@ -1,5 +1,6 @@
 #include "models/shell/diagnostics/means.h"
 
+#include "models/shell/diagnostics/balances.h"
 #include "models/shell/diagnostics/derived.h"
 #include "models/shell/diagnostics/measure.h"
 #include "models/shell/diagnostics/planes.h"
@@ -186,6 +187,7 @@ void shell_report_means(Shell *s, const double *const *means, NacreFile *file) {
   write_maps(&report);
   if (shell_speed_unit(s) > 0)
     write_fluxes_in_si(&report);
+  shell_write_balances(s, means, file);
   *shell_averaged_details(s) = means;
   for (int k = 0; k < s->physics->hook_count; k++)
     if (s->physics->hooks[k]->finish)

@@ -26,16 +26,14 @@ double *shell_sum_degrees(const Shell *s, int rows, int m, double *zonal) {
   return plane;
 }
 
-// Σ coefficient × (l(l+1))^power × r^r_power × P_lm(θ), for a quantity of ZONAL.
-// Derivatives in θ come from ∂P_l0/∂θ = -√(l(l+1)) P_l1.
-static double *meridional(const Shell *s, const double *const *means, int quantity, int m,
-                          double power, int r_power) {
-  const NacreArray *array = shell_detail_array(s, ZONAL);
+double *shell_meridional(const Shell *s, const double *const *means, int detail, int quantity,
+                         int m, double power, int r_power) {
+  const NacreArray *array = shell_detail_array(s, detail);
   const ptrdiff_t nr = s->layout.sphere.nr, count = array->axes[0].size;
   double *zonal = nacre_alloc(nr * count, sizeof *zonal);
   for (size_t k = 0; k < array->box_count; k++) {
     const int l = (int)array->boxes[k].start[0];
-    const double *column = means[ZONAL] + (k * array->axes[1].size + quantity) * nr;
+    const double *column = means[detail] + (k * array->axes[1].size + quantity) * nr;
     for (int i = 0; i < nr; i++)
       zonal[i * count + l] =
           column[i] * pow(l * (l + 1.0), power) * pow(s->operators.radial.r[i], r_power);
@@ -47,13 +45,13 @@ double *shell_mean_plane(const Shell *s, const double *const *means, int field, 
   const Physics *physics = s->physics;
   const int variable = physics->fields[field].variable;
   if (physics->fields[field].kind == SCALAR)
-    return meridional(s, means, variable, 0, 0, 0);
+    return shell_meridional(s, means, ZONAL, variable, 0, 0, 0);
   if (component == RADIAL)
-    return meridional(s, means, variable + POLOIDAL, 0, 1, -2);
+    return shell_meridional(s, means, ZONAL, variable + POLOIDAL, 0, 1, -2);
   if (component == EASTWARD)
-    return meridional(s, means, variable + TOROIDAL, 1, 0.5, -1);
+    return shell_meridional(s, means, ZONAL, variable + TOROIDAL, 1, 0.5, -1);
   const int derivative = physics->variable_count + shell_count_fields(physics, SOLENOIDAL, field);
-  double *plane = meridional(s, means, derivative, 1, 0.5, -1);
+  double *plane = shell_meridional(s, means, ZONAL, derivative, 1, 0.5, -1);
   for (int k = 0; k < 2 * s->layout.rings * s->layout.sphere.nr; k++)
     plane[k] = -plane[k];
   return plane;
@@ -61,7 +59,7 @@ double *shell_mean_plane(const Shell *s, const double *const *means, int field, 
 
 double *shell_mean_streamfunction(const Shell *s, const double *const *means) {
   const NacreAxis theta = shell_colatitude_axis(s);
-  double *plane = meridional(s, means, POLOIDAL, 1, 0.5, 0);
+  double *plane = shell_meridional(s, means, ZONAL, POLOIDAL, 1, 0.5, 0);
   for (int64_t k = 0; k < s->layout.sphere.nr * theta.size; k++)
     plane[k] *= sin(theta.values[k % theta.size]);
   free((double *)theta.values);

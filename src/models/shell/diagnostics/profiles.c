@@ -10,13 +10,27 @@ Profiles shell_profiles_create(const Shell *s) {
   double **panels = nacre_alloc(3 * count, sizeof *panels);
   for (size_t k = 0; k < 3 * count; k++)
     panels[k] = shell_alloc_panel(s->layout.sphere.nr);
-  return (Profiles){(int)count, panels, panels + count, panels + 2 * count};
+  const NacreRadial *radial = &s->operators.radial;
+  const Profiles p = {(int)count,
+                      panels,
+                      panels + count,
+                      panels + 2 * count,
+                      shell_volume(s->physics),
+                      nacre_alloc(radial->nr, sizeof(double)),
+                      nacre_alloc(radial->nr, sizeof(double))};
+  for (int i = 0; i < radial->nr; i++) {
+    p.r_squared[i] = radial->weight[i] * (radial->r[i] * radial->r[i]);
+    p.over_r_squared[i] = radial->weight[i] / (radial->r[i] * radial->r[i]);
+  }
+  return p;
 }
 
 void shell_profiles_destroy(Profiles *profiles) {
   for (int k = 0; k < 3 * profiles->count; k++)
     free(profiles->value[k]);
   free(profiles->value);
+  free(profiles->r_squared);
+  free(profiles->over_r_squared);
 }
 
 // Where the state holds Y, only the walls are left to find.
@@ -49,4 +63,28 @@ void shell_find_profiles(const Shell *s, const NacrePanel *panel, const Profiles
     if (!scalar && variable->part == POLOIDAL)
       find_vorticity(s, panel, v, column, p);
   }
+}
+
+void shell_add_squares(const NacrePanel *panel, int rows, double factor, const double *weight,
+                       const double *f, Columns *squares) {
+  const ptrdiff_t vectors = panel->width / LANES;
+  for (int k = 0; k < vectors; k++) {
+    const Vector *column = (const Vector *)f + k;
+    Vector sum = {0};
+    for (int i = 0; i < rows; i++)
+      sum += weight[i] * column[i * vectors] * column[i * vectors];
+    squares->vector[k] += factor * sum;
+  }
+}
+
+// Each order above 0 stands for both m and -m.
+double shell_higher_orders(const NacrePanel *panel, const Columns *squares) {
+  double sum = 0;
+  for (int k = panel->m[0] == 0 ? 2 : 0; k < 2 * panel->modes; k++)
+    sum += squares->of[k];
+  return 2 * sum;
+}
+
+double shell_all_orders(const NacrePanel *panel, const Columns *squares) {
+  return shell_higher_orders(panel, squares) + (panel->m[0] == 0 ? squares->of[0] : 0);
 }

@@ -1,5 +1,6 @@
 #include "models/shell/diagnostics/series.h"
 
+#include "models/shell/diagnostics/balances.h"
 #include "models/shell/diagnostics/measure.h"
 #include "models/shell/diagnostics/settling.h"
 #include "nacre/text.h"
@@ -114,4 +115,6 @@ void shell_plan_series(const Physics *physics, NacrePlan *plan) {
 void shell_diagnose(void *self, NacreValues *values, double *const *fields) {
   const Shell *s = self;
   list_series((Series){.values = values}, s->physics, s, shell_measure(s, fields));
+  if (fields)
+    shell_sample_balances(s, fields);
 }
