@@ -1,6 +1,7 @@
 #include "models/shell/plan.h"
 
 #include "models/shell/case/ocean.h"
+#include "models/shell/diagnostics/balances.h"
 #include "models/shell/diagnostics/derived.h"
 #include "models/shell/diagnostics/measure.h"
 #include "models/shell/diagnostics/series.h"
@@ -78,6 +79,7 @@ static Loads find_loads(const NacreCase *c, const Physics *physics, const NacreL
            shell_linear_start_memory(c, physics));
   loads.most.memory += 8.0 * (3 * variables + 8) * pow(layout->sphere.nr, 2) + for_a_while +
                        8.0 * NACRE_AVERAGE_COPIES * shell_details_size(layout, physics);
+  loads.most.memory += shell_balances_memory(c, physics, layout);
   return loads;
 }
 
