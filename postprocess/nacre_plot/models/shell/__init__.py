@@ -8,7 +8,7 @@ from typing import Sequence
 from ... import general, sweeps
 from ...folders import Run, Sweep
 from ...page import Drawing, Panel, Rows, wrap
-from . import linear
+from . import balances, linear
 from .curves import flux, flux_of_members, profile, spectrum
 from .cuts import equator, section, surface_map, zonal_mean
 from .ice import ice, ice_rows
@@ -59,7 +59,7 @@ def overview(run: Run) -> Rows:
                    for name in ["kinetic_energy", "temperature"]]
         return [series, [*planes, flux(run, heat), *across],
                 [surface_map(run, heat), *around, *spectra], *ice_rows(run),
-                *magnetic_rows(run), *scalar_rows(run)]
+                *magnetic_rows(run), *scalar_rows(run), *balances.balance_rows(run)]
     if run.snapshot_paths:
         planes = [zonal_mean(run, name) for name in ["u_phi", "u_r", "temperature"]]
         return [series, [*planes, *across, *around], *magnetic_rows(run)]
@@ -101,6 +101,8 @@ def sweep_overview(sweep: Sweep) -> Rows:
 RUN_FIGURES: dict[str, Drawing] = {
     "overview": overview, "section": section, "equator": equator, "map": surface_map,
     "flux": flux, "spectrum": spectrum, "profile": profile, "regime": regime, "ice": ice,
+    "forces": balances.forces, "transfer": balances.transfer,
+    "zonal-budget": balances.zonal_budget, "transport": balances.transport,
     "mode": linear.mode_section, "waves": linear.mode_equator,
     "eigenvalues": linear.eigenvalues, "neutral": linear.neutral,
     "response": linear.response_curve, "shear": linear.shear_layers}

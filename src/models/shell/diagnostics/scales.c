@@ -175,7 +175,7 @@ static double refine_peak(const NacreRadial *radial, const double *profile, int 
 }
 
 // How far from a wall an rms first peaks, given its square. NAN if it falls from the wall, or rises
-// all the way to the other.
+// beyond mid-depth.
 static double peak_layer(const NacreRadial *radial, const double *square, int wall) {
   const int nr = radial->nr, start = wall ? nr - 1 : 0, inward = wall ? -1 : 1;
   NACRE_SCOPED double *rms = nacre_alloc(nr, sizeof *rms);
@@ -186,7 +186,8 @@ static double peak_layer(const NacreRadial *radial, const double *square, int wa
     i += inward;
   if (i == 0 || i == nr - 1 || rms[i] < FAINTEST)
     return NAN;
-  return fabs(refine_peak(radial, rms, i) - radial->r[start]);
+  const double distance = fabs(refine_peak(radial, rms, i) - radial->r[start]);
+  return distance < 0.5 ? distance : NAN;
 }
 
 static void derive_layers(const Shell *s, const double *profiles, NacreValues *results) {
