@@ -94,7 +94,15 @@ NACRE_INLINE Vector vector_times_i(Real factor, Vector v) {
   return factor * vector_pairs(-1, 1) * vector_swap(v);
 }
 
+// A loop is what compilers turn into the one instruction. With a NaN, these give b.
 NACRE_INLINE Vector vector_max(Vector a, Vector b) {
-  __typeof__(a > b) greater = a > b;
-  return (Vector)((greater & (__typeof__(greater))a) | (~greater & (__typeof__(greater))b));
+  for (int k = 0; k < LANES; k++)
+    a[k] = a[k] > b[k] ? a[k] : b[k];
+  return a;
+}
+
+NACRE_INLINE Vector vector_min(Vector a, Vector b) {
+  for (int k = 0; k < LANES; k++)
+    a[k] = a[k] < b[k] ? a[k] : b[k];
+  return a;
 }

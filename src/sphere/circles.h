@@ -1,12 +1,7 @@
-// Between a ring's orders and the waves on each of its circles.
+// Between a ring's orders and the waves on each of its circles: the first pass of its FFT.
 #pragma once
 
-#include "sphere/cell.h"
-#include "sphere/layout.h"
-
-typedef struct {
-  Real cosine, sine;
-} Phase;
+#include "sphere/fft.h"
 
 // A grid is cells, as [circle][wave or point][field]. Odd strides keep its circles and points out
 // of each other's cache sets.
@@ -14,14 +9,27 @@ typedef struct {
   NacreCut cut;
   int point_stride;
   ptrdiff_t circle_stride;
-  Phase *wrap_phases, *wave_phases;
+  Fft fft;         // For the rest of the way.
+  int *places;     // Where each wave lies in its circle.
+  Complex *phases; // By wave and circle.
+  Vector *held;    // Work space.
 } Circles;
 
 Circles REAL(nacre_circles_create)(NacreCut cut, int fields);
 void REAL(nacre_circles_destroy)(Circles *circles);
 
-// `entries` are by 2 × order + parity about the equator, up to the order (wraps + ½) × points.
+// How often a dealiased ring's orders can wrap around a circle's waves, each way.
+static inline int nacre_circles_wraps(int circles) {
+  return (2 * circles + 3) / 6;
+}
+
+// The entries that the calls below take. They are by 2 × order + parity about the equator.
+static inline int nacre_circles_entries(NacreCut cut) {
+  return (2 * nacre_circles_wraps(cut.circles) + 1) * cut.points + 2;
+}
+
 void REAL(nacre_circles_spread)(const Circles *circles, Cell *const *entries, int fields,
                                 Cell *grid);
+// The adjoint times `weight`. With 1/(4 × circles), it gives the entries back.
 void REAL(nacre_circles_collect)(const Circles *circles, Cell *const *entries, int fields,
                                  Cell *grid, Real weight);

@@ -73,32 +73,6 @@ int nacre_layout_ring_orders(const NacreLayout *layout, int ring) {
   return low;
 }
 
-// In flops of the matrix product, for one field of a cell. FFTW's time hardly depends on the
-// precision or on the machine's widest vectors.
-double nacre_layout_cut_work(const NacreLayout *layout, NacreCut cut) {
-  const int pairs = (cut.circles + 1) / 2;
-  const double fft = layout->batch * (6 + 11 * log2(cut.points)) * cut.points + 3000;
-  const double sums = 12.0 * (pairs * (2 * cut.wraps + 8) + 8 * cut.wraps + 3) * (cut.points + 2);
-  return cut.circles * fft + sums;
-}
-
-// Plans must not depend on timings, so they come from FFTW_ESTIMATE. It finds good ones for powers
-// of 2, and up to 64 points they need a single pass. Longer ones serve only where they must.
-NacreCut nacre_layout_ring_cut(const NacreLayout *layout, int ring) {
-  const int highest = nacre_layout_ring_orders(layout, ring) - 1;
-  NacreCut best = {0};
-  double least = INFINITY;
-  for (int points = 4; points <= 64 || !best.points; points *= 2) {
-    const NacreCut cut = {3 * highest / points + 1, points, (highest + points / 2) / points};
-    const double work = nacre_layout_cut_work(layout, cut);
-    if (cut.wraps <= NACRE_MOST_WRAPS && work < least) {
-      least = work;
-      best = cut;
-    }
-  }
-  return best;
-}
-
 // The least multiple of 4, from `needed` up, that has no prime factor above 5.
 static int smooth_length(int needed) {
   for (int length = (needed + 3) / 4 * 4;; length += 4) {
@@ -129,11 +103,18 @@ NacreLayout nacre_layout_create(NacreSphere sphere) {
       reach--;
     layout.reach[order] = reach;
   }
+  layout.cuts = nacre_alloc(layout.rings, sizeof *layout.cuts);
+  for (int ring = 0, last = 0; ring < layout.rings; ring++) {
+    const int orders = nacre_layout_ring_orders(&layout, ring);
+    layout.cuts[ring] = orders == last ? layout.cuts[ring - 1] : nacre_cut(orders - 1);
+    last = orders;
+  }
   return layout;
 }
 
 void nacre_layout_destroy(NacreLayout *layout) {
   free(layout->reach);
+  free(layout->cuts);
   free(layout->panels);
 }
 

@@ -10,6 +10,8 @@
 // here communicates.
 #pragma once
 
+#include "sphere/cut.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -43,6 +45,7 @@ typedef struct {
   int longitudes; // Of stored fields, in one sector.
   int batch;      // Radii in a cell.
   int *reach;     // For each order, the rings from the equator on which it does not vanish.
+  NacreCut *cuts; // For each ring.
   int radial_ranks, order_ranks;
 
   // This rank's part, after nacre_layout_place.
@@ -87,22 +90,8 @@ int nacre_layout_first_row(const NacreLayout *layout, int radial_rank);
 int nacre_layout_rows(const NacreLayout *layout, int radial_rank);
 int nacre_layout_batches(const NacreLayout *layout, int radial_rank);
 
-// A ring's longitudes are cut into interleaved circles of evenly spaced points. The ring's orders
-// wrap around a circle's waves up to `wraps` times each way.
-typedef struct {
-  int circles, points, wraps;
-} NacreCut;
-enum { NACRE_MOST_WRAPS = 8 };
-
-// The longitude of a circle's first point, in spacings of its points.
-static inline double nacre_cut_turn(NacreCut cut, int circle) {
-  return (circle - (cut.circles - 1) / 2.0) / cut.circles;
-}
-
-// The orders that do not vanish on a ring, and the fastest cut that dealiases their products.
+// The orders that do not vanish on a ring.
 int nacre_layout_ring_orders(const NacreLayout *layout, int ring);
-NacreCut nacre_layout_ring_cut(const NacreLayout *layout, int ring);
-double nacre_layout_cut_work(const NacreLayout *layout, NacreCut cut);
 
 // Harmonics below this are taken as 0 near the poles.
 double nacre_layout_tolerance(const NacreLayout *layout);

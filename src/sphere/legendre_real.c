@@ -14,9 +14,9 @@
 typedef struct {
   int m, rings, degrees[2];
   int kept;       // The entries of the table that do not vanish.
+  Real *coupling; // ε_lm by n.
   Real *table[2]; // By parity, as [ring][n / 2].
   int *first;     // For each ring, the first n that does not vanish there.
-  Real *coupling; // ε_lm by n.
 } Order;
 
 struct NacreLegendre {
@@ -28,6 +28,8 @@ struct NacreLegendre {
   Real *tables;
   Cell *work; // One order's coefficients, as [parity][n / 2][field].
   Cell *nothing;
+  // By 1 + n, for one order: where its coefficients are, and its rows of the work.
+  Cell **modes_at, **work_at;
   NacreLookahead ahead;
 };
 
@@ -76,7 +78,9 @@ static NacreLegendre *create(const NacreLayout *layout, const NacreRing *rings,
   const size_t fields = nacre_most(layout->sphere.spectral_fields, layout->sphere.grid_fields);
   self->work = nacre_alloc((layout->sphere.lmax + 2) * fields, sizeof(Cell));
   self->nothing = nacre_alloc(fields, sizeof(Cell));
-  self->ahead.spans = nacre_alloc(layout->sphere.lmax + 3, sizeof(NacreSpan));
+  self->modes_at = nacre_alloc(layout->sphere.lmax + 4, sizeof(Cell *));
+  self->work_at = nacre_alloc(layout->sphere.lmax + 4, sizeof(Cell *));
+  self->ahead.spans = nacre_alloc(2, sizeof(NacreSpan));
   return self;
 }
 
@@ -89,6 +93,8 @@ static void destroy(NacreLegendre *self) {
   free(self->tables);
   free(self->work);
   free(self->nothing);
+  free(self->modes_at);
+  free(self->work_at);
   free(self->ahead.spans);
   free(self);
 }
@@ -106,75 +112,75 @@ static Cell *work_row(const NacreLegendre *self, const Order *order, int fields,
   return self->work + (ptrdiff_t)(n % 2 * order->degrees[0] + n / 2) * fields;
 }
 
-// The neighbours in l of a row of cells, and their weights in sin θ ∂/∂θ or its adjoint.
-typedef struct {
-  const Cell *below, *at, *above;
-  Real from_below, from_above, m, laplacian;
-} Stencil;
-
-NACRE_INLINE Vector along_theta(const Stencil *s, int field, int v) {
-  return s->from_below * s->below[field].vector[v] + s->from_above * s->above[field].vector[v];
+// Lists an order's degrees from m - 1 to lmax + 2.
+static void list_degrees(NacreLegendre *self, int batch, int position, int fields) {
+  const Order *order = &self->orders[position];
+  const int count = order->degrees[0] + order->degrees[1];
+  self->modes_at[0] = self->work_at[0] = self->modes_at[count + 1] = self->nothing;
+  for (int n = 0; n < count; n++) {
+    self->modes_at[1 + n] = mode(self, batch, position, order->m + n);
+    self->work_at[1 + n] = work_row(self, order, fields, n);
+  }
 }
 
-NACRE_INLINE Vector along_phi(const Stencil *s, int field, int v) {
-  return vector_times_i(s->m, s->at[field].vector[v]);
+// A few degrees of one order, with lists of cells by n.
+typedef struct {
+  const Order *order;
+  Cell *const *in, *const *out;
+  int first, end;
+} Degrees;
+
+// out[f] = along_theta × sin θ ∂/∂θ in[of_theta] + along_phi × ∂/∂φ in[of_phi], or on the way back
+// the adjoint's negative.
+NACRE_INLINE void differentiate(Degrees d, int f, Real along_theta, int of_theta, Real along_phi,
+                                int of_phi, const bool to_grid) {
+  const Real *coupling = d.order->coupling;
+  const Vector times_m = along_phi * (Real)d.order->m * vector_pairs(-1, 1);
+  const int l = d.order->m + d.first;
+  Vector lower = vector_splat(along_theta * (Real)(to_grid ? l - 1 : l + 1));
+  Vector upper = vector_splat(along_theta * (Real)(to_grid ? -l - 2 : -l));
+  for (int n = d.first; n < d.end; n++, lower += along_theta, upper -= along_theta) {
+    const Cell *below = d.in[n - 1] + of_theta, *above = d.in[n + 1] + of_theta,
+               *at = d.in[n] + of_phi;
+    const Vector from_below = lower * coupling[n], from_above = upper * coupling[n + 1];
+    Cell *out = d.out[n] + f;
+    for (int v = 0; v < CELL_VECTORS; v++)
+      out->vector[v] = from_below * below->vector[v] + from_above * above->vector[v] +
+                       times_m * vector_swap(at->vector[v]);
+  }
+}
+
+NACRE_INLINE void scale(Degrees d, int f, int of, const bool by_laplacian) {
+  Vector l = vector_splat((Real)(d.order->m + d.first));
+  for (int n = d.first; n < d.end; n++, l += 1) {
+    const Cell *at = d.in[n] + of;
+    Cell *out = d.out[n] + f;
+    for (int v = 0; v < CELL_VECTORS; v++)
+      if (by_laplacian)
+        out->vector[v] = (l * l + l) * at->vector[v];
+      else
+        out->vector[v] = at->vector[v];
+  }
 }
 
 // The divergence and curl are adjoint to the components, and so share their formulae.
-NACRE_INLINE void follow(const NacreRecipe *recipes, int count, const Stencil *s, Cell *out) {
-  for (int f = 0; f < count; f++) {
-    const int a = recipes[f].a, b = recipes[f].b;
-    switch (recipes[f].operation) {
-    case RECIPE_VALUE:
-      for (int v = 0; v < CELL_VECTORS; v++)
-        out[f].vector[v] = s->at[a].vector[v];
-      break;
-    case RECIPE_MINUS_LAPLACIAN:
-      for (int v = 0; v < CELL_VECTORS; v++)
-        out[f].vector[v] = s->laplacian * s->at[a].vector[v];
-      break;
-    case RECIPE_THETA:
-    case RECIPE_DIVERGENCE:
-      for (int v = 0; v < CELL_VECTORS; v++)
-        out[f].vector[v] = along_theta(s, a, v) + along_phi(s, b, v);
-      break;
-    case RECIPE_PHI:
-      for (int v = 0; v < CELL_VECTORS; v++)
-        out[f].vector[v] = along_phi(s, a, v) - along_theta(s, b, v);
-      break;
-    case RECIPE_CURL:
-      for (int v = 0; v < CELL_VECTORS; v++)
-        out[f].vector[v] = along_theta(s, b, v) - along_phi(s, a, v);
-      break;
+static void follow(const NacreRecipe *recipes, int count, Degrees d) {
+  enum { CACHED_DEGREES = 24 };
+  for (const int end = d.end; d.first < end; d.first = d.end) {
+    d.end = (int)nacre_least(d.first + CACHED_DEGREES, end);
+    for (int f = 0; f < count; f++) {
+      const int a = recipes[f].a, b = recipes[f].b;
+      switch (recipes[f].operation) {
+      // clang-format off
+      case RECIPE_VALUE:           scale(d, f, a, false); break;
+      case RECIPE_MINUS_LAPLACIAN: scale(d, f, a, true); break;
+      case RECIPE_THETA:           differentiate(d, f, 1, a, 1, b, true); break;
+      case RECIPE_PHI:             differentiate(d, f, -1, b, 1, a, true); break;
+      case RECIPE_DIVERGENCE:      differentiate(d, f, 1, a, 1, b, false); break;
+      case RECIPE_CURL:            differentiate(d, f, 1, b, -1, a, false); break;
+        // clang-format on
+      }
     }
-  }
-}
-
-static void gather(NacreLegendre *self, const NacrePass *pass, int batch, int position) {
-  const Order *order = &self->orders[position];
-  Stencil s = {.at = self->nothing, .above = mode(self, batch, position, order->m)};
-  s.m = (Real)order->m;
-  for (int n = 0, l = order->m; l <= self->layout->sphere.lmax + 1; n++, l++) {
-    s.below = s.at;
-    s.at = s.above;
-    s.above = mode(self, batch, position, l + 1);
-    s.from_below = (Real)(l - 1) * order->coupling[n];
-    s.from_above = (Real)(-l - 2) * order->coupling[n + 1];
-    s.laplacian = (Real)l * (Real)(l + 1);
-    follow(pass->to_grid, pass->to_grid_count, &s, work_row(self, order, pass->to_grid_count, n));
-  }
-}
-
-static void scatter(NacreLegendre *self, const NacrePass *pass, int batch, int position) {
-  const Order *order = &self->orders[position];
-  Stencil s = {.at = self->nothing, .above = self->work, .m = (Real)order->m};
-  for (int n = 0, l = order->m; l <= self->layout->sphere.lmax; n++, l++) {
-    s.below = s.at;
-    s.at = s.above;
-    s.above = work_row(self, order, pass->product_count, n + 1);
-    s.from_below = (Real)(l + 1) * order->coupling[n];
-    s.from_above = (Real)-l * order->coupling[n + 1];
-    follow(pass->from_grid, pass->from_grid_count, &s, mode(self, batch, position, l));
   }
 }
 
@@ -182,69 +188,93 @@ static Real *entries(const NacreLegendre *self, int position, int parity) {
   return (Real *)self->entries->order_start[2 * position + parity];
 }
 
-// While one parity's products run, the table and entries of the next are on their way, and so are
-// the modes of order `modes_of`, which are gathered or scattered in between.
-static void look_ahead(NacreLegendre *self, int batch, int position, int parity, int modes_of,
-                       int columns) {
+// While one parity's products run, the table and entries of the next are on their way.
+static void look_ahead(NacreLegendre *self, int position, int parity, int columns) {
   NacreLookahead *ahead = &self->ahead;
   nacre_lookahead_clear(ahead);
   if (position + parity == self->order_count)
     return;
   const Order *next = &self->orders[position + parity];
-  const int m = self->orders[modes_of].m, count = self->layout->sphere.lmax + 1 - m;
   nacre_lookahead_add(ahead, next->table[!parity],
                       sizeof(Real) * next->rings * next->degrees[!parity]);
   nacre_lookahead_add(ahead, entries(self, position + parity, !parity),
                       sizeof(Cell) * next->rings * self->layout->sphere.grid_fields);
-  for (int n = parity * (count / 2); n < (parity ? count : count / 2); n++)
-    nacre_lookahead_add(ahead, mode(self, batch, modes_of, m + n), self->modes->mode_bytes);
   nacre_lookahead_spread(ahead, nacre_product_pieces(self->orders[position].kept / 2, columns));
 }
 
-static int tile_size(int left, int most) {
-  return left < most ? left : most;
+// So are the next order's listed modes, between the products of a synthesis: those of one parity
+// from its `first` to its `end`.
+static void fetch_modes(const NacreLegendre *self, int parity, int first, int end) {
+  for (int k = first; k < end; k++) {
+    const char *start = (const char *)self->modes_at[1 + 2 * k + parity];
+    nacre_span_fetch((NacreSpan){start, start + self->modes->mode_bytes});
+  }
 }
 
 static void synthesise(NacreLegendre *self, const NacrePass *pass, int batch) {
   const int columns = pass->to_grid_count * CELL_REALS;
   const ptrdiff_t stride = (ptrdiff_t)self->layout->sphere.grid_fields * CELL_REALS;
+  list_degrees(self, batch, 0, pass->to_grid_count);
   for (int position = 0; position < self->order_count; position++) {
     const Order *order = &self->orders[position];
-    gather(self, pass, batch, position);
+    const int next = position + (position + 1 < self->order_count);
+    follow(pass->to_grid, pass->to_grid_count,
+           (Degrees){order, self->modes_at + 1, self->work_at + 1, 0,
+                     order->degrees[0] + order->degrees[1]});
+    list_degrees(self, batch, next, pass->to_grid_count);
     for (int parity = 0; parity < 2; parity++) {
-      const int degrees = order->degrees[parity];
+      const int degrees = order->degrees[parity], coming = self->orders[next].degrees[parity];
       const Real *work = work_row(self, order, pass->to_grid_count, parity)->real;
-      look_ahead(self, batch, position, parity, (position + 1) % self->order_count, columns);
-      for (ptrdiff_t j = 0; j < order->rings; j += NACRE_PRODUCT_ROWS) {
-        ptrdiff_t skip = (order->first[j] + 1 - parity) / 2;
-        multiply(&(Product){tile_size(order->rings - (int)j, NACRE_PRODUCT_ROWS), columns,
-                            degrees - (int)skip, order->table[parity] + j * degrees + skip, degrees,
-                            1, work + skip * columns, columns,
+      look_ahead(self, position, parity, columns);
+      for (int j = 0, rows, fetched = 0; j < order->rings; j += rows) {
+        const ptrdiff_t skip = (order->first[j] + 1 - parity) / 2;
+        rows = nacre_tile_size(order->rings - j, NACRE_PRODUCT_ROWS);
+        const int due = coming * (j + rows) / order->rings;
+        fetch_modes(self, parity, fetched, due);
+        fetched = due;
+        multiply(&(Product){rows, columns, degrees - (int)skip,
+                            order->table[parity] + (ptrdiff_t)j * degrees + skip, degrees, 1,
+                            work + skip * columns, columns,
                             entries(self, position, parity) + j * stride, stride, &self->ahead});
       }
     }
   }
 }
 
-static void analyse(NacreLegendre *self, const NacrePass *pass, int batch) {
-  const int columns = pass->product_count * CELL_REALS, most_rows = nacre_product_rows(columns);
+// Takes the rings from `first` to `end` into one parity's rows of the work.
+static void analyse_rings(NacreLegendre *self, int position, int parity, int fields, int first,
+                          int end) {
+  const Order *order = &self->orders[position];
+  const int columns = fields * CELL_REALS, degrees = order->degrees[parity];
   const ptrdiff_t stride = (ptrdiff_t)self->layout->sphere.grid_fields * CELL_REALS;
+  Real *work = work_row(self, order, fields, parity)->real;
+  for (int k = 0, rows, reach = first; k < degrees; k += rows) {
+    rows = nacre_tile_size(degrees - k, nacre_product_rows(columns));
+    while (reach < end && order->first[reach] <= 2 * (k + rows - 1) + parity)
+      reach++;
+    if (first == 0 || reach > first)
+      multiply(&(Product){rows, columns, reach - first,
+                          order->table[parity] + (ptrdiff_t)first * degrees + k, 1, degrees,
+                          entries(self, position, parity) + first * stride, stride,
+                          work + (ptrdiff_t)k * columns, columns, &self->ahead, first > 0});
+  }
+}
+
+static void analyse(NacreLegendre *self, const NacrePass *pass, int batch) {
+  enum { CACHED_RINGS = 170 }; // A tile's part of the table then stays in the nearest cache.
   for (int position = 0; position < self->order_count; position++) {
     const Order *order = &self->orders[position];
+    const int parts = (order->rings - 1) / CACHED_RINGS + 1;
+    list_degrees(self, batch, position, pass->product_count);
     for (int parity = 0; parity < 2; parity++) {
-      const int degrees = order->degrees[parity];
-      Real *work = work_row(self, order, pass->product_count, parity)->real;
-      look_ahead(self, batch, position, parity, position, columns);
-      for (int k = 0, rings = 0; k < degrees; k += most_rows) {
-        int rows = tile_size(degrees - k, most_rows);
-        while (rings < order->rings && order->first[rings] <= 2 * (k + rows - 1) + parity)
-          rings++;
-        multiply(&(Product){rows, columns, rings, order->table[parity] + k, 1, degrees,
-                            entries(self, position, parity), stride, work + (ptrdiff_t)k * columns,
-                            columns, &self->ahead});
-      }
+      look_ahead(self, position, parity, pass->product_count * CELL_REALS);
+      for (int part = 0; part < parts; part++)
+        analyse_rings(self, position, parity, pass->product_count, order->rings * part / parts,
+                      order->rings * (part + 1) / parts);
     }
-    scatter(self, pass, batch, position);
+    follow(pass->from_grid, pass->from_grid_count,
+           (Degrees){order, self->work_at + 1, self->modes_at + 1, 0,
+                     order->degrees[0] + order->degrees[1] - 1});
   }
 }
 

@@ -5,6 +5,8 @@
 #include "sphere/cell.h"
 #include "sphere/lookahead.h"
 
+#include <stdbool.h>
+
 // A tile of C stays in registers: 6 × 2 vectors of 16, or 6 × 4 of 32. Callers that skip zeros do
 // so by the tile's rows.
 enum { NACRE_PRODUCT_ROWS = 6 };
@@ -18,6 +20,13 @@ enum { NACRE_PRODUCT_ROWS = 6 };
 // 8 × 3 vectors also fit in 32.
 static inline int nacre_product_rows(int columns) {
   return NACRE_TILE_VECTORS == 4 && columns % (3 * LANES) == 0 ? 8 : NACRE_PRODUCT_ROWS;
+}
+
+// The size of the next tile: nearly equal ones, since a last tiny tile would wait on latency.
+NACRE_INLINE int nacre_tile_size(int left, int most) {
+  if (left <= most)
+    return left;
+  return left >= 2 * most ? most : (left + 1) / 2;
 }
 
 // The pieces of work, for a lookahead, in products with this many entries of A in all.
@@ -35,6 +44,7 @@ typedef struct {
   Real *c;
   ptrdiff_t c_row;
   NacreLookahead *ahead; // Optional.
+  bool adds;             // C += A B instead.
 } Product;
 
 void REAL(nacre_product)(const Product *p);

@@ -84,8 +84,7 @@ static void add_transforms(const NacreLayout *layout, int radial_rank, int order
     }
   }
   for (int k = 0; k < nacre_snake_count(layout->rings, order_rank, owners); k++)
-    fourier += nacre_layout_cut_work(
-        layout, nacre_layout_ring_cut(layout, nacre_snake_item(k, order_rank, owners)));
+    fourier += nacre_cut_work(layout->cuts[nacre_snake_item(k, order_rank, owners)]);
   double fields = 2 * sphere->grid_fields, entry_bytes = fields * NACRE_CELL_BYTES;
   tally->legendre = fields * batches * 16 * table;
   tally->fourier = fields * batches * fourier;

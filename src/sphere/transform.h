@@ -69,7 +69,8 @@ typedef struct {
   void *context;
   int product_count, from_grid_count;
   const NacreRecipe *from_grid;
-  bool stored_longitudes; // Every ring has layout.longitudes points, even near the poles.
+  // Every ring has layout.longitudes points, even near the poles. There are then no products.
+  bool stored_longitudes;
   // Optional. Called equally often on all ranks, after the kernel has seen the rank's rings at
   // `count` rows, which may be 0.
   void (*batch_done)(void *context, int first_row, int count);

@@ -9,8 +9,8 @@ static Real *random_reals(int count, int stream) {
   return values;
 }
 
-// Every mix of whole and partial tiles, with A stored either way. C's margins must stay as they
-// are.
+// Every mix of whole and partial tiles, with A stored either way, and C set or added to. C's
+// margins must stay as they are.
 TEST(matches_the_reference) {
   enum { MOST = 20, WIDTH = 10 * LANES };
   Real *a = random_reals(MOST * MOST, 0), *b = random_reals(MOST * WIDTH, 1);
@@ -21,6 +21,7 @@ TEST(matches_the_reference) {
       int depth = (7 * rows + columns / LANES) % MOST;
       Product p = {rows, columns, depth, a,    by_rows ? MOST : 1, by_rows ? 1 : MOST,
                    b,    WIDTH,   fast,  WIDTH};
+      p.adds = (rows + trial / 2) % 2;
       REAL(nacre_product)(&p);
       p.c = plain;
       REAL(nacre_product_reference)(&p);

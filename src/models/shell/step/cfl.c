@@ -177,7 +177,7 @@ static double wave_rate(const Shell *s, const double *extremes) {
     diffusivity = fmax(diffusivity, field->diffusivity);
   }
   double inertial = 2 * physics->rotation;
-  if (shell_coriolis_is_implicit(s->run->input))
+  if (shell_solves_for_coriolis(s))
     inertial = fmin(inertial, sqrt(2 * M_PI * driven));
   const double frequency = fmax(inertial, FORCING_MARGIN * shell_forcing_frequency(physics));
   return hypot(hypot(hypot(frequency, sqrt(2 * M_PI * buoyancy)), 200 * diffusivity),

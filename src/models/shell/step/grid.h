@@ -8,8 +8,8 @@ typedef struct {
   NacreTransform *transform;
   const Recipes *recipes;
   double time;
-  bool with_means;
-  Findings *findings; // They are set anew.
+  bool starts_step, with_means; // Only at the start must it find the extremes.
+  Findings *findings;           // They are set anew.
 } GridWork;
 
 // Collective. Turns the state that was sent into its products.

@@ -23,7 +23,7 @@ static void move_to_batch(Grid *grid, const NacreCircle *circle) {
   for (int k = 0; k < CELL_REALS; k++) {
     const int row = shell_row_of_lane(circle, k);
     grid->advection.r.real[k] = (Real)r[row];
-    grid->advection.over_r.real[k] = (Real)(1 / r[row]);
+    grid->advection.over_r_squared.real[k] = (Real)(1 / (r[row] * r[row]));
     grid->advection.wavenumber.real[k] = (Real)wavenumber[row];
   }
 }
@@ -69,8 +69,8 @@ void REAL(shell_run_grid)(const GridWork *work) {
     range[k] = vector_pairs(-INFINITY, -INFINITY);
   Grid grid = {s,
                -1,
-               {scalars, shell_coriolis_is_implicit(s->run->input) ? 0 : physics->rotation,
-                s->layout.sphere.lmax, .range = range},
+               {scalars, shell_solves_for_coriolis(s) ? 0 : physics->rotation,
+                s->layout.sphere.lmax, work->starts_step, .range = range},
                REAL(shell_kernels_create)(work)};
   NacrePass pass = work->recipes->pass;
   pass.rows = s->layout.rows;

@@ -134,10 +134,11 @@ void shell_send(const Shell *s, const NacrePanel *panel, bool ends_step, NacreLo
 
 // ---- On the grid.
 
-static void form_products(const Shell *s, double time, bool with_means) {
+static void form_products(const Shell *s, double time, bool starts_step, bool with_means) {
   Nonlinear *self = s->nonlinear;
   const NacreTraffic before = nacre_transform_traffic(self->transform);
-  const GridWork work = {s, self->transform, &self->recipes, time, with_means, &self->findings};
+  const GridWork work = {s,           self->transform, &self->recipes, time,
+                         starts_step, with_means,      &self->findings};
   (s->layout.sphere.single ? shell_run_grid_single : shell_run_grid_double)(&work);
   const NacreTraffic after = nacre_transform_traffic(self->transform);
   self->traffic.bytes += after.bytes - before.bytes;
@@ -146,7 +147,7 @@ static void form_products(const Shell *s, double time, bool with_means) {
 }
 
 void shell_form_products(const Shell *s, double time) {
-  form_products(s, time, false);
+  form_products(s, time, false, false);
 }
 
 void shell_note_state_sent(const Shell *s) {
@@ -163,7 +164,7 @@ const Findings *shell_evaluate(const Shell *s, bool with_means) {
       shell_send(s, panel, true, NULL);
   }
   shell_cfl_set_wavenumbers(s);
-  form_products(s, s->run->time, with_means);
+  form_products(s, s->run->time, true, with_means);
   self->holds = with_means ? PRODUCTS_AND_MEANS : PRODUCTS;
   return &self->findings;
 }

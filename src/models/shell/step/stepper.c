@@ -49,6 +49,10 @@ const Scheme *shell_scheme(const NacreCase *c) {
   return &shell_schemes[nacre_case_choice(c, "time.scheme")];
 }
 
+bool shell_solves_for_coriolis(const Shell *s) {
+  return s->stepper->coriolis != NULL;
+}
+
 History *shell_history(const Shell *s) {
   return &s->stepper->history;
 }

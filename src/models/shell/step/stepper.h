@@ -8,6 +8,7 @@ typedef struct Stepper Stepper;
 
 // That force then ties an order's degrees together, so ranks can share out only the orders.
 bool shell_coriolis_is_implicit(const NacreCase *c);
+bool shell_solves_for_coriolis(const Shell *s); // The same, without asking the case.
 const Scheme *shell_scheme(const NacreCase *c);
 
 Stepper *shell_stepper_create(const Shell *s);

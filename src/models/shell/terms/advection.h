@@ -11,7 +11,9 @@ typedef struct {
   int scalars;     // Those that are advected.
   double rotation; // Ω, or 0 if the Coriolis force is implicit.
   double lmax;
-  Cell r, over_r, wavenumber; // At the circle's radii. The last is the largest in radius.
+  bool watches; // The maxima below are wanted.
+  Real over_sine_squared;
+  Cell r, over_r_squared, wavenumber; // At the circle's radii. The last is the largest in radius.
   // Maxima so far: of the squared rate at the finest scales, and of each scalar and its negative.
   Vector rate_squared, *range;
 } Advection;
