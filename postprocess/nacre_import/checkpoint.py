@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 
 from . import Refusal
-from .spectral import Array, Harmonics, from_any_radii, from_mapped_chebyshev
+from .spectral import (Array, Harmonics, chebyshev_points, from_any_radii,
+                       from_mapped_chebyshev)
 
 
 class Checkpoint:
@@ -30,7 +31,7 @@ class Checkpoint:
         self.take("f8", explicit if family == b"MULTISTEP" else 1)
         self.take("i4", 1)
         self.take("f8", 8 if version == 2 else 9)
-        count = self.read_grid(version)
+        self.core_radii = self.read_grid(version)
         self.take("f8", history * (4 if version < 5 else 2))
         self.rotations = dict(zip(["ic1", "ic2", "ma1", "ma2"],
                                   np.reshape(self.take("f8", 12), (4, 3))))
@@ -38,10 +39,14 @@ class Checkpoint:
                          self.take("i4", 5 if version == 2 else 6)))
         names = ["w", "z", *(name for name in ("p", "s", "xi", "phi") if flags.get(name)),
                  *["b", "aj"] * bool(flags["b"])]
-        self.has_core = bool(flags["b"] and flags["core"])
+        counts = dict.fromkeys(names, len(self.r))
+        if flags["b"] and flags["core"]:
+            counts.update(b_ic=self.core_radii, aj_ic=self.core_radii)
         row = 16 * len(self.modes) * (1 + history)
-        self.offsets = {name: self.at + k * row * len(self.r) for k, name in enumerate(names)}
-        expected = self.at + row * (len(names) * len(self.r) + 2 * count * self.has_core)
+        self.offsets, expected = {}, self.at
+        for name, count in counts.items():
+            self.offsets[name] = expected
+            expected += row * count
         if expected != self.size:
             raise Refusal(f"{path} is damaged: it has {self.size} bytes, not {expected}")
 
@@ -69,15 +74,27 @@ class Checkpoint:
         self.modes = [(n, m) for m in orders for n in range(m, lmax + 1)]
         return int(core_radii)
 
-    def field(self, name: str, r: Array, lmax: int, symmetry: int) -> Harmonics:
+    def read(self, name: str, count: int) -> Array:
+        """By rising radius, and by mode."""
+        stored: Array = np.fromfile(self.path, self.order + "c16", count * len(self.modes),
+                                    offset=self.offsets[name]).reshape(count, -1)[::-1]
+        if not np.isfinite(stored).all():
+            raise Refusal(f"{self.path} has values of {name} that are not finite")
+        return stored
+
+    def field(self, name: str, r: Array) -> Harmonics:
         """On other radii. As in MagIC, a shell of another radius ratio is shifted to fit."""
         if name not in self.offsets:
             return {}
-        stored = np.fromfile(self.path, self.order + "c16", len(self.r) * len(self.modes),
-                             offset=self.offsets[name]).reshape(len(self.r), -1)[::-1]
-        if not np.isfinite(stored).all():
-            raise Refusal(f"{self.path} has values of {name} that are not finite")
         interpolation = from_mapped_chebyshev if self.chebyshev else from_any_radii
-        profiles = interpolation(self.r, r - r[0] + self.r[0]) @ stored
-        return {(n, m): profile for (n, m), profile in zip(self.modes, profiles.T)
-                if n <= lmax and m % symmetry == 0}
+        profiles = interpolation(self.r, r - r[0] + self.r[0]) @ self.read(name, len(self.r))
+        return dict(zip(self.modes, profiles.T))
+
+    def core_field(self, name: str, r: Array) -> Harmonics:
+        """MagIC stores a potential over (r/r_i)^(l+1). That is even, on half a Chebyshev grid."""
+        if name not in self.offsets or self.core_radii < 2:
+            return {}
+        half, x = self.read(name, self.core_radii), r / r[-1]
+        diameter = np.concatenate([half[:0:-1], half])
+        profiles = from_mapped_chebyshev(chebyshev_points(len(diameter)), x) @ diameter
+        return {(n, m): x**(n + 1) * even for (n, m), even in zip(self.modes, profiles.T)}

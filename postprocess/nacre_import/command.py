@@ -43,11 +43,12 @@ def yaml_lines(keys: dict[str, Any], indent: str = "") -> Iterator[str]:
 
 
 def write_gridded(path: Path, case: Case, arrays: Iterable[tuple[str, Array]]) -> None:
-    axes = {"r": case.start.r, "latitude": 90 - np.degrees(case.sphere.theta),
-            "longitude": np.degrees(case.sphere.phi)}
+    angles = {"latitude": 90 - np.degrees(case.sphere.theta),
+              "longitude": np.degrees(case.sphere.phi)}
     with h5py.File(path, "w") as file:
         for name, values in arrays:
             file[name] = values
+            axes = {"radius" if name.startswith("core_") else "r": case.start.radii(name), **angles}
             for dimension, axis in zip(file[name].dims, list(axes)[-values.ndim:]):
                 if axis not in file:
                     file[axis] = axes[axis]

@@ -101,13 +101,20 @@ class Sphere:
         return values
 
     def component(self, name: str, r: Array, poloidal: Harmonics, toroidal: Harmonics) -> Array:
-        """`r`, `theta` or `phi` of a vector, on Chebyshev radii."""
+        """`r`, `theta` or `phi` of a vector, on Chebyshev radii, which may start at the centre."""
+        derivative = radial_derivative(len(r)) / (r[-1] - r[0])
+
+        def over_r(profile: Array) -> Array:
+            ratio: Array = profile / np.where(r > 0, r, 1)
+            if r[0] == 0:
+                ratio[0] = derivative[0] @ profile
+            return ratio
+
         if name == "r":
-            return self.synthesise(len(r), value={(n, m): n * (n + 1) * w / r**2
+            return self.synthesise(len(r), value={(n, m): n * (n + 1) * over_r(over_r(w))
                                                   for (n, m), w in poloidal.items()})
-        derivative = radial_derivative(len(r))
-        spreading = {mode: derivative @ w / r for mode, w in poloidal.items()}
-        turning = {mode: (z if name == "theta" else -z) / r for mode, z in toroidal.items()}
+        spreading = {mode: over_r(derivative @ w) for mode, w in poloidal.items()}
+        turning = {mode: over_r(z if name == "theta" else -z) for mode, z in toroidal.items()}
         if name == "theta":
             return self.synthesise(len(r), southward=spreading, eastward=turning)
         return self.synthesise(len(r), eastward=spreading, southward=turning)

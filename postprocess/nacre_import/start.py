@@ -14,6 +14,7 @@ from .settings import Settings
 from .spectral import DIPOLE, Array, Harmonics, Sphere, chebyshev_radii
 
 ROOT_4PI = math.sqrt(4 * math.pi)
+CORE_RADII = 65
 
 
 def schmidt_terms(modes: dict[tuple[int, int], complex]) -> list[dict[str, Any]]:
@@ -37,6 +38,7 @@ class Start:
         if self.turn:
             s.notes.append(f"longitudes are MagIC's plus {self.turn:.9g} rad, for the precession")
         self.r = chebyshev_radii(max(s.n_r_max, len(checkpoint.r) if checkpoint else 0), s.inner)
+        self.core_r = s.inner * chebyshev_radii(CORE_RADII, 0)
         # MagIC's unit of B in Nacre's.
         self.field_unit = 1 if s.rotates else math.sqrt(abs(s.prmag))
         self.keys: dict[str, Any] = {"noise": 0}
@@ -55,8 +57,10 @@ class Start:
     def stored(self, name: str, scale: float) -> Harmonics:
         if not self.checkpoint:
             return {}
-        field = self.checkpoint.field(name, self.r, self.settings.lmax, self.settings.symmetry)
-        return {mode: scale * profile for mode, profile in field.items()}
+        field = (self.checkpoint.core_field(name, self.core_r) if name.endswith("_ic")
+                 else self.checkpoint.field(name, self.r))
+        return {(n, m): scale * profile for (n, m), profile in field.items()
+                if n <= self.settings.lmax and m % self.settings.symmetry == 0}
 
     def turned(self, m: int) -> complex:
         return complex(np.exp(-1j * m * self.turn))
@@ -128,26 +132,33 @@ class Start:
             self.keys["phase"] = 0
         self.fields["phase"] = [phase]
 
+    def add_potentials(self, prefix: str, r: Array, stored: tuple[str, str],
+                       seed: tuple[Harmonics, Harmonics]) -> None:
+        s = self.settings
+        poloidal, toroidal = map(added, [self.stored(name, s.scale_b) for name in stored], seed)
+        if s.n_imp:  # Nacre holds the induced field alone.
+            poloidal = added(poloidal, {(1, 0): -s.amp_imp * r**2 / (2 * DIPOLE)})
+        self.fields[prefix + ("b" if s.n_imp else "B")] = [
+            {mode: self.field_unit * profile for mode, profile in part.items() if mode[0] <= s.lmax}
+            for part in (poloidal, toroidal)]
+
     def add_magnetic_field(self) -> None:
         s = self.settings
-        unit = self.field_unit
-        poloidal, toroidal = map(added, [self.stored(name, s.scale_b) for name in ("b", "aj")],
-                                 seeds.magnetic_field(s, self.r))
-        if s.n_imp:  # Nacre holds the induced field alone.
-            poloidal = added(poloidal, {(1, 0): -s.amp_imp * self.r**2 / (2 * DIPOLE)})
-        self.fields["b" if s.n_imp else "B"] = [
-            {mode: unit * profile for mode, profile in part.items() if mode[0] <= s.lmax}
-            for part in (poloidal, toroidal)]
-        self.keys["magnetic_noise"] = unit * abs(s.amp_b1) if s.init_b1 < 0 else 0
+        self.add_potentials("", self.r, ("b", "aj"), seeds.magnetic_field(s, self.r))
+        if s.kbotb == 3:
+            self.add_potentials("core_", self.core_r, ("b_ic", "aj_ic"),
+                                seeds.core_field(s, self.core_r))
+        self.keys["magnetic_noise"] = self.field_unit * abs(s.amp_b1) if s.init_b1 < 0 else 0
         if s.init_b1 < 0:
             s.notes.append("init_b1: the random field is Nacre's own, with an rms of amp_b1")
-        if s.kbotb == 3 and (poloidal or toroidal):
-            s.notes.append("the core starts from the potential field that meets the fluid's")
 
     def wall_spin(self, wall: str) -> float:
         row = 0 if wall == "inner" else -1
         toroidal = self.fields.get("u", [{}, {}])[1].get((1, 0), 0 * self.r)
         return float(DIPOLE * toroidal[row].real / self.r[row]**2)
+
+    def radii(self, name: str) -> Array:
+        return self.core_r if name.startswith("core_") else self.r
 
     def arrays(self, sphere: Sphere) -> Iterator[tuple[str, Array]]:
         for name, stored in self.fields.items():
@@ -157,4 +168,4 @@ class Start:
                 yield name, sphere.synthesise(len(self.r), value=parts[0])
             else:
                 for axis in "r", "theta", "phi":
-                    yield f"{name}_{axis}", sphere.component(axis, self.r, *parts)
+                    yield f"{name}_{axis}", sphere.component(axis, self.radii(name), *parts)

@@ -182,3 +182,13 @@ def test_the_dynamo_benchmarks_field(convert, namelist, nacre):
 def test_other_physics_gives_a_valid_case(convert, namelist, nacre, settings):
     convert(namelist(**settings))
     nacre("check", "case.yaml")
+
+
+def test_a_conducting_core_starts_with_its_currents(convert, namelist, nacre):
+    """init_b1 = 7 has P = a r² (1 - 0.6 r²/r_o²) everywhere, and so -ΔP = 6 a r²/r_o²."""
+    convert(namelist("mode=3", "kbotb=3, prmag=1", start="init_b1=7, amp_b1=1",
+                     more="&inner_core sigma_ratio=1 /"))
+    nacre.run("case.yaml")
+    series = nacre.arrays("out/series.h5")
+    ratio = series["core_dissipation"][0] / series["ohmic_dissipation"][0]
+    assert ratio == pytest.approx(1 / (OUTER**5 - 1), rel=1e-4)

@@ -46,6 +46,8 @@ TWINS = {
     # With ARS343, MagIC's last stage does not keep the imposed field.
     "external": ("mode=0, time_scheme='BPR353'", "", "init_b1=6, amp_b1=1.0233267",
                  "&B_external n_imp=2, amp_imp=1 /"),
+    "core": ("mode=0", "kbotb=3", "init_b1=3, amp_b1=3",
+             "&inner_core sigma_ratio=1, nRotIc=-1, omega_ic1=0 /"),
     "precession": ("", "po=0.1, s_top=2,2,0.2,0", "", ""),
     "mapped": ("l_newmap=T, alph1=0.9", "", "", ""),
     "differences": ("radial_scheme='FD', time_scheme='CNAB2'", "", "", "")}
@@ -71,20 +73,20 @@ def assert_twins(nacre, folder, tolerance):
             assert ours == pytest.approx(list(theirs), abs=tolerance * sum(theirs))
 
 
-@pytest.mark.parametrize("name", list(TWINS)[:7])
+@pytest.mark.parametrize("name", list(TWINS)[:8])
 def test_a_namelist_runs_as_in_magic(convert, nacre, name):
     folder = run_magic(nacre, "first", BASE.format(*TWINS[name]))
     convert(folder / "input.nml")
     assert_twins(nacre, folder, 1e-3 if name == "tide" else 1e-5)
 
 
-@pytest.mark.parametrize("name", ["dipoles", "precession", "mapped", "differences"])
+@pytest.mark.parametrize("name", ["dipoles", "core", "precession", "mapped", "differences"])
 def test_a_checkpoint_goes_on_as_in_magic(convert, nacre, name):
     text = BASE.format(*TWINS[name]).replace("n_r_max=25", "n_r_max=97") \
         if name == "differences" else BASE.format(*TWINS[name])
     first = run_magic(nacre, "first", text)
-    second = run_magic(nacre, "second", text.replace("init_s1=0302", (
-        "l_start_file=T, start_file='../first/checkpoint_end.twin'")).replace("init_b1=11,", ""))
+    second = run_magic(nacre, "second", re.sub(r"init_b1=\d+,", "", text).replace(
+        "init_s1=0302", "l_start_file=T, start_file='../first/checkpoint_end.twin'"))
     convert(first / "input.nml", first / "checkpoint_end.twin")
     assert_twins(nacre, second, 1e-2 if name == "differences" else 1e-5)
 
@@ -93,8 +95,7 @@ def test_a_checkpoint_goes_on_as_in_magic(convert, nacre, name):
 @pytest.mark.parametrize("namelist, row", [
     ("doubleDiffusion/input.nml", 1), ("dynamo_benchmark/input.nml", 50),
     ("precession/input.nml", 1), ("phase_field/input_cheb.nml", 1), ("boussBenchSat/input.nml", 1),
-    pytest.param("dynamo_benchmark_condICrotIC/input.nml", 50, marks=pytest.mark.xfail(
-        strict=True, reason="initial.file cannot give a conducting core its field"))])
+    ("dynamo_benchmark_condICrotIC/input.nml", 50)])
 def test_a_sample_gives_its_reference_energies(convert, nacre, namelist, row):
     """MagIC's own error is what a third-order scheme with a third of the step changes."""
     path = SAMPLES / namelist
