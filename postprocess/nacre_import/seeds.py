@@ -63,7 +63,7 @@ def magnetic_field(s: Settings, r: Array) -> tuple[Harmonics, Harmonics]:
 
 
 def core_field(s: Settings, r: Array) -> tuple[Harmonics, Harmonics]:
-    """The same in a conducting core. Nacre adds the potential field that joins it to the fluid's."""
+    """The same in a conducting core. Nacre adds a potential field to join it to the fluid's."""
     if s.init_b1 in (7, 9, 10):
         return magnetic_field(s, r)
     if s.init_b1 in (4, 5, 8, 11):
