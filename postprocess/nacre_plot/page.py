@@ -13,7 +13,7 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
-from .files import Array
+from .files import Array, DataError
 
 Limits = tuple[float, float]
 
@@ -142,6 +142,8 @@ def fill(figure: Figure, content: Panel | Rows, title: str = "", note: str = "",
          warning: bool = False) -> Figure:
     """Sizes an empty figure and draws on it, with a title above and a note below."""
     rows = [[content]] if isinstance(content, Panel) else [row for row in content if row]
+    if not rows:
+        raise DataError("this run has nothing for that figure")
     heights = [max(panel.height for panel in row) for row in rows]
     width = max(map(width_of, rows))
     points = 11 if title else 8

@@ -1,12 +1,21 @@
-"""Checkpoints that an earlier release wrote. Never write one of them anew: add a migration."""
+"""What earlier releases wrote. Never write one of these files anew: add a migration."""
 
+import json
 import shutil
+import tarfile
 from pathlib import Path
 
 import pytest
 
 HERE = Path(__file__).resolve().parent
 MODELS = sorted(folder.name for folder in HERE.parents[1].glob("src/models/*"))
+# The folders of format1/folders.tar.xz, each beside its case. shell-open was stopped and has no
+# grid in its case, and shell-sweep has a member yet to run. continued/ has the summaries that the
+# same release gave after 60 steps.
+STEPPED = ["shell", "shell-open", "shell-sweep", "shell-chain", "chimera", "sample", "front",
+           "strings", "tdgl"]
+SOLVED = ["onset", "growth", "regime", "stationary", "tongue", "solve", "speed", "depth", "lens",
+          "database", "estimate"]
 
 
 @pytest.mark.parametrize("model", MODELS)
@@ -15,3 +24,50 @@ def test_a_checkpoint_of_format_1_resumes(model, nacre):
     shutil.copy(HERE / f"format1/{model}.h5", nacre.folder / "out/checkpoint.h5")
     log = nacre("run", HERE / f"format1/{model}.yaml", "-o", "out", ranks=2).stdout
     assert "resuming from" in log and nacre.summary()["status"] == "finished"
+
+
+@pytest.fixture
+def folders(tmp_path):
+    with tarfile.open(HERE / "format1/folders.tar.xz") as archive:
+        archive.extractall(tmp_path)
+    return tmp_path
+
+
+@pytest.mark.parametrize("name", STEPPED)
+def test_a_run_of_format_1_reports_and_goes_on(nacre, folders, name):
+    assert ("stopped" if name == "shell-open" else "finished") in nacre("status", name).stdout
+    nacre("run", f"{name}.yaml", "time.steps=60", "time.wall_limit=null")
+    for path in (folders / "continued" / name).rglob("summary.json"):
+        then = json.loads(path.read_text())["results"]
+        run = path.parent.relative_to(folders / "continued")
+        now = nacre.summary(run)["results"]
+        # Averages and their errors are now found otherwise.
+        finals = [key for key in then if f"{key}_mean" in then or key in ("time", "acceptance")
+                  or key.startswith("coefficient_") and key.endswith("_mean")]
+        assert len(finals) > 2
+        assert {key: now[key] for key in finals} == pytest.approx(
+            {key: then[key] for key in finals}, rel=1e-8, abs=1e-10)
+
+
+@pytest.mark.parametrize("name", SOLVED)
+def test_a_result_of_format_1_reports_and_is_left_alone(nacre, folders, name):
+    stored = nacre.summary(name)
+    assert "finished" in nacre("status", name).stdout
+    assert "finished already" in nacre("run", f"{name}.yaml").stdout
+    assert nacre.summary(name) == stored
+
+
+@pytest.mark.parametrize("name", [
+    name if name == "shell" else pytest.param(name, marks=pytest.mark.verify)
+    for name in STEPPED + SOLVED])
+def test_a_folder_of_format_1_is_drawn(folders, name):
+    """A figure that is for another task is refused, with status 2."""
+    from nacre_plot import load
+    from nacre_plot.command import main
+    from nacre_plot.models import figures_of
+
+    statuses = {figure: main([str(folders / name), figure, "--dpi", "20"])
+                for figure in figures_of(load(folders / name))}
+    assert statuses["overview"] == 0 and set(statuses.values()) <= {0, 2}
+    if name == "shell":
+        assert not any(statuses[figure] for figure in ("section", "map", "flux", "spectrum"))
