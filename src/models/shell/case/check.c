@@ -31,6 +31,10 @@ static void check_balance(NacreCase *c, const Physics *physics, int f) {
         nacre_format("physics.%s", shell_scalar_names[f - TEMPERATURE].source);
     const double more = excess * area / shell_volume(physics);
     key = nacre_format("outer.%s", field->flux_name);
+    const double given = nacre_case_number_or(c, key, 0);
+    if (fabs(given - wall[OUTER].mean) > 1e-12)
+      nacre_append(&otherwise, ". That counts its pattern and any ice, so set this key to %.8g",
+                   given - excess);
     if (nacre_case_is_formula(c, "%s", source))
       nacre_append(&otherwise, ". Or keep it, and add %.8g to %s", more, source);
     else

@@ -1,7 +1,6 @@
 #include "models/shell/linear/questions.h"
 
 #include "models/shell/linear/response_task.h"
-#include "models/shell/terms/coriolis.h"
 #include "models/shell/terms/scalars.h"
 
 #include <math.h>
@@ -31,8 +30,7 @@ GrowthQuestion shell_growth_question(const NacreCase *c) {
                           nacre_case_real(c, "growth.tolerance"),
                           nacre_case_has(c, "growth.frequency") ||
                               nacre_case_has(c, "growth.angular_frequency"),
-                          -I * (nacre_case_number_or(c, "growth.frequency", 0) * shell_rotation(c) +
-                                nacre_case_number_or(c, "growth.angular_frequency", 0))};
+                          -I * shell_given_frequency(c, "growth")};
 }
 
 OnsetQuestion shell_onset_question(const NacreCase *c, const Physics *physics) {
@@ -93,13 +91,7 @@ static void check_onset(NacreCase *c, const Physics *physics) {
 }
 
 static void check_growth(NacreCase *c, const Physics *physics) {
-  if (nacre_case_has(c, "growth.frequency") && nacre_case_has(c, "growth.angular_frequency"))
-    nacre_case_refuse(c, "growth.angular_frequency",
-                      "conflicts with growth.frequency: give only one");
-  if (nacre_case_has(c, "growth.frequency") && physics->rotation == 0)
-    nacre_case_refuse(c, "growth.frequency",
-                      "is in units of the rotation rate, and there is no rotation: give "
-                      "growth.angular_frequency instead");
+  shell_check_frequency(c, "growth");
   const GrowthQuestion question = shell_growth_question(c);
   check_size(c, physics, shell_growth_sector(physics, &question, 1));
 }
@@ -124,10 +116,15 @@ void shell_check_linear(NacreCase *c, const Physics *physics) {
   const bool evolves = shell_task_is(c, "evolve");
   const bool responds = shell_task_is(c, "response");
   const char *term = shell_nonlinear_term(physics, evolves || responds);
-  if (term && (!evolves || shell_starts_from_mode(c) ||
-               nacre_case_has(c, "physics.rayleigh_over_critical")))
+  const char *asker = shell_starts_from_mode(c) ? "initial.eigenmode"
+                      : nacre_case_has(c, "physics.rayleigh_over_critical")
+                          ? "physics.rayleigh_over_critical"
+                      : !evolves ? "this task"
+                                 : NULL;
+  if (term && asker)
     nacre_case_refuse(
-        c, NULL, "the linear problem cannot take the term %s, which %s", term,
+        c, NULL, "%s needs the linear problem, and that cannot take the term %s, which %s", asker,
+        term,
         shell_nonlinear_term(physics, true)
             ? "has no linearisation"
             : "varies with latitude, longitude or time, so that rest is no steady state");

@@ -33,14 +33,8 @@ static void check_entry(NacreCase *c, const char *list, const char *entry) {
   const bool steady = !oscillates(c, list, entry);
   const bool tilted =
       shell_real_or_zero(c, entry, "x") != 0 || shell_real_or_zero(c, entry, "y") != 0;
-  if (list == lists[0] && nacre_case_has(c, "%s.frequency", entry)) {
-    if (nacre_case_has(c, "%s.angular_frequency", entry))
-      nacre_case_refuse(c, entry, "has both a frequency and an angular_frequency: give only one");
-    if (!steady && !shell_rotates(c))
-      nacre_case_refuse(c, entry,
-                        "its frequency is in units of the rotation rate, and there is no "
-                        "rotation: give angular_frequency instead");
-  }
+  if (list == lists[0] && !steady)
+    shell_check_frequency(c, entry);
   if (tilted && nacre_case_number_or(c, "grid.symmetry", 1) > 1)
     nacre_case_refuse(c, entry,
                       "a field with x or y does not repeat in longitude: set grid.symmetry to 1");
@@ -71,8 +65,7 @@ static double angular_frequency(const NacreCase *c, const Physics *physics, cons
   if (!oscillates(c, list, entry))
     return 0;
   if (list == lists[0])
-    return shell_real_or_zero(c, entry, "frequency") * physics->rotation +
-           shell_real_or_zero(c, entry, "angular_frequency");
+    return shell_given_frequency(c, entry);
   return 2 * M_PI / nacre_case_real(c, "%s.period", entry) /
          nacre_case_real(c, "ocean.rotation_rate") * physics->rotation;
 }

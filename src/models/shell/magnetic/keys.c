@@ -85,16 +85,6 @@ static void check_ocean(NacreCase *c) {
   }
 }
 
-// The first key that moves a wall across itself or, with `along`, in any way. Otherwise NULL.
-static const char *find_motion(const NacreCase *c, int wall, bool along) {
-  static const char *const names[] = {"tide", "eccentricity_tide", "obliquity_tide",
-                                      "spin", "inertia",           "libration.amplitude"};
-  for (size_t k = 0; k < (along ? NACRE_COUNT(names) : 3); k++)
-    if (nacre_case_has(c, "%s.%s", shell_wall_names[wall], names[k]))
-      return names[k];
-  return NULL;
-}
-
 // Where the fluid slips across the field on a conductor, the two have different emfs, and a sheet
 // of current would flow. A perfect conductor has field through it only if that is steady and
 // external.
@@ -106,11 +96,12 @@ static void check_conductors(NacreCase *c) {
     if (!threaded && !nacre_case_is(c, key, "conducting"))
       continue;
     const char *reason = threaded ? ", since a steady external field passes through it" : "";
-    const char *motion = find_motion(c, w, threaded);
+    NACRE_SCOPED char *motion = shell_first_key(
+        c, wall, threaded ? TIDE_KEYS " spin inertia libration.amplitude" : TIDE_KEYS);
     if (!shell_has_no_slip(c, w))
       nacre_case_refuse(c, key, "needs %s.velocity to be no_slip%s", wall, reason);
     if (motion)
-      nacre_case_refuse(c, key, "cannot go with %s.%s%s", wall, motion, reason);
+      nacre_case_refuse(c, key, "cannot go with %s%s", motion, reason);
   }
 }
 

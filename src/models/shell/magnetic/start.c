@@ -1,6 +1,7 @@
 // What the magnetic field needs at the start, beyond its formulas and initial.from.
 #include "models/shell/case/formulas.h"
 #include "models/shell/magnetic/core.h"
+#include "models/shell/start/shapes.h"
 #include "nacre/random.h"
 #include "nacre/text.h"
 
@@ -24,15 +25,6 @@ void shell_check_magnetic_start(MPI_Comm comm, NacreCase *c, const NacreCase *fr
       nacre_case_refuse(c, on_wall.key, "must be 0 on the %s wall, which is a perfect conductor",
                         shell_wall_names[w]);
   }
-}
-
-// Collective.
-static bool is_zero(const Shell *s, const double *array, int rows) {
-  int zero = true;
-  for (size_t at = 0; at < s->layout.field_size / s->layout.sphere.nr * rows; at++)
-    zero &= array[at] == 0;
-  MPI_Allreduce(MPI_IN_PLACE, &zero, 1, MPI_INT, MPI_LAND, s->run->comm);
-  return zero;
 }
 
 // Random harmonics of the lowest degrees, which meet any wall. Their rms at mid-depth is expected
@@ -78,9 +70,7 @@ static void continue_into_core(const Shell *s, const Magnetic *magnetic) {
 
 void shell_start_magnetic(const void *data, Shell *s) {
   const Magnetic *magnetic = data;
-  const int nr = s->layout.sphere.nr;
-  const bool empty = is_zero(s, s->state[magnetic->variable], nr) &&
-                     is_zero(s, s->state[magnetic->variable + TOROIDAL], nr) &&
+  const bool empty = shell_field_is_empty(s, &s->physics->fields[magnetic->field]) &&
                      !shell_has_external_field(magnetic);
   const double noise =
       nacre_case_number_or(s->run->input, "initial.magnetic_noise", empty ? DEFAULT_NOISE : 0);

@@ -15,10 +15,6 @@
 #include <math.h>
 #include <string.h>
 
-static double *imposed_row(const Shell *s, const NacrePanel *panel, ptrdiff_t row) {
-  return shell_rows(s, s->imposed, s->physics->imposed_rows, panel) + row * panel->width;
-}
-
 static void impose_walls(Shell *s) {
   const Physics *physics = s->physics;
   for (const Pattern *p = physics->patterns; p < physics->patterns + physics->pattern_count; p++)
@@ -26,7 +22,8 @@ static void impose_walls(Shell *s) {
   FOR_PANELS(panel, s)
     for (int f = 0; f < physics->field_count && panel->l == 0; f++)
       for (int w = INNER; w <= OUTER && physics->fields[f].kind == SCALAR; w++)
-        *imposed_row(s, panel, shell_datum(physics, f, 0, w)) = physics->fields[f].wall[w].mean;
+        *shell_row(s, (Rows){s->imposed, physics->imposed_rows, shell_datum(physics, f, 0, w)},
+                   panel) = physics->fields[f].wall[w].mean;
 }
 
 static void conduct(Shell *s, int f) {
@@ -66,6 +63,9 @@ static void perturb(Shell *s, int f) {
   if (field->initial_vector)
     shell_add_vector(s, field, field->initial_vector);
   if (field->kind != SCALAR)
+    return;
+  // A tracer's `initial` is its whole start, so one that another run has brought goes on as it was.
+  if (field->passive && !shell_field_is_empty(s, field))
     return;
   if (field->base) {
     memset(s->state[field->variable], 0, s->layout.field_size * sizeof(double));

@@ -8,10 +8,6 @@
 
 #include <math.h>
 
-static double *row_of(const Shell *s, Rows rows, const NacrePanel *panel) {
-  return shell_rows(s, rows.array, rows.rows, panel) + (ptrdiff_t)rows.row * panel->width;
-}
-
 void shell_add_harmonics(const Shell *s, const char *key, double factor, Rows to) {
   const NacreCase *c = s->run->input;
   for (int k = 0; k < nacre_case_length(c, "%s", key); k++) {
@@ -21,7 +17,7 @@ void shell_add_harmonics(const Shell *s, const char *key, double factor, Rows to
         nacre_harmonic_from_schmidt(l, m) * nacre_case_real(c, "%s[%d].amplitude", key, k);
     FOR_PANELS(panel, s)
       if (shell_find_mode(panel, l, m) >= 0)
-        row_of(s, to, panel)[shell_find_mode(panel, l, m)] += coefficient * factor;
+        shell_row(s, to, panel)[shell_find_mode(panel, l, m)] += coefficient * factor;
   }
 }
 
@@ -30,7 +26,7 @@ static void add_map(const Shell *s, const char *key, Rows to) {
   NACRE_SCOPED double complex *harmonics = shell_wall_map(s->run->input, key, lmax, symmetry);
   FOR_PANELS(panel, s)
     for (int k = 0; k < panel->modes && harmonics; k++)
-      ((double complex *)row_of(s, to, panel))[k] +=
+      ((double complex *)shell_row(s, to, panel))[k] +=
           harmonics[panel->m[k] / symmetry * (lmax + 1) + panel->l];
 }
 
@@ -48,7 +44,7 @@ static void add_formula(const Shell *s, const Formula *formula, int wall, int co
   FOR_PANELS(panel, s) {
     nacre_transform_get(transform, panel, 1, &values);
     for (int at = 0; at < count * panel->width; at++)
-      row_of(s, to, panel)[at] += values[at];
+      shell_row(s, to, panel)[at] += values[at];
   }
 }
 
@@ -89,4 +85,21 @@ void shell_add_vector(const Shell *s, const Field *field, const VectorFormula *f
     shell_add_profile(s, panel, field->variable + POLOIDAL, poloidal);
     shell_add_profile(s, panel, field->variable + TOROIDAL, toroidal);
   }
+}
+
+bool shell_is_empty(const Shell *s, Rows first, int count) {
+  int empty = true;
+  FOR_PANELS(panel, s)
+    for (int at = 0; at < count * panel->width; at++)
+      empty &= shell_row(s, first, panel)[at] == 0;
+  MPI_Allreduce(MPI_IN_PLACE, &empty, 1, MPI_INT, MPI_LAND, s->run->comm);
+  return empty;
+}
+
+bool shell_field_is_empty(const Shell *s, const Field *field) {
+  bool empty = true;
+  for (int part = 0; part < shell_parts(field); part++)
+    empty &= shell_is_empty(s, (Rows){s->state[field->variable + part], s->layout.sphere.nr, 1},
+                            s->layout.rows);
+  return empty;
 }

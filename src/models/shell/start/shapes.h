@@ -10,6 +10,10 @@ typedef struct {
   int rows, row;
 } Rows;
 
+static inline double *shell_row(const Shell *s, Rows rows, const NacrePanel *panel) {
+  return shell_rows(s, rows.array, rows.rows, panel) + (ptrdiff_t)rows.row * panel->width;
+}
+
 // A list of {l, m, amplitude}, times `factor`.
 void shell_add_harmonics(const Shell *s, const char *key, double factor, Rows to);
 
@@ -18,3 +22,8 @@ void shell_add_pattern_to(const Shell *s, const Pattern *pattern, Rows to);
 // To the interior of a field.
 void shell_add_scalar(const Shell *s, const Field *field, const Formula *formula);
 void shell_add_vector(const Shell *s, const Field *field, const VectorFormula *formula);
+
+// Whether `count` rows from `first` on are all zeros, so that neither another run nor a
+// file has brought anything for them.
+bool shell_is_empty(const Shell *s, Rows first, int count);
+bool shell_field_is_empty(const Shell *s, const Field *field);

@@ -20,13 +20,7 @@ static void check(NacreCase *c) {
   const bool oscillates = has(c, "frequency") || has(c, "angular_frequency");
   if (oscillates && !has(c, "r") && !has(c, "theta") && !has(c, "phi"))
     nacre_case_refuse(c, NULL, "physics.body_force needs a formula for r, theta or phi");
-  if (has(c, "frequency") && has(c, "angular_frequency"))
-    nacre_case_refuse(c, "physics.body_force.angular_frequency",
-                      "conflicts with the frequency: give only one");
-  if (has(c, "frequency") && !shell_rotates(c))
-    nacre_case_refuse(c, "physics.body_force.frequency",
-                      "is in units of the rotation rate, and there is no rotation: give "
-                      "angular_frequency instead");
+  shell_check_frequency(c, "physics.body_force");
   if (has(c, "phase") && !oscillates)
     nacre_case_refuse(c, "physics.body_force.phase", "has no effect without a frequency");
 }
@@ -35,12 +29,10 @@ static void describe(const NacreCase *c, Physics *physics) {
   const char *block = "physics.body_force";
   const VectorFormula *force = shell_vector_formula(physics, c, block);
   if (force)
-    nacre_physics_add_source(
-        physics, (NacreSource){VELOCITY, shell_vector_function, force,
-                               .angular_frequency =
-                                   shell_real_or_zero(c, block, "frequency") * physics->rotation +
-                                   shell_real_or_zero(c, block, "angular_frequency"),
-                               .phase = shell_real_or_zero(c, block, "phase")});
+    nacre_physics_add_source(physics,
+                             (NacreSource){VELOCITY, shell_vector_function, force,
+                                           .angular_frequency = shell_given_frequency(c, block),
+                                           .phase = shell_real_or_zero(c, block, "phase")});
 }
 
 const NacreTerm shell_body_force_term = {"body_force", keys, check, describe};

@@ -35,6 +35,25 @@ bool shell_rotates(const NacreCase *c) {
   return shell_rotation(c) > 0;
 }
 
+void shell_require_rotation(NacreCase *c, const char *key) {
+  if (nacre_case_has(c, "%s", key) && !shell_rotates(c))
+    nacre_case_refuse(c, key, "takes its time scale from the rotation, and there is no rotation");
+}
+
+void shell_check_frequency(NacreCase *c, const char *block) {
+  if (nacre_case_has(c, "%s.frequency", block))
+    shell_refuse_any(c, block, "angular_frequency", "conflicts with the frequency: give only one");
+  if (!shell_rotates(c))
+    shell_refuse_any(c, block, "frequency",
+                     "is in units of the rotation rate, and there is no rotation: give "
+                     "angular_frequency instead");
+}
+
+double shell_given_frequency(const NacreCase *c, const char *block) {
+  return shell_real_or_zero(c, block, "frequency") * shell_rotation(c) +
+         shell_real_or_zero(c, block, "angular_frequency");
+}
+
 static void check(NacreCase *c) {
   if (nacre_case_has(c, "physics.ekman") && nacre_case_has(c, "physics.ekman_2omega"))
     nacre_case_refuse(c, "physics.ekman_2omega",

@@ -2,7 +2,7 @@
 // the ice above a point is ∫ φ dr thick.
 #include "models/shell/case/ocean.h"
 #include "models/shell/diagnostics/surfaces.h"
-#include "models/shell/step/implicit.h"
+#include "models/shell/start/shapes.h"
 #include "models/shell/terms/melting.h"
 
 #include <math.h>
@@ -68,14 +68,10 @@ static double front_radius(const Physics *physics, double thickness) {
 static void start(const void *data, Shell *s) {
   const Melting *m = &((const Front *)data)->melting;
   const Field *field = &s->physics->fields[m->phase];
-  double brought = 0;
-  FOR_PANELS(panel, s) {
-    const double *phase = shell_interior(s, field->variable, panel);
-    brought += nacre_panel_dot(panel, s->layout.rows, phase, phase);
-  }
-  MPI_Allreduce(MPI_IN_PLACE, &brought, 1, MPI_DOUBLE, MPI_SUM, s->run->comm);
+  if (field->base || !shell_field_is_empty(s, field))
+    return;
   FOR_PANELS(panel, s)
-    for (ptrdiff_t i = 0; i < s->layout.rows && !panel->l && !field->base && brought == 0; i++)
+    for (ptrdiff_t i = 0; i < s->layout.rows && panel->l == 0; i++)
       shell_interior(s, field->variable, panel)[i * panel->width] =
           conducted_phase(m, s->physics, s->operators.radial.r[i + 1]);
 }

@@ -5,7 +5,7 @@
 
 #include "models/shell/magnetic/keys.h"
 #include "models/shell/step/implicit.h"
-#include "models/shell/terms/terms.h"
+#include "models/shell/terms/scalars.h"
 #include "nacre/team.h"
 #include "nacre/text.h"
 
@@ -25,6 +25,26 @@ bool shell_flow_is_given(const NacreCase *c) {
   return nacre_case_is(c, KEY, "fixed") || nacre_case_is(c, KEY, "mean");
 }
 
+// A wall may still have a steady spin, which is part of the given flow.
+static void refuse_what_acts_on_the_flow(NacreCase *c) {
+  const char *reason = "has no effect while " KEY " holds the flow as it is given: remove it";
+  if (nacre_case_is(c, "time.coriolis", "implicit"))
+    nacre_case_refuse(c, "time.coriolis", "%s", reason);
+  shell_refuse_any(c, "physics",
+                   "rayleigh_over_critical density_maximum.inner drag hyperviscosity.factor "
+                   "horizontal_viscosity body_force.r body_force.theta body_force.phi "
+                   "precession.angle latitudinal_libration.amplitude melting.stefan",
+                   reason);
+  shell_refuse_any(c, "initial", "eigenmode.m eigenmode.amplitude eigenmode.equator", reason);
+  for (int w = INNER; w <= OUTER; w++)
+    shell_refuse_any(c, shell_wall_names[w], TIDE_KEYS " libration.amplitude inertia ice.stefan",
+                     reason);
+  for (int k = THERMAL; k <= COMPOSITIONAL; k++)
+    if (shell_real_or_zero(c, "physics", shell_scalar_names[k].rayleigh) != 0)
+      nacre_case_refuse(c, KEY, "buoyancy cannot act on a flow that is given: set physics.%s to 0",
+                        shell_scalar_names[k].rayleigh);
+}
+
 static void check(NacreCase *c) {
   if (!shell_flow_is_given(c))
     return;
@@ -32,12 +52,7 @@ static void check(NacreCase *c) {
     nacre_case_refuse(c, KEY, "leaves nothing to solve for: add a magnetic field or a tracer");
   if (nacre_case_is(c, KEY, "mean") && !nacre_case_has(c, "initial.from"))
     nacre_case_refuse(c, KEY, "needs initial.from, the run whose mean flow it takes");
-  if (nacre_case_is(c, "time.coriolis", "implicit"))
-    nacre_case_refuse(c, "time.coriolis", "has no effect on a flow that is given: remove it");
-  if (nacre_case_number_or(c, "physics.rayleigh", 0) != 0 ||
-      nacre_case_has(c, "physics.rayleigh_over_critical"))
-    nacre_case_refuse(c, KEY,
-                      "buoyancy cannot act on a flow that is given: set physics.rayleigh to 0");
+  refuse_what_acts_on_the_flow(c);
   if (shell_task_is(c, "evolve"))
     nacre_case_derive(c, "initial.noise", "0");
 }

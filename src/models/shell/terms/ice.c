@@ -10,7 +10,6 @@
 #include "nacre/text.h"
 
 #include <math.h>
-#include <string.h>
 
 // clang-format off
 #define NOT_BELOW_ZERO .range = "[0, inf)"
@@ -42,16 +41,6 @@ static const NacreKey keys[] = {WALL_KEYS("inner.ice"), WALL_KEYS("outer.ice"), 
 
 // ---- Checks.
 
-// Refuses the first of the keys BLOCK.NAME that the case has, for the names between spaces.
-static void refuse_any(NacreCase *c, const char *block, const char *names, const char *reason) {
-  NACRE_SCOPED char *list = nacre_copy(names);
-  for (char *rest, *name = strtok_r(list, " ", &rest); name; name = strtok_r(NULL, " ", &rest)) {
-    NACRE_SCOPED char *key = nacre_format("%s.%s", block, name);
-    if (nacre_case_has(c, "%s", key))
-      nacre_case_refuse(c, key, "%s", reason);
-  }
-}
-
 static void check_mode(NacreCase *c, const char *ice) {
   NACRE_SCOPED char *mode = nacre_format("%s.mode", ice),
                     *freezing = nacre_format("%s.freezing", ice);
@@ -59,16 +48,18 @@ static void check_mode(NacreCase *c, const char *ice) {
   if (nacre_case_is(c, mode, "prescribed"))
     nacre_case_derive(c, freezing, "heat");
   else
-    refuse_any(c, ice, "freezing", "is for a prescribed thickness: set the mode, or remove it");
+    shell_refuse_any(c, ice, "freezing",
+                     "is for a prescribed thickness: set the mode, or remove it");
   if (nacre_case_is(c, freezing, "flow"))
-    refuse_any(c, ice, "loss loss_map",
-               "has no effect while the flow sets the freezing: remove it");
+    shell_refuse_any(c, ice, "loss loss_map",
+                     "has no effect while the flow sets the freezing: remove it");
   const bool restored = shell_real_or_zero(c, ice, "conduction") > 0 ||
                         shell_real_or_zero(c, ice, "pressure") > 0 ||
                         shell_real_or_zero(c, ice, "flow") > 0;
   if (nacre_case_is(c, mode, "balanced")) {
-    refuse_any(c, ice, "thickness thickness_map",
-               "has no effect on ice that is always in balance: remove it, or change the mode");
+    shell_refuse_any(
+        c, ice, "thickness thickness_map",
+        "has no effect on ice that is always in balance: remove it, or change the mode");
     if (!restored)
       nacre_case_refuse(c, mode, "no thickness is in balance without conduction, pressure or flow");
   }
@@ -83,20 +74,21 @@ static void check(NacreCase *c) {
   for (int w = INNER; w <= OUTER; w++) {
     NACRE_SCOPED char *ice = nacre_format("%s.ice", shell_wall_names[w]);
     if (!nacre_case_has(c, "%s.stefan", ice)) {
-      refuse_any(c, ice,
-                 "conduction pressure liquidus salinity flow loss loss_map mode freezing thickness "
-                 "thickness_map",
-                 "needs the ice's stefan number as well");
+      shell_refuse_any(
+          c, ice,
+          "conduction pressure liquidus salinity flow loss loss_map mode freezing thickness "
+          "thickness_map",
+          "needs the ice's stefan number as well");
       continue;
     }
     check_mode(c, ice);
-    refuse_any(c, shell_wall_names[w],
-               "pattern pattern_map composition_pattern composition_pattern_map",
-               "conflicts with the ice, which sets all but the means on this wall: use its loss or "
-               "thickness instead");
+    shell_refuse_any(
+        c, shell_wall_names[w], "pattern pattern_map composition_pattern composition_pattern_map",
+        "conflicts with the ice, which sets all but the means on this wall: use its loss or "
+        "thickness instead");
     if (!shell_has_composition(c))
-      refuse_any(c, ice, "liquidus salinity",
-                 "has no effect without salt: give physics.rayleigh_composition");
+      shell_refuse_any(c, ice, "liquidus salinity",
+                       "has no effect without salt: give physics.rayleigh_composition");
   }
 }
 

@@ -1,6 +1,7 @@
 // The thin ice's thickness, melt rate and salt flux, for the series, the means and the snapshots.
 #include "models/shell/case/ocean.h"
 #include "models/shell/diagnostics/surfaces.h"
+#include "models/shell/start/shapes.h"
 #include "models/shell/terms/ice.h"
 #include "nacre/text.h"
 
@@ -18,15 +19,14 @@ typedef struct {
   } source[MOST_MAPS];
 } IceMaps;
 
-static double *unknown_row(const Ice *ice, const Shell *s, const NacrePanel *panel, int unknown) {
-  return shell_rows(s, s->on_walls, s->physics->wall_unknowns, panel) +
-         (ptrdiff_t)(ice->first_unknown + unknown) * panel->width;
+static Rows unknown_of(const Ice *ice, const Shell *s, int unknown) {
+  return (Rows){s->on_walls, s->physics->wall_unknowns, ice->first_unknown + unknown};
 }
 
 static void fill_maps(const void *data, const Shell *s, const NacrePanel *panel, double *rows) {
   const IceMaps *self = data;
   for (int k = 0; k < self->hooks.map_count; k++, rows += panel->width) {
-    const double *row = unknown_row(self->ice, s, panel, self->source[k].unknown);
+    const double *row = shell_row(s, unknown_of(self->ice, s, self->source[k].unknown), panel);
     for (int at = 0; at < 2 * panel->modes; at++)
       rows[at] = panel->l ? self->source[k].factor * row[at] : at ? 0 : self->source[k].mean;
   }
@@ -49,17 +49,13 @@ static void plan(const void *data, const Physics *physics, NacrePlan *plan) {
 static void start(const void *data, Shell *s) {
   const IceMaps *self = data;
   const Ice *ice = self->ice;
-  double brought = 0;
-  FOR_PANELS(panel, s) {
-    const double *h = unknown_row(ice, s, panel, THICKNESS);
-    brought += nacre_panel_dot(panel, 1, h, h);
-  }
-  MPI_Allreduce(MPI_IN_PLACE, &brought, 1, MPI_DOUBLE, MPI_SUM, s->run->comm);
+  const Rows thickness = unknown_of(ice, s, THICKNESS);
+  const Rows given = {s->imposed, s->physics->imposed_rows, ice->first_imposed + GIVEN_THICKNESS};
+  if (!shell_is_empty(s, thickness, 1))
+    return;
   FOR_PANELS(panel, s)
-    if (brought == 0 && panel->l > 0)
-      memcpy(unknown_row(ice, s, panel, THICKNESS),
-             shell_rows(s, s->imposed, s->physics->imposed_rows, panel) +
-                 (ptrdiff_t)(ice->first_imposed + GIVEN_THICKNESS) * panel->width,
+    if (panel->l > 0)
+      memcpy(shell_row(s, thickness, panel), shell_row(s, given, panel),
              panel->width * sizeof(double));
 }
 

@@ -22,8 +22,7 @@ static void check(NacreCase *c) {
     if (!nacre_case_has(c, "%s", amplitude))
       continue;
     shell_require_no_slip(c, amplitude, w);
-    if (!shell_rotates(c))
-      nacre_case_refuse(c, frequency, "is in units of the rotation rate, and there is no rotation");
+    shell_require_rotation(c, frequency);
   }
 }
 

@@ -5,6 +5,7 @@
 // where I is the ocean's moment of inertia.
 #include "models/shell/terms/spin.h"
 
+#include "models/shell/start/shapes.h"
 #include "models/shell/step/momentum.h"
 #include "models/shell/terms/terms.h"
 #include "nacre/text.h"
@@ -82,6 +83,24 @@ double shell_spin_gain(const Physics *physics, int wall) {
   return shell_rigid_rotation(AXIS_Z, radius[wall]) / (shell_wall_inertia(physics, wall) * ocean);
 }
 
+// A free wall's unknown is what it has gained on its `spin`, which the other run's need not equal.
+static void inherit(const void *data, Shell *s, const NacreCase *from_case) {
+  (void)data;
+  const Physics *physics = s->physics;
+  for (int w = INNER; w <= OUTER; w++) {
+    const char *wall = shell_wall_names[w];
+    const Rows gained = {s->on_walls, physics->wall_unknowns, shell_spin_unknown(physics, w)};
+    if (gained.row < 0 || !nacre_case_has(from_case, "%s.inertia", wall))
+      continue;
+    const double difference = shell_real_or_zero(from_case, wall, "spin") -
+                              shell_real_or_zero(s->run->input, wall, "spin");
+    FOR_PANELS(panel, s)
+      if (shell_find_mode(panel, 1, 0) >= 0)
+        *shell_row(s, gained, panel) +=
+            difference * shell_rigid_rotation(AXIS_Z, physics->radius[w]);
+  }
+}
+
 static void start(const void *data, Shell *s) {
   (void)data;
   shell_count_wall_momentum(s);
@@ -97,7 +116,7 @@ static void add_free_walls(Physics *physics, const double inertia[2]) {
   shell_add_boundary(physics, (Boundary){"free_wall", UNKNOWNS, 4, unknowns, probes, equations,
                                          nacre_physics_keep(physics, inertia, 2 * sizeof *inertia),
                                          .only_rotation = true});
-  static const Hooks hooks = {.start = start};
+  static const Hooks hooks = {.inherit = inherit, .start = start};
   shell_add_hooks(physics, &hooks);
 }
 

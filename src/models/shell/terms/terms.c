@@ -93,3 +93,17 @@ void shell_require_both(NacreCase *c, const char *block, const char *one, const 
   if (has_one != nacre_case_has(c, "%s.%s", block, other))
     nacre_case_refuse(c, given, "%s needs both its %s and its %s", block, one, other);
 }
+
+char *shell_first_key(const NacreCase *c, const char *block, const char *names) {
+  NACRE_SCOPED char *list = nacre_copy(names);
+  for (char *rest, *name = strtok_r(list, " ", &rest); name; name = strtok_r(NULL, " ", &rest))
+    if (nacre_case_has(c, "%s.%s", block, name))
+      return nacre_format("%s.%s", block, name);
+  return NULL;
+}
+
+void shell_refuse_any(NacreCase *c, const char *block, const char *names, const char *reason) {
+  NACRE_SCOPED char *key = shell_first_key(c, block, names);
+  if (key)
+    nacre_case_refuse(c, key, "%s", reason);
+}

@@ -24,6 +24,9 @@ extern NacreKey shell_keys[MOST_KEYS];
 #define FORCED .tasks = "evolve response"
 #define FLOWS .tasks = "evolve growth onset response"
 
+// Those of a wall that let the fluid through it.
+#define TIDE_KEYS "tide eccentricity_tide obliquity_tide"
+
 // {l, m, amplitude}
 extern const NacreKey shell_harmonic_fields[];
 #define HARMONICS_OR_FORMULA .fields = shell_harmonic_fields, .variables = OF_POSITION
@@ -45,6 +48,20 @@ double shell_real_or_zero(const NacreCase *c, const char *block, const char *nam
 
 // Refuses a block that has only one of two keys.
 void shell_require_both(NacreCase *c, const char *block, const char *one, const char *other);
+
+// The first key BLOCK.NAME that the case has, for the names between spaces, or NULL. Release it
+// with free().
+char *shell_first_key(const NacreCase *c, const char *block, const char *names);
+
+// Refuses that key, if there is one.
+void shell_refuse_any(NacreCase *c, const char *block, const char *names, const char *reason);
+
+// A block gives its `frequency` in Ω, or its `angular_frequency` in ν/D². Without either it is 0.
+void shell_check_frequency(NacreCase *c, const char *block);
+double shell_given_frequency(const NacreCase *c, const char *block);
+
+// Refuses a key that the case has, and that needs rotation to give it a time scale.
+void shell_require_rotation(NacreCase *c, const char *key);
 
 bool shell_has_composition(const NacreCase *c);
 bool shell_rotates(const NacreCase *c);

@@ -1,6 +1,7 @@
 // A tide is a radial flow through a wall, which stays where it is:
 //
 //   u_r = amplitude × P_l^m(cos θ) cos(mφ - ωt + phase)
+#include "models/shell/diagnostics/profiles.h"
 #include "models/shell/diagnostics/tide_power.h"
 #include "models/shell/terms/terms.h"
 #include "nacre/text.h"
@@ -55,15 +56,12 @@ static void check_harmonic(NacreCase *c, const char *key, int l, int m) {
 }
 
 static void check_wave(NacreCase *c, const char *entry) {
-  const bool in_rotations = nacre_case_has(c, "%s.frequency", entry);
   check_harmonic(c, entry, (int)nacre_case_integer(c, "%s.l", entry),
                  (int)nacre_case_integer(c, "%s.m", entry));
-  if (in_rotations == nacre_case_has(c, "%s.angular_frequency", entry))
+  shell_check_frequency(c, entry);
+  if (!nacre_case_has(c, "%s.frequency", entry) &&
+      !nacre_case_has(c, "%s.angular_frequency", entry))
     nacre_case_refuse(c, entry, "needs either a frequency or an angular_frequency");
-  else if (in_rotations && !shell_rotates(c))
-    nacre_case_refuse(c, entry,
-                      "its frequency is in units of the rotation rate, and there is no rotation: "
-                      "give angular_frequency instead");
 }
 
 static void check(NacreCase *c) {
@@ -78,8 +76,7 @@ static void check(NacreCase *c) {
       if (!nacre_case_has(c, "%s", key))
         continue;
       check_harmonic(c, key, 2, named_waves[k].m);
-      if (!shell_rotates(c))
-        nacre_case_refuse(c, key, "has the period of the rotation, and there is no rotation");
+      shell_require_rotation(c, key);
     }
   }
 }
@@ -93,10 +90,43 @@ static void add_wave(Physics *physics, int wall, WallWave wave) {
     shell_add_wave(physics, wave);
 }
 
-static void put_power(const void *data, const Shell *s, Series series) {
-  (void)data;
+// Collective. What the flow through the walls brings of each scalar, as a rate of change of its
+// volume mean. The walls' fluxes are only what diffuses.
+static double *find_inflows(const Shell *s) {
+  const Physics *physics = s->physics;
+  double *inflows = nacre_alloc(physics->field_count, sizeof *inflows);
+  Profiles p = shell_profiles_create(s);
+  FOR_PANELS(panel, s) {
+    bool forced = false;
+    for (int k = 0; k < physics->wave_count; k++)
+      forced |= physics->waves[k].l == panel->l;
+    if (!forced)
+      continue;
+    shell_find_profiles(s, panel, &p);
+    for (int f = 0; f < physics->field_count; f++) {
+      const double *w = p.value[POLOIDAL], *value = p.value[physics->fields[f].variable];
+      inflows[f] +=
+          panel->l * (panel->l + 1.0) / shell_volume(physics) *
+          (shell_dot(panel, w, value, 0) - shell_dot(panel, w, value, s->layout.sphere.nr - 1));
+    }
+  }
+  shell_profiles_destroy(&p);
+  MPI_Allreduce(MPI_IN_PLACE, inflows, physics->field_count, MPI_DOUBLE, MPI_SUM, s->run->comm);
+  return inflows;
+}
+
+static void put_series(const void *data, const Shell *s, Series series) {
+  const Physics *physics = data;
   shell_put_series(series, "tide_power", "power of the tides, per volume", "nu^3/D^4",
                    s ? shell_tide_power(s).power : 0);
+  NACRE_SCOPED double *inflows = s ? find_inflows(s) : NULL;
+  for (int f = 0; f < physics->field_count; f++) {
+    NACRE_SCOPED char *name = nacre_format("%s_inflow", physics->fields[f].name);
+    if (physics->fields[f].advected)
+      shell_put_series(series, name,
+                       "what the tides carry in, as a rate of change of the volume mean", "nu/D^2",
+                       s ? inflows[f] : 0);
+  }
 }
 
 static void describe(const NacreCase *c, Physics *physics) {
@@ -109,8 +139,7 @@ static void describe(const NacreCase *c, Physics *physics) {
                           (int)nacre_case_integer(c, "%s.m", entry),
                           nacre_case_real(c, "%s.amplitude", entry) *
                               cexp(I * shell_real_or_zero(c, entry, "phase")),
-                          shell_real_or_zero(c, entry, "frequency") * physics->rotation +
-                              shell_real_or_zero(c, entry, "angular_frequency")});
+                          shell_given_frequency(c, entry)});
     }
     for (size_t k = 0; k < NACRE_COUNT(named_waves); k++) {
       const double frequency = named_waves[k].frequency * physics->rotation;
@@ -122,8 +151,8 @@ static void describe(const NacreCase *c, Physics *physics) {
   }
   if (!shell_has_open_walls(physics))
     return;
-  static const Hooks hooks = {.series = put_power};
-  shell_add_hooks(physics, &hooks);
+  const Hooks hooks = {physics, .series = put_series};
+  shell_add_hooks(physics, nacre_physics_keep(physics, &hooks, sizeof hooks));
   physics->torqued = true; // The flow through a wall carries angular momentum.
 }
 

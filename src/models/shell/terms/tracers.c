@@ -40,7 +40,7 @@ static bool is_taken(const char *name) {
   const char *endings[] = {"_flux",      "_walls", "_tendency", "_profile",     "_rms",
                            "_vorticity", "_inner", "_outer",    "_convection",  "_by_degree",
                            "_by_order",  "_flow",  "_speed",    "_by_latitude", "_si",
-                           "_theta",     "_phi",   "_volume"};
+                           "_theta",     "_phi",   "_volume",   "_inflow"};
   bool taken = nacre_word_position(words, name) >= 0 || nacre_starts_with(name, "core_");
   for (size_t k = 0, length = strlen(name); k < NACRE_COUNT(endings); k++)
     taken |= length > strlen(endings[k]) && !strcmp(name + length - strlen(endings[k]), endings[k]);

@@ -85,8 +85,7 @@ static void check_wobble(NacreCase *c, const char *block, const char *key, const
   shell_require_both(c, block, one, other);
   if (!nacre_case_has(c, "%s", key))
     return;
-  if (!shell_rotates(c))
-    nacre_case_refuse(c, key, "is in units of the rotation rate, and there is no rotation");
+  shell_require_rotation(c, key);
   if (nacre_case_number_or(c, "grid.symmetry", 1) > 1)
     nacre_case_refuse(c, key, "drives a flow of order 1, so grid.symmetry must be 1");
 }
