@@ -6,7 +6,7 @@
 // Crank-Nicolson, as a backward half step and a reflection, with second-order Adams-Bashforth.
 static Stage cnab2(int number, double dt, double last_dt) {
   (void)number;
-  double lead = last_dt > 0 ? dt / (2 * last_dt) : 0;
+  const double lead = dt / (2 * last_dt);
   return (Stage){
       .right = {[STATE] = 1, [TENDENCY] = dt / 2 * (1 + lead), [STORED] = -dt / 2 * lead},
       .stored = {{[TENDENCY] = 1}},
@@ -20,7 +20,7 @@ static Stage cnab2(int number, double dt, double last_dt) {
 // them as -1, 3 and -1. Without diffusion that is Adams-Bashforth again.
 static Stage stiff_cnab2(int number, int round, double dt, double last_dt) {
   (void)number;
-  const double time = (round + 1) / 2.0, lead = last_dt > 0 ? time * dt / last_dt : 0;
+  const double time = (round + 1) / 2.0, lead = time * dt / last_dt;
   Stage stage = {.right = {[TENDENCY] = dt / 2 * (1 + lead), [STORED] = -dt / 2 * lead},
                  .stored = {{[TENDENCY] = round == 2}},
                  .state = {[STATE] = round > 0, [SOLVED] = round == 1 ? 3 : -1},
@@ -29,6 +29,26 @@ static Stage stiff_cnab2(int number, int round, double dt, double last_dt) {
   stage.right[round ? SOLVED : STATE] = 1;
   return stage;
 }
+
+// A start need not meet the walls' conditions, as under a tide, and Crank-Nicolson would ring with
+// that for thousands of steps. So its first step is two backward half steps, after Rannacher.
+static Stage half_step(int number, double dt, double last_dt) {
+  (void)last_dt;
+  return (Stage){.right = {[STATE] = 1, [TENDENCY] = dt / 2},
+                 .stored = {{[TENDENCY] = number == 0}},
+                 .state = {[SOLVED] = 1},
+                 .solves = true,
+                 .solved_time = (number + 1) / 2.0,
+                 .state_time = (number + 1) / 2.0};
+}
+
+static Stage stiff_half_step(int number, int round, double dt, double last_dt) {
+  (void)round;
+  return half_step(number, dt, last_dt);
+}
+
+static const Scheme half_steps = {
+    .stages = 2, .stage = half_step, .stiff_rounds = 1, .stiff_stage = stiff_half_step};
 
 // The root of 6γ³ - 18γ² + 9γ - 1 that makes the implicit part L-stable.
 #define GAMMA 0.43586652150845900
@@ -96,7 +116,8 @@ const Scheme shell_schemes[] = {
      .wave_limit = 0.3,
      .stage = cnab2,
      .stiff_rounds = 3,
-     .stiff_stage = stiff_cnab2},
+     .stiff_stage = stiff_cnab2,
+     .first = &half_steps},
 };
 
 NACRE_INLINE void add_terms(const int terms, const double *weight, const Vector **term, int size,

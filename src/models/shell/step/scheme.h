@@ -19,7 +19,7 @@ typedef struct {
   double solved_time, state_time; // What these stand for, as fractions of the step.
 } Stage;
 
-typedef struct {
+typedef struct Scheme {
   int order, stages, stored;
   bool keeps_tendency; // STORED carries the last step's tendency into the next.
   double implicit;
@@ -31,6 +31,7 @@ typedef struct {
   // order, with the same matrices. Each stage then has several rounds, with one tendency.
   int stiff_rounds;
   Stage (*stiff_stage)(int number, int round, double dt, double last_dt);
+  const struct Scheme *first; // Takes its place while there is no last tendency. Optional.
 } Scheme;
 
 // out = Σ weights × operands, over `size` doubles in whole vectors. It may be one of the operands.

@@ -333,9 +333,9 @@ static void solve_flow(const Shell *s, const Stage *stage, Times times) {
 }
 
 // Of the step from `start`. The state stands for `time`, and the result is that of the new one.
-static double run_stage(const Shell *s, int number, double start, double dt, double time) {
+static double run_stage(const Shell *s, const Scheme *scheme, int number, double start, double dt,
+                        double time) {
   Stepper *self = s->stepper;
-  const Scheme *scheme = self->scheme;
   const Stage stage = scheme->stage(number, dt, self->history.dt);
   const Times times = {time, start + stage.solved_time * dt, start + stage.state_time * dt};
   const bool last = number == scheme->stages - 1;
@@ -375,11 +375,13 @@ void shell_step(void *shell, double time, double dt) {
   if (dt != self->factored_dt)
     factor(s, dt);
   shell_cfl_forget(s->cfl);
+  const Scheme *scheme =
+      self->scheme->first && self->history.dt == 0 ? self->scheme->first : self->scheme;
   double reached = time;
-  for (int number = 0; number < self->scheme->stages; number++) {
+  for (int number = 0; number < scheme->stages; number++) {
     if (number > 0)
       shell_form_products(s, reached);
-    reached = run_stage(s, number, time, dt, reached);
+    reached = run_stage(s, scheme, number, time, dt, reached);
   }
   shell_note_state_sent(s);
   self->history.dt = self->scheme->keeps_tendency ? dt : 0;
