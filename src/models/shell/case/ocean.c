@@ -81,10 +81,11 @@ bool shell_read_ocean(const NacreCase *c, Ocean *o) {
 
 // ν/D = Ω D E
 IceUnits shell_ice_units(const NacreCase *c, double rotation) {
-  const double depth = value_or(c, "depth", 0), year = 365.25 * 86400;
+  const double depth = value_or(c, "depth", 0);
   if (depth == 0)
     return (IceUnits){0};
-  return (IceUnits){depth / 1000, 1000 * year * value_or(c, "rotation_rate", 0) * depth / rotation,
+  return (IceUnits){depth / 1000,
+                    1000 * SECONDS_A_YEAR * value_or(c, "rotation_rate", 0) * depth / rotation,
                     value_or(c, "ice.thickness", 0) / 1000};
 }
 

@@ -6,6 +6,8 @@
 
 extern const NacreKey shell_ocean_keys[];
 
+#define SECONDS_A_YEAR (365.25 * 86400)
+
 // It comes before the terms' checks, since it may derive their keys.
 void shell_check_ocean(NacreCase *c);
 

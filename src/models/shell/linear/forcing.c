@@ -172,10 +172,10 @@ double shell_leading_frequency(const Physics *physics) {
 // ---- Vectors.
 
 // A coefficient stands for itself and its conjugate, except at order 0.
-static double complex wave_weight(const Forcing *part, const WallWave *wave, double tempo) {
+static double complex wave_weight(const Forcing *part, const WallWave *wave, double scale) {
   const Forcing own = part_of_wave(&part->physics, wave);
   return are_alike(part, &own) && wave->l > 0
-             ? (wave->m ? 2 : 1) * pow(tempo, wave->frequency_exponent) *
+             ? (wave->m ? 2 : 1) * pow(scale, wave->frequency_exponent) *
                    share_of(part, wave->amplitude, wave->angular_frequency)
              : 0;
 }
@@ -191,11 +191,11 @@ static void add_to_boundary(const Linear *linear, Target target, double complex 
   }
 }
 
-void shell_add_forcing(const Forcings *forcings, const Forcing *part, double tempo,
+void shell_add_forcing(const Forcings *forcings, const Forcing *part, double scale,
                        Assembly *assembly, double complex *vector) {
   const Physics *physics = &part->physics;
   for (const WallWave *wave = physics->waves; wave < physics->waves + physics->wave_count; wave++) {
-    const double complex value = wave_weight(part, wave, tempo);
+    const double complex value = wave_weight(part, wave, scale);
     const Target target = target_of(physics, wave);
     if (value != 0 && target.block.boundary)
       add_to_boundary(assembly->linear, target, value, vector);
@@ -204,18 +204,18 @@ void shell_add_forcing(const Forcings *forcings, const Forcing *part, double tem
   }
   for (const Source *s = physics->sources; s < physics->sources + physics->source_count; s++) {
     const double complex weight =
-        source_weight(part, &s->shown) * pow(tempo, s->frequency_exponent);
+        source_weight(part, &s->shown) * pow(scale, s->frequency_exponent);
     if (weight != 0 && !s->shown.spherical && part->m <= forcings->highest_order &&
         shell_is_linear_field(&physics->fields[s->shown.field]))
       shell_project_source(assembly->linear, &s->shown, forcings->highest_order, weight, vector);
   }
 }
 
-void shell_add_wall_data(const Forcing *part, double tempo, const Linear *linear,
+void shell_add_wall_data(const Forcing *part, double scale, const Linear *linear,
                          const Mode *mode) {
   const Physics *physics = &part->physics;
   for (const WallWave *wave = physics->waves; wave < physics->waves + physics->wave_count; wave++) {
-    const double complex value = wave_weight(part, wave, tempo);
+    const double complex value = wave_weight(part, wave, scale);
     const Target target = target_of(physics, wave);
     if (value != 0 && !target.block.boundary)
       shell_mode_add_datum(linear, mode, target.block, target.position, value);

@@ -1,6 +1,6 @@
 // A case's waves and sources, sorted into parts that each go as exp(i(mφ - ωt)).
 //
-// A range of frequencies multiplies every ω by one `tempo`, which is otherwise 1.
+// A range of frequencies multiplies every ω by one factor, its `scale`, which is otherwise 1.
 #pragma once
 
 #include "models/shell/linear/entries.h"
@@ -28,8 +28,8 @@ void shell_forcings_destroy(Forcings *forcings);
 double shell_leading_frequency(const Physics *physics);
 
 // Adds a part's f to a vector, in M dx/dt = A x + f. The assembly must be of A + iωM.
-void shell_add_forcing(const Forcings *forcings, const Forcing *part, double tempo,
+void shell_add_forcing(const Forcings *forcings, const Forcing *part, double scale,
                        Assembly *assembly, double complex *vector);
 
 // Adds its wall data to a solution.
-void shell_add_wall_data(const Forcing *part, double tempo, const Linear *linear, const Mode *mode);
+void shell_add_wall_data(const Forcing *part, double scale, const Linear *linear, const Mode *mode);

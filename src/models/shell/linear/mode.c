@@ -158,3 +158,7 @@ double shell_frequency(const Physics *physics, int m, double complex value) {
   const double angular = shell_angular_frequency(physics, m, value);
   return angular == 0 ? 0 : physics->rotation > 0 ? angular / physics->rotation : NAN;
 }
+
+char *shell_numbered(const char *name, int number) {
+  return number ? nacre_format("%s_%d", name, number + 1) : nacre_copy(name);
+}

@@ -42,3 +42,7 @@ double complex *shell_mode_on_walls(const Mode *mode, int l);
 // the latter is 0 for a steady mode, and otherwise NAN.
 double shell_angular_frequency(const Physics *physics, int m, double complex value);
 double shell_frequency(const Physics *physics, int m, double complex value);
+
+// The first mode's or frequency's results have plain names, and the next ones end in _2, _3 and so
+// on. Release it with free().
+char *shell_numbered(const char *name, int number);

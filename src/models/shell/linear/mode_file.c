@@ -34,7 +34,7 @@ static void plane_destroy(Plane *plane) {
 }
 
 // A field's profiles, as [degree][which][r]: a scalar's own, or L P, ∂P/∂r and T of a vector.
-enum { RADIAL, DERIVATIVE, TWIST };
+enum { RADIAL, DERIVATIVE, TOROIDAL_PART };
 
 static double complex *list_profiles(const Mode *mode, const Field *field) {
   const ptrdiff_t nr = mode->sector.nr, count = shell_components(field), m = mode->sector.m;
@@ -43,7 +43,7 @@ static double complex *list_profiles(const Mode *mode, const Field *field) {
   for (int l = (int)m; l <= mode->sector.lmax; l++)
     for (int k = 0; k < count; k++) {
       const double complex *from =
-          shell_mode_profile(mode, field->variable + (k == TWIST), k == DERIVATIVE, l);
+          shell_mode_profile(mode, field->variable + (k == TOROIDAL_PART), k == DERIVATIVE, l);
       const double factor = field->kind == SOLENOIDAL && k == RADIAL ? l * (l + 1.0) : 1;
       for (ptrdiff_t i = 0; i < nr; i++)
         profiles[((l - m) * count + k) * nr + i] = factor * from[i];
@@ -63,8 +63,8 @@ static void set_circle(const Plane *plane, const Field *field, int m, int j,
     at[0] = field->kind == SCALAR ? sum[i] : sum[i] / (r * r);
     if (field->kind == SCALAR)
       continue;
-    at[size] = (by_theta[DERIVATIVE * nr + i] + by_phi * sum[TWIST * nr + i]) / r;
-    at[2 * size] = (by_phi * sum[DERIVATIVE * nr + i] - by_theta[TWIST * nr + i]) / r;
+    at[size] = (by_theta[DERIVATIVE * nr + i] + by_phi * sum[TOROIDAL_PART * nr + i]) / r;
+    at[2 * size] = (by_phi * sum[DERIVATIVE * nr + i] - by_theta[TOROIDAL_PART * nr + i]) / r;
   }
 }
 
@@ -116,15 +116,18 @@ static void write_field(NacreFile *file, const Plane *plane, const Field *field,
   }
 }
 
+void shell_write_list(NacreFile *file, NacreAxis axis, const char *name, const char *long_name,
+                      const char *units, const double *values) {
+  nacre_file_write_whole(file, &(NacreArray){name, long_name, units, 1, {axis}}, values);
+}
+
 void shell_write_fields(NacreFile *file, const Physics *physics, Sector sector, NacreAxis axis,
                         const Mode *modes) {
   NACRE_SCOPED double *symmetric = nacre_alloc(axis.size, sizeof *symmetric);
   for (int k = 0; modes && k < axis.size; k++)
     symmetric[k] = modes[k].sector.symmetric;
-  nacre_file_write_whole(
-      file,
-      &(NacreArray){"symmetric", "whether u_r is the same in both hemispheres", "1", 1, {axis}},
-      symmetric);
+  shell_write_list(file, axis, "symmetric", "whether u_r is the same in both hemispheres", "1",
+                   symmetric);
   Plane plane = plane_create(physics, sector);
   for (int f = 0; f < physics->field_count; f++)
     if (shell_is_linear_field(&physics->fields[f]))
@@ -142,14 +145,9 @@ void shell_write_modes(NacreRun *run, const Physics *physics, Sector sector, int
   }
   NacreFile *file = nacre_run_create_file(run, "modes.h5");
   nacre_file_set_number(file, "m", sector.m);
-  nacre_file_write_whole(
-      file, &(NacreArray){"growth_rate", "growth rate of the amplitude", "nu/D^2", 1, {axis}},
-      rates);
-  nacre_file_write_whole(
-      file,
-      &(NacreArray){
-          "angular_frequency", "angular frequency, positive when prograde", "nu/D^2", 1, {axis}},
-      rates + count);
+  shell_write_list(file, axis, "growth_rate", "growth rate of the amplitude", "nu/D^2", rates);
+  shell_write_list(file, axis, "angular_frequency", "angular frequency, positive when prograde",
+                   "nu/D^2", rates + count);
   shell_write_fields(file, physics, sector, axis, modes);
   nacre_run_publish_file(run, file);
 }

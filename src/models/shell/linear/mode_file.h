@@ -3,6 +3,10 @@
 
 #include "models/shell/linear/mode.h"
 
+// Collective. One number for each place along `axis`.
+void shell_write_list(NacreFile *file, NacreAxis axis, const char *name, const char *long_name,
+                      const char *units, const double *values);
+
 // Collective, for a run on any ranks. Writes each mode's symmetry and fields along `axis`.
 // Rank 0 has the modes, which share the grid of `sector`. The others give NULL.
 void shell_write_fields(NacreFile *file, const Physics *physics, Sector sector, NacreAxis axis,

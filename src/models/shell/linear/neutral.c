@@ -37,34 +37,35 @@ Spectrum *shell_neutral_spectrum(const OnsetQuestion *question, const Neutral *p
 // step also predicts where that eigenvalue goes, and is halved if it is not found near there.
 static void follow(const OnsetQuestion *question, Spectrum *spectrum, double complex value,
                    Neutral *point) {
-  double complex slope = CMPLX(point->slope[0], point->slope[1]);
-  double stable = -INFINITY, unstable = INFINITY, reach = creal(slope) > 0 ? 0.4 : 0.02;
+  double complex derivative = CMPLX(point->derivative[0], point->derivative[1]);
+  double stable = -INFINITY, unstable = INFINITY, reach = creal(derivative) > 0 ? 0.4 : 0.02;
   for (int count = 0; count < MOST_STEPS && isfinite(creal(value)); count++) {
     *(creal(value) > 0 ? &unstable : &stable) = point->rayleigh;
     const double scale = shell_rayleigh_scale(question, point->rayleigh);
-    double step = creal(slope) > 0 ? -creal(value) / creal(slope) : -copysign(scale, creal(value));
-    // The slope is good to a per cent or so, and the last step need not be checked.
+    double step =
+        creal(derivative) > 0 ? -creal(value) / creal(derivative) : -copysign(scale, creal(value));
+    // The derivative is good to a per cent or so, and the last step need not be checked.
     if (fabs(step) < 10 * question->tolerance * scale || unstable - stable < 1e-9 * scale) {
       step = unstable - stable < 1e-9 * scale ? 0 : step;
       point->rayleigh += step;
-      point->imaginary = cimag(value + step * slope);
-      point->slope[0] = creal(slope);
-      point->slope[1] = cimag(slope);
+      point->imaginary = cimag(value + step * derivative);
+      point->derivative[0] = creal(derivative);
+      point->derivative[1] = cimag(derivative);
       return;
     }
     step = copysign(fmin(fabs(step), reach * scale), step);
     if (point->rayleigh + step <= stable || point->rayleigh + step >= unstable)
       step = (stable + unstable) / 2 - point->rayleigh;
     spectrum->physics.rayleigh[question->scalar] = point->rayleigh + step;
-    const double complex predicted = value + step * slope;
+    const double complex predicted = value + step * derivative;
     const double complex next = shell_spectrum_nearest(spectrum, predicted);
     const double small = shell_small_rate(&spectrum->physics, spectrum->sector.m, predicted);
-    if (slope != 0 && !(cabs(next - predicted) < 0.3 * cabs(step * slope) + 1e-3 * small) &&
-        reach > 0.01) {
+    if (derivative != 0 &&
+        !(cabs(next - predicted) < 0.3 * cabs(step * derivative) + 1e-3 * small) && reach > 0.01) {
       reach = fabs(step) / scale / 2;
       continue;
     }
-    slope = (next - value) / step;
+    derivative = (next - value) / step;
     value = next;
     point->rayleigh += step;
     reach = fmin(0.4, 8 * reach);

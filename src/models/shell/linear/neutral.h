@@ -13,10 +13,10 @@ typedef struct {
 
 typedef struct {
   double m, symmetric, level;
-  double rayleigh;  // INFINITY: stable at `ceiling`. NAN: the search failed.
-  double ceiling;   // Where the search starts from. INFINITY: wherever the order is unstable.
-  double imaginary; // λ = i × this.
-  double slope[2];  // The real and imaginary part of dλ/dRa.
+  double rayleigh;      // INFINITY: stable at `ceiling`. NAN: the search failed.
+  double ceiling;       // Where the search starts from. INFINITY: wherever the order is unstable.
+  double imaginary;     // λ = i × this.
+  double derivative[2]; // The real and imaginary part of dλ/dRa.
 } Neutral;
 
 // A change of the Rayleigh number is measured against this. It may itself be 0, if the other

@@ -141,10 +141,10 @@ static void add_means(const Linear *linear, const Mode *mode, Means *means) {
   }
 }
 
-Mode shell_solve_periodic(const Forcings *forcings, const Forcing *part, double tempo,
+Mode shell_solve_periodic(const Forcings *forcings, const Forcing *part, double scale,
                           const Operators *operators, int lmax, Journal *journal, Means *means) {
   const Sector sector = {part->m, part->symmetric, operators->radial.nr, lmax};
-  const double complex value = CMPLX(0, -tempo * part->angular_frequency);
+  const double complex value = CMPLX(0, -scale * part->angular_frequency);
   System system = {
       shell_linear_create(&part->physics, operators, part->m, part->symmetric, lmax, true),
       .journal = journal};
@@ -153,7 +153,7 @@ Mode shell_solve_periodic(const Forcings *forcings, const Forcing *part, double 
   system.factors = shell_factors_create(linear, keeps_ties(part, sector), journal);
   NACRE_SCOPED double complex *right = nacre_alloc(linear->start[linear->count], sizeof *right);
   NACRE_SCOPED double complex *x = nacre_alloc(linear->start[linear->count], sizeof *x);
-  shell_add_forcing(forcings, part, tempo, &system.assembly, right);
+  shell_add_forcing(forcings, part, scale, &system.assembly, right);
   shell_factor(system.factors, value);
   const bool regular = !journal->interrupted && solve(&system, right, x);
   shell_factors_destroy(system.factors);
@@ -162,7 +162,7 @@ Mode shell_solve_periodic(const Forcings *forcings, const Forcing *part, double 
   Mode mode = {sector, NAN};
   if (!journal->interrupted) {
     mode = shell_mode_create(linear, sector, regular ? value : NAN, x);
-    shell_add_wall_data(part, tempo, linear, &mode);
+    shell_add_wall_data(part, scale, linear, &mode);
     if (part->m == 0 && cimag(value) > 0)
       shell_conjugate_mode(&mode);
     add_means(linear, &mode, means);

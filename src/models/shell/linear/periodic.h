@@ -12,7 +12,7 @@ typedef struct {
 
 // Its value is NAN if the forcing is resonant with a mode that nothing damps. It has no numbers if
 // it was interrupted.
-Mode shell_solve_periodic(const Forcings *forcings, const Forcing *part, double tempo,
+Mode shell_solve_periodic(const Forcings *forcings, const Forcing *part, double scale,
                           const Operators *operators, int lmax, Journal *journal, Means *means);
 
 // What that allocates for a while.

@@ -11,13 +11,13 @@ enum { MOST_GRIDS = 16 };
 
 // ---- Grids.
 
-Sector shell_first_response_grid(const ResponseQuestion *question, double tempo) {
+Sector shell_first_response_grid(const ResponseQuestion *question, double scale) {
   Sector grid = question->least;
   for (int k = 0; k < question->forcings.count; k++) {
     const Forcing *part = &question->forcings.parts[k];
     grid.m = part->m;
     grid.lmax = (int)nacre_most(grid.lmax, part->degree + 8);
-    grid = shell_wave_sector(&part->physics, grid, tempo * part->angular_frequency);
+    grid = shell_wave_sector(&part->physics, grid, scale * part->angular_frequency);
   }
   return grid;
 }
@@ -40,9 +40,9 @@ double shell_response_bytes(const ResponseQuestion *question, Sector grid) {
 
 // The slowest forcing may have shear layers, and the fastest has the thinnest layers on the walls.
 double shell_response_memory(const ResponseQuestion *question) {
-  const double *tempos = question->tempos;
-  const Sector slowest = shell_first_response_grid(question, fmin(fmax(0, tempos[0]), tempos[1]));
-  Sector grid = shell_first_response_grid(question, fmax(fabs(tempos[0]), fabs(tempos[1])));
+  const double *scales = question->scales;
+  const Sector slowest = shell_first_response_grid(question, fmin(fmax(0, scales[0]), scales[1]));
+  Sector grid = shell_first_response_grid(question, fmax(fabs(scales[0]), fabs(scales[1])));
   grid.nr = (int)nacre_most(grid.nr, slowest.nr);
   grid.lmax = (int)nacre_most(grid.lmax, slowest.lmax);
   const double first = shell_response_bytes(question, grid);
@@ -90,7 +90,7 @@ static void solve(const ResponseQuestion *question, Journal *journal, Response *
   Operators operators = shell_operators_create(question->physics, response->grid.nr);
   response->waves = nacre_alloc(forcings->count, sizeof *response->waves);
   for (int k = 0; k < forcings->count && !shell_interrupted(journal); k++) {
-    response->waves[k] = shell_solve_periodic(forcings, &forcings->parts[k], response->tempo,
+    response->waves[k] = shell_solve_periodic(forcings, &forcings->parts[k], response->scale,
                                               &operators, response->grid.lmax, journal, means);
     means->dissipation = isnan(creal(response->waves[k].value)) ? NAN : means->dissipation;
   }
@@ -106,7 +106,7 @@ static int means_length(const Physics *physics) {
 // Sets the results, and returns the means, which are released with free(). The journal has both.
 static Means *solve_or_recall(const ResponseQuestion *question, Journal *journal,
                               Response *response) {
-  const Request request = {RESPONSE, {response->tempo, response->grid.nr, response->grid.lmax}};
+  const Request request = {RESPONSE, {response->scale, response->grid.nr, response->grid.lmax}};
   const int first = means_length(question->physics), count = (int)response->results.count;
   double *answer = nacre_alloc(first + count, sizeof *answer);
   release_waves(question, response);
@@ -146,10 +146,10 @@ static Sector next_grid(const Response *response, double tail, double tolerance)
   return grown(response->grid, rough ? 1.3 : 1.15, tail > tolerance ? 1.4 : 1.15);
 }
 
-Response shell_find_response(const ResponseQuestion *question, double tempo, bool shown,
+Response shell_find_response(const ResponseQuestion *question, double scale, bool shown,
                              Journal *journal) {
   const double tolerance = question->tolerance, memory = shell_response_memory(question);
-  Response response = {tempo, UNSETTLED, shell_first_response_grid(question, tempo), INFINITY,
+  Response response = {scale, UNSETTLED, shell_first_response_grid(question, scale), INFINITY,
                        shell_blank_response(question)};
   NACRE_SCOPED Means *before = NULL;
   for (int count = 1; !journal->interrupted; count++) {

@@ -9,12 +9,12 @@ typedef struct {
   Forcings forcings;
   Sector least; // Its order and symmetry are unused.
   double tolerance;
-  double tempos[2];  // The range to scan, or 1 and 1.
+  double scales[2];  // Of the frequencies: the range to scan, or 1 and 1.
   double power_unit; // In watts for the whole ocean, or 0.
 } ResponseQuestion;
 
 typedef struct {
-  double tempo;
+  double scale;
   enum { SETTLED, UNSETTLED, UNDAMPED } outcome;
   Sector grid;
   double error; // The largest relative change from the grid before.
@@ -23,14 +23,14 @@ typedef struct {
 } Response;
 
 // To be called through shell_complete. One that is `shown` is logged, and has its waves.
-Response shell_find_response(const ResponseQuestion *question, double tempo, bool shown,
+Response shell_find_response(const ResponseQuestion *question, double scale, bool shown,
                              Journal *journal);
 void shell_response_destroy(const ResponseQuestion *question, Response *response);
 
 // The names of the results, in their order.
 NacreValues shell_blank_response(const ResponseQuestion *question);
 
-Sector shell_first_response_grid(const ResponseQuestion *question, double tempo);
+Sector shell_first_response_grid(const ResponseQuestion *question, double scale);
 double shell_response_bytes(const ResponseQuestion *question, Sector grid);
 
 // The most that refinement may allocate.

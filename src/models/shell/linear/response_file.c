@@ -13,11 +13,6 @@ static const char *frequency_units(const Physics *physics) {
   return physics->rotation > 0 ? "Omega" : "nu/D^2";
 }
 
-static void write_list(NacreFile *file, NacreAxis axis, const char *name, const char *long_name,
-                       const char *units, const double *values) {
-  nacre_file_write_whole(file, &(NacreArray){name, long_name, units, 1, {axis}}, values);
-}
-
 static const char *units_of(const char *result) {
   return nacre_word_position("kinetic_energy_mean poloidal_energy_mean toroidal_energy_mean",
                              result) >= 0
@@ -34,7 +29,7 @@ static void write_curves(NacreFile *file, const Physics *physics, const Scan *sc
   NACRE_SCOPED double *values = nacre_alloc(count, sizeof *values);
   for (int k = 0; k < count; k++) {
     points[k] = &scan->points[unit > 0 ? k : count - 1 - k];
-    frequencies[k] = unit * points[k]->tempo;
+    frequencies[k] = unit * points[k]->scale;
   }
   const NacreAxis axis = {"frequency", count, frequencies, "frequency of the forcing",
                           frequency_units(physics)};
@@ -42,11 +37,11 @@ static void write_curves(NacreFile *file, const Physics *physics, const Scan *sc
     const char *name = scan->points[0].results.items[j].name;
     for (int k = 0; k < count; k++)
       values[k] = points[k]->results.items[j].value;
-    write_list(file, axis, name, name, units_of(name), values);
+    shell_write_list(file, axis, name, name, units_of(name), values);
   }
   for (int k = 0; k < count; k++)
     values[k] = points[k]->error;
-  write_list(file, axis, "resolution_error", "change from the grid before", "1", values);
+  shell_write_list(file, axis, "resolution_error", "change from the grid before", "1", values);
 }
 
 static void write_resonances(NacreFile *file, const Physics *physics, const Scan *scan) {
@@ -56,15 +51,15 @@ static void write_resonances(NacreFile *file, const Physics *physics, const Scan
   NACRE_SCOPED double *values = nacre_alloc(3 * count, sizeof *values);
   for (int k = 0; k < count; k++) {
     const Response *point = &scan->points[scan->resonances[k]];
-    values[k] = unit * point->tempo;
+    values[k] = unit * point->scale;
     values[count + k] = fabs(unit) * shell_resonance_width(scan, scan->resonances[k]);
     values[2 * count + k] = shell_point_energy(point);
   }
-  write_list(file, axis, "resonance_frequency", "frequency at a peak of the kinetic energy",
-             frequency_units(physics), values);
-  write_list(file, axis, "resonance_width", "full width at half its height",
-             frequency_units(physics), values + count);
-  write_list(file, axis, "resonance_energy", "its height", "nu^2/D^2", values + 2 * count);
+  shell_write_list(file, axis, "resonance_frequency", "frequency at a peak of the kinetic energy",
+                   frequency_units(physics), values);
+  shell_write_list(file, axis, "resonance_width", "full width at half its height",
+                   frequency_units(physics), values + count);
+  shell_write_list(file, axis, "resonance_energy", "its height", "nu^2/D^2", values + 2 * count);
 }
 
 void shell_write_response(NacreRun *run, const ResponseQuestion *question, const Response *response,
@@ -77,9 +72,9 @@ void shell_write_response(NacreRun *run, const ResponseQuestion *question, const
     values[count + k] = 0 - cimag(response->waves[k].value);
   }
   NacreFile *file = nacre_run_create_file(run, "response.h5");
-  write_list(file, axis, "m", "order", "1", values);
-  write_list(file, axis, "angular_frequency", "angular frequency, positive when prograde", "nu/D^2",
-             values + count);
+  shell_write_list(file, axis, "m", "order", "1", values);
+  shell_write_list(file, axis, "angular_frequency", "angular frequency, positive when prograde",
+                   "nu/D^2", values + count);
   shell_write_fields(file, &question->forcings.physics, response->grid, axis, response->waves);
   if (scan->count)
     write_curves(file, question->physics, scan);

@@ -3,7 +3,7 @@
 
 #include "models/shell/linear/scan.h"
 
-// What a tempo of 1 stands for: a frequency in units of Ω or, without rotation, of ν/D².
+// What a scale of 1 stands for: a frequency in units of Ω or, without rotation, of ν/D².
 double shell_frequency_unit(const Physics *physics);
 
 // Collective. Rank 0 has the response's waves. The scan may be empty.

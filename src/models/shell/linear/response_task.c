@@ -40,7 +40,7 @@ static ResponseQuestion question_of(const NacreCase *c, const Physics *physics) 
                                4 * M_PI * shell_volume(physics) * units.energy * units.rate};
   const double unit = shell_frequency_unit(physics);
   for (int k = 0; k < 2 && scans(c) && unit != 0; k++)
-    question.tempos[unit > 0 ? k : !k] = nacre_case_real(c, "%s[%d]", RANGE, k) / unit;
+    question.scales[unit > 0 ? k : !k] = nacre_case_real(c, "%s[%d]", RANGE, k) / unit;
   return question;
 }
 
@@ -64,7 +64,7 @@ void shell_check_response(NacreCase *c, const Physics *physics) {
   if (nacre_case_refused(c))
     return;
   ResponseQuestion question = question_of(c, physics);
-  const Sector first = shell_first_response_grid(&question, question.tempos[0]);
+  const Sector first = shell_first_response_grid(&question, question.scales[0]);
   if (!question.forcings.count)
     nacre_case_refuse(c, NULL,
                       "task response needs a forcing that is not 0, such as outer.tide, "
@@ -89,7 +89,7 @@ void shell_check_response(NacreCase *c, const Physics *physics) {
 
 static void set_results(const NacreCase *c, const Physics *physics, const Response *response,
                         const Scan *scan, NacreValues *results) {
-  const double frequency = response->tempo * shell_leading_frequency(physics);
+  const double frequency = response->scale * shell_leading_frequency(physics);
   for (size_t k = 0; k < response->results.count; k++)
     nacre_values_set(results, response->results.items[k].name, response->results.items[k].value);
   nacre_values_set(results, "frequency",
@@ -112,7 +112,7 @@ void shell_plan_response(const NacreCase *c, NacrePlan *plan) {
   Response blank = {.results = shell_blank_response(&question)};
   NacreValues results = {0};
   set_results(c, physics, &blank, &(Scan){0}, &results);
-  shell_plan_linear(plan, physics, shell_first_response_grid(&question, question.tempos[0]),
+  shell_plan_linear(plan, physics, shell_first_response_grid(&question, question.scales[0]),
                     &results);
   nacre_plan_memory(plan, shell_response_memory(&question));
   nacre_plan_use_ranks(plan, scans(c) ? shell_scan_width(&question) : 1);
@@ -133,7 +133,7 @@ static void find_shown(void *context) {
   shell_response_destroy(shown->question, &shown->response);
   if (!nacre_rank(shown->journal->run->comm))
     shown->response =
-        shell_find_response(shown->question, shown->response.tempo, true, shown->journal);
+        shell_find_response(shown->question, shown->response.scale, true, shown->journal);
 }
 
 // The strongest resonance, or else the highest point.
@@ -145,7 +145,7 @@ static const Response *chosen_point(const Scan *scan) {
 }
 
 static bool is_settled(NacreRun *run, const Physics *physics, const Response *response) {
-  const double frequency = response->tempo * shell_frequency_unit(physics);
+  const double frequency = response->scale * shell_frequency_unit(physics);
   if (response->outcome == UNDAMPED)
     nacre_run_fail(
         run,
@@ -165,14 +165,14 @@ static void log_resonances(NacreRun *run, const Physics *physics, const Scan *sc
   const double unit = shell_frequency_unit(physics);
   for (const int *k = scan->resonances; k < scan->resonances + scan->resonance_count; k++)
     nacre_run_log(run, "Resonance at frequency %.6g, %.3g wide: kinetic energy %.6g",
-                  unit * scan->points[*k].tempo, fabs(unit) * shell_resonance_width(scan, *k),
+                  unit * scan->points[*k].scale, fabs(unit) * shell_resonance_width(scan, *k),
                   shell_point_energy(&scan->points[*k]));
 }
 
-static void show(const ResponseQuestion *question, Journal *journal, double tempo,
+static void show(const ResponseQuestion *question, Journal *journal, double scale,
                  const Scan *scan) {
   NacreRun *run = journal->run;
-  Shown shown = {question, journal, {tempo}};
+  Shown shown = {question, journal, {scale}};
   Response *response = &shown.response;
   if (shell_complete(journal, find_shown, &shown)) {
     MPI_Bcast(response, offsetof(Response, results), MPI_BYTE, 0, run->comm);
@@ -205,7 +205,7 @@ void shell_report_response(NacreRun *run) {
   if (!scans(run->input))
     show(&question, &journal, 1, &scan);
   else if (scan.count && is_settled(run, physics, chosen_point(&scan)))
-    show(&question, &journal, chosen_point(&scan)->tempo, &scan);
+    show(&question, &journal, chosen_point(&scan)->scale, &scan);
   shell_journal_close(&journal);
   shell_scan_destroy(&question, &scan);
   shell_forcings_destroy(&question.forcings);

@@ -31,7 +31,7 @@ int shell_scan_width(const ResponseQuestion *question) {
                          (physics->no_slip[INNER] + physics->no_slip[OUTER]) * sqrt(fastest / 2) +
                          4 * cbrt(fastest);
   const double range =
-      fabs((question->tempos[1] - question->tempos[0]) * shell_leading_frequency(physics));
+      fabs((question->scales[1] - question->scales[0]) * shell_leading_frequency(physics));
   return 1 + 2 * (int)fmin(fmax(ceil(fmin(range, 2 * fastest) / damping / 4), 8), 512);
 }
 
@@ -46,20 +46,20 @@ typedef struct {
 } Scanner;
 
 static double finest_step(const Scanner *self) {
-  return FINEST_STEP * (self->question->tempos[1] - self->question->tempos[0]);
+  return FINEST_STEP * (self->question->scales[1] - self->question->scales[0]);
 }
 
 // A steady forcing is another problem: its mean square is not half its square.
-static void add_job(Scanner *self, double tempo) {
+static void add_job(Scanner *self, double scale) {
   const double step = finest_step(self);
-  tempo = fabs(tempo) < step ? copysign(step, self->question->tempos[1] - step) : tempo;
+  scale = fabs(scale) < step ? copysign(step, self->question->scales[1] - step) : scale;
   bool known = false;
   for (int k = 0; k < self->scan.count; k++)
-    known |= fabs(self->scan.points[k].tempo - tempo) < step;
+    known |= fabs(self->scan.points[k].scale - scale) < step;
   for (int k = 0; k < self->job_count; k++)
-    known |= fabs(self->jobs[k].tempo - tempo) < step;
+    known |= fabs(self->jobs[k].scale - scale) < step;
   if (!known)
-    NACRE_APPEND(self->jobs, self->job_count) = (Response){tempo};
+    NACRE_APPEND(self->jobs, self->job_count) = (Response){scale};
 }
 
 static void do_own_jobs(void *context) {
@@ -69,7 +69,7 @@ static void do_own_jobs(void *context) {
     if (nacre_snake_owner(k, nacre_ranks(comm)) == nacre_rank(comm)) {
       shell_response_destroy(self->question, &self->jobs[k]);
       self->jobs[k] =
-          shell_find_response(self->question, self->jobs[k].tempo, false, self->journal);
+          shell_find_response(self->question, self->jobs[k].scale, false, self->journal);
     }
 }
 
@@ -87,9 +87,9 @@ static Response shared(const Scanner *self, const Response *job, int owner) {
   return point;
 }
 
-static int by_tempo(const void *a, const void *b) {
-  const double tempos[] = {((const Response *)a)->tempo, ((const Response *)b)->tempo};
-  return (tempos[0] > tempos[1]) - (tempos[0] < tempos[1]);
+static int by_scale(const void *a, const void *b) {
+  const double scales[] = {((const Response *)a)->scale, ((const Response *)b)->scale};
+  return (scales[0] > scales[1]) - (scales[0] < scales[1]);
 }
 
 // Returns whether the run can go on.
@@ -104,7 +104,7 @@ static bool run_jobs(Scanner *self) {
   }
   self->job_count = 0;
   if (done)
-    qsort(self->scan.points, self->scan.count, sizeof(Response), by_tempo);
+    qsort(self->scan.points, self->scan.count, sizeof(Response), by_scale);
   return done;
 }
 
@@ -124,7 +124,7 @@ static double prediction(const Scan *scan, int point, int result, double floor) 
     double weight = j != point;
     for (int k = first; k < first + 5 && j != point; k++)
       if (k != j && k != point)
-        weight *= (points[point].tempo - points[k].tempo) / (points[j].tempo - points[k].tempo);
+        weight *= (points[point].scale - points[k].scale) / (points[j].scale - points[k].scale);
     sum += weight * logarithm(&points[j], result, floor);
   }
   return sum;
@@ -140,15 +140,15 @@ static void refine_curve(Scanner *self, int result) {
              fmax(points[k].results.items[result].value, shell_point_energy(&points[k]));
   const double roughness = fmax(ROUGHNESS, 10 * self->question->tolerance);
   for (int k = 1; k < scan->count - 1; k++) {
-    const double left = points[k].tempo - points[k - 1].tempo;
-    const double right = points[k + 1].tempo - points[k].tempo;
+    const double left = points[k].scale - points[k - 1].scale;
+    const double right = points[k + 1].scale - points[k].scale;
     if (!(fabs(prediction(scan, k, result, floor) - logarithm(&points[k], result, floor)) >
           roughness))
       continue;
     if (left > 0.4 * right)
-      add_job(self, points[k].tempo - left / 2);
+      add_job(self, points[k].scale - left / 2);
     if (right > 0.4 * left)
-      add_job(self, points[k].tempo + right / 2);
+      add_job(self, points[k].scale + right / 2);
   }
 }
 
@@ -166,7 +166,7 @@ static bool is_peak(const Scan *scan, int point) {
   return falls == 2;
 }
 
-// Near a resonance, one over the energy is least + curvature × (tempo - centre)².
+// Near a resonance, one over the energy is least + curvature × (scale - centre)².
 typedef struct {
   double centre, least, curvature;
 } Parabola;
@@ -174,7 +174,7 @@ typedef struct {
 static Parabola fit_peak(const Scan *scan, int point) {
   double x[3], y[3];
   for (int k = 0; k < 3; k++) {
-    x[k] = scan->points[point + k - 1].tempo;
+    x[k] = scan->points[point + k - 1].scale;
     y[k] = 1 / shell_point_energy(&scan->points[point + k - 1]);
   }
   const double fall = (y[1] - y[0]) / (x[1] - x[0]), rise = (y[2] - y[1]) / (x[2] - x[1]);
@@ -195,12 +195,12 @@ static void refine_peaks(Scanner *self) {
     if (!is_peak(scan, k))
       continue;
     const Parabola peak = fit_peak(scan, k);
-    const double height = shell_point_energy(&scan->points[k]), tempo = scan->points[k].tempo;
+    const double height = shell_point_energy(&scan->points[k]), scale = scan->points[k].scale;
     if (1 - peak.least * height > self->question->tolerance)
       add_job(self, peak.centre);
     for (const Response *beside = scan->points + k - 1; beside <= scan->points + k + 1; beside += 2)
       if (shell_point_energy(beside) < (1 - 3 * PROMINENCE) * height)
-        add_job(self, tempo + (beside->tempo - tempo) / 3);
+        add_job(self, scale + (beside->scale - scale) / 3);
   }
 }
 
@@ -245,15 +245,15 @@ static const Response *find_trouble(Scan *scan, bool finished) {
 
 Scan shell_scan(const ResponseQuestion *question, Journal *journal) {
   Scanner self = {question, journal};
-  const double *tempos = question->tempos;
+  const double *scales = question->scales;
   const int first = shell_scan_width(question);
   for (int k = 0; k < first; k++)
-    add_job(&self, tempos[0] + (tempos[1] - tempos[0]) * k / (first - 1));
+    add_job(&self, scales[0] + (scales[1] - scales[0]) * k / (first - 1));
   // Waves travel only below some frequency, which may be a small part of the range.
   const double band = shell_frequency_bound(&question->forcings.physics, -1) /
                       fabs(shell_leading_frequency(question->physics));
-  const double low = fmax(tempos[0], -band), high = fmin(tempos[1], band);
-  for (int k = 0; k < first && high > low && high - low < 0.7 * (tempos[1] - tempos[0]); k++)
+  const double low = fmax(scales[0], -band), high = fmin(scales[1], band);
+  for (int k = 0; k < first && high > low && high - low < 0.7 * (scales[1] - scales[0]); k++)
     add_job(&self, low + (high - low) * k / (first - 1));
   while (self.job_count) {
     const bool stopped = !run_jobs(&self);

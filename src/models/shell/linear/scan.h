@@ -5,7 +5,7 @@
 
 typedef struct {
   int count;
-  Response *points; // By rising tempo, without waves.
+  Response *points; // By rising scale, without waves.
   int resonance_count;
   int *resonances; // The points at peaks of the kinetic energy, from the highest down.
 } Scan;
@@ -20,5 +20,5 @@ void shell_scan_destroy(const ResponseQuestion *question, Scan *scan);
 
 double shell_point_energy(const Response *point);
 
-// The full width in tempo at half a peak's height, from the shape of its top.
+// The full width in scale at half a peak's height, from the shape of its top.
 double shell_resonance_width(const Scan *scan, int point);

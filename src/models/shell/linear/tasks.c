@@ -11,7 +11,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-// The first mode's results have plain names, and the next ones end in _2, _3 and so on.
 static void set_mode(NacreValues *results, const Physics *physics, const Mode *mode, int number,
                      bool grows) {
   const NacreValue values[] = {
@@ -20,10 +19,8 @@ static void set_mode(NacreValues *results, const Physics *physics, const Mode *m
       {"angular_frequency", shell_angular_frequency(physics, mode->sector.m, mode->value)},
       {"symmetric", mode->sector.symmetric}};
   for (size_t k = !grows; k < NACRE_COUNT(values); k++) {
-    char *name = number ? nacre_format("%s_%d", values[k].name, number + 1)
-                        : nacre_format("%s", values[k].name);
+    NACRE_SCOPED char *name = shell_numbered(values[k].name, number);
     nacre_values_set(results, name, values[k].value);
-    free(name);
   }
 }
 

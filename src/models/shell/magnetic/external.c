@@ -1,6 +1,7 @@
 // Uniform external fields. They have no current, so they act on the induced field only through the
 // emf u × B₀, and through their own change: -∂B₀/∂t is the curl of the emf -∂B₀/∂t × r/2.
 #include "models/shell/magnetic/core.h"
+#include "models/shell/terms/rigid.h"
 #include "models/shell/terms/terms.h"
 #include "nacre/text.h"
 
@@ -124,14 +125,6 @@ double complex shell_uniform_potential(const double field[3], int m) {
 
 // ---- The forcing.
 
-// v × r/2, whose curl is the uniform vector v.
-static void emf(const void *data, double r, double theta, double phi, double *value) {
-  const double *v = data, outward = v[0] * cos(phi) + v[1] * sin(phi);
-  value[0] = 0;
-  value[1] = r / 2 * (v[1] * cos(phi) - v[0] * sin(phi));
-  value[2] = r / 2 * (v[2] * sin(theta) - outward * cos(theta));
-}
-
 // Adds factor × P/r² of the uniform field v cos(ωt + phase) to a row of the wall data.
 static void add_waves(Physics *physics, int row, double factor, const double v[3], double frequency,
                       double phase, int frequency_exponent) {
@@ -151,10 +144,9 @@ static void add_forcing(Physics *physics, const Magnetic *magnetic, const double
   const int first = magnetic->boundary[POLOIDAL].first_imposed;
   if (v[0] == 0 && v[1] == 0 && v[2] == 0)
     return;
-  nacre_physics_add_source(
-      physics, (NacreSource){magnetic->field, emf, nacre_physics_keep(physics, rate, sizeof rate),
-                             .angular_frequency = frequency, .phase = phase - M_PI_2});
-  physics->sources[physics->source_count - 1].frequency_exponent = 1;
+  shell_add_rigid_source(physics, magnetic->field,
+                         (double[]){rate[0] / 2, rate[1] / 2, rate[2] / 2}, frequency,
+                         phase - M_PI_2, 1);
   if (magnetic->wall[INNER] == CONDUCTING)
     add_waves(physics, first + FIRST_CORE_MODE, area / shell_core_edge(1, 0), rate, frequency,
               phase - M_PI_2, 1);

@@ -6,12 +6,6 @@
 
 #include <math.h>
 
-// The first frequency's names are plain, and the next ones end in _2, _3 and so on.
-static char *name_of(const char *quantity, int number) {
-  return number ? nacre_format("induction_%s_%d", quantity, number + 1)
-                : nacre_format("induction_%s", quantity);
-}
-
 // A exp(iδ), for the dipole Re(dipole × exp(iωt)). Its part across the external field is left out.
 static double complex ratio(const ExternalField *external, const double complex dipole[3]) {
   double complex along = 0;
@@ -24,7 +18,8 @@ static double complex ratio(const ExternalField *external, const double complex 
 }
 
 static void set_results(NacreValues *results, int number, double complex response) {
-  NACRE_SCOPED char *amplitude = name_of("amplitude", number), *phase = name_of("phase", number);
+  NACRE_SCOPED char *amplitude = shell_numbered("induction_amplitude", number),
+                    *phase = shell_numbered("induction_phase", number);
   nacre_values_set(results, amplitude, cabs(response));
   nacre_values_set(results, phase, carg(response) * 180 / M_PI);
 }
@@ -36,7 +31,8 @@ void shell_put_induction_series(const Magnetic *magnetic, double time, const dou
     const double complex value =
         2 * cexp(-I * external->angular_frequency * time) *
         ratio(external, (double complex[]){dipole[0], dipole[1], dipole[2]});
-    NACRE_SCOPED char *real = name_of("in_phase", k), *imaginary = name_of("quadrature", k);
+    NACRE_SCOPED char *real = shell_numbered("induction_in_phase", k),
+                      *imaginary = shell_numbered("induction_quadrature", k);
     shell_put_series(series, real, "its mean is the induced dipole in phase", "1", creal(value));
     shell_put_series(series, imaginary, "its mean is the induced dipole a quarter period ahead",
                      "1", cimag(value));
@@ -45,7 +41,8 @@ void shell_put_induction_series(const Magnetic *magnetic, double time, const dou
 
 void shell_plan_induction(const Magnetic *magnetic, NacrePlan *plan) {
   for (int k = 0; k < magnetic->oscillating_count; k++) {
-    NACRE_SCOPED char *amplitude = name_of("amplitude", k), *phase = name_of("phase", k);
+    NACRE_SCOPED char *amplitude = shell_numbered("induction_amplitude", k),
+                      *phase = shell_numbered("induction_phase", k);
     nacre_plan_derived(plan, amplitude);
     nacre_plan_derived(plan, phase);
   }
@@ -55,7 +52,8 @@ void shell_derive_induction(const void *data, const Shell *s, const NacreValues 
                             NacreValues *results) {
   (void)s;
   for (int k = 0; k < ((const Magnetic *)data)->oscillating_count; k++) {
-    NACRE_SCOPED char *real = name_of("in_phase", k), *imaginary = name_of("quadrature", k);
+    NACRE_SCOPED char *real = shell_numbered("induction_in_phase", k),
+                      *imaginary = shell_numbered("induction_quadrature", k);
     set_results(results, k,
                 CMPLX(nacre_values_get(means, real), nacre_values_get(means, imaginary)));
   }

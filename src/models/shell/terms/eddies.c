@@ -40,7 +40,7 @@ static void describe(const NacreCase *c, Physics *physics) {
           physics,
           (NacreCoupling){f, f, rate, nacre_physics_keep(physics, &mixing, sizeof mixing)});
   }
-  physics->torqued = torqued;
+  physics->torqued = torqued; // Unlike other couplings of the flow to itself, this has no torque.
 }
 
 const NacreTerm shell_eddies_term = {"eddy", keys, .describe = describe};

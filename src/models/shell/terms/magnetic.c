@@ -14,12 +14,13 @@
 #include "models/shell/magnetic/induction.h"
 #include "models/shell/magnetic/keys.h"
 #include "models/shell/magnetic/products.h"
+#include "models/shell/physics/units.h"
 #include "models/shell/terms/spin.h"
 #include "models/shell/terms/terms.h"
 
 #include <math.h>
 
-static const double PERMEABILITY = 4e-7 * M_PI, WATER_DENSITY = 1000;
+static const double PERMEABILITY = 4e-7 * M_PI;
 
 static void diffusion(const Field *field, int part, int l, double r, double weights[5]) {
   const double eta = field->diffusivity * shell_diffusivity_profile(field, r);
@@ -45,10 +46,9 @@ static void read_scales(const NacreCase *c, const Physics *physics, Magnetic *ma
                 (PERMEABILITY * nacre_case_real(c, "ocean.conductivity") * speed * depth)
           : 1 / nacre_case_real(c, "physics.magnetic_prandtl");
   magnetic->lorentz = magnetic->diffusivity * (physics->rotation > 0 ? physics->rotation : 1);
-  if (physics->rotation > 0)
-    magnetic->nanotesla = 1e9 * speed *
-                          sqrt(nacre_case_number_or(c, "ocean.density", WATER_DENSITY) *
-                               PERMEABILITY * magnetic->diffusivity / physics->rotation);
+  // In SI, the square of the field's unit over μ is `lorentz` times the unit of energy density.
+  magnetic->nanotesla =
+      1e9 * sqrt(PERMEABILITY * magnetic->lorentz * shell_units(c, physics).energy / pow(depth, 3));
   const double ice = nacre_case_has(c, "outer.surface_height")
                          ? 0
                          : shell_real_or_zero(c, "ocean", "ice.thickness");

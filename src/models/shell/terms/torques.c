@@ -1,5 +1,6 @@
 // The torques on no-slip walls, the rates at which they turn, and the work that they do. This term
 // only reports, and comes after all that turn a wall.
+#include "models/shell/case/ocean.h"
 #include "models/shell/linear/mode.h"
 #include "models/shell/physics/units.h"
 #include "models/shell/step/momentum.h"
@@ -8,8 +9,6 @@
 #include "nacre/text.h"
 
 #include <math.h>
-
-static const double SECONDS_A_YEAR = 365.25 * 86400;
 
 typedef struct {
   bool no_slip[2], spins[2], librates[2];

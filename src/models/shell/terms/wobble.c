@@ -5,6 +5,7 @@
 // The second part is the Poincaré force. Sources have what of it is linear in the wobble, so that
 // task response sees that, and a kernel has all the rest.
 #include "models/shell/terms/coriolis.h"
+#include "models/shell/terms/rigid.h"
 #include "models/shell/terms/terms.h"
 
 #include <math.h>
@@ -20,34 +21,12 @@ struct Wobble {
   double rotation, angle, frequency; // The last is of the precession or the libration.
 };
 
-// A vector's radial, southward and eastward parts.
-static inline void to_sphere(const double v[3], double cos_theta, double sin_theta, double cos_phi,
-                             double sin_phi, double out[3]) {
-  const double outward = v[0] * cos_phi + v[1] * sin_phi;
-  out[0] = outward * sin_theta + v[2] * cos_theta;
-  out[1] = outward * cos_theta - v[2] * sin_theta;
-  out[2] = v[1] * cos_phi - v[0] * sin_phi;
-}
-
-static void poincare_force(const void *acceleration, double r, double theta, double phi,
-                           double *force) {
-  double a[3];
-  to_sphere(acceleration, cos(theta), sin(theta), cos(phi), sin(phi), a);
-  force[0] = 0;
-  force[1] = -a[2] * r;
-  force[2] = a[1] * r;
-}
-
 // dδ/dt gains size × cos(frequency t + phase) along one axis.
 static void add_poincare_force(Physics *physics, int axis, double size, double frequency,
                                double phase, int frequency_exponent) {
-  double acceleration[3] = {0};
-  acceleration[axis] = size;
-  nacre_physics_add_source(
-      physics, (NacreSource){VELOCITY, poincare_force,
-                             nacre_physics_keep(physics, acceleration, sizeof acceleration),
-                             .angular_frequency = frequency, .phase = phase});
-  physics->sources[physics->source_count - 1].frequency_exponent = frequency_exponent;
+  double reversed[3] = {0};
+  reversed[axis] = -size;
+  shell_add_rigid_source(physics, VELOCITY, reversed, frequency, phase, frequency_exponent);
 }
 
 static void compute(const NacrePoints *points, const double *const *in, double *const *out) {
@@ -58,9 +37,9 @@ static void compute(const NacrePoints *points, const double *const *in, double *
   const double frequency = 2 * sqrt(rate[0] * rate[0] + rate[1] * rate[1] + rate[2] * rate[2]);
   for (int k = 0; k < points->count; k++) {
     double w[3], a[3];
-    to_sphere(rate, in[COS_THETA][k], in[SIN_THETA][k], in[COS_PHI][k], in[SIN_PHI][k], w);
-    to_sphere(motion.acceleration, in[COS_THETA][k], in[SIN_THETA][k], in[COS_PHI][k],
-              in[SIN_PHI][k], a);
+    shell_to_sphere(rate, in[COS_THETA][k], in[SIN_THETA][k], in[COS_PHI][k], in[SIN_PHI][k], w);
+    shell_to_sphere(motion.acceleration, in[COS_THETA][k], in[SIN_THETA][k], in[COS_PHI][k],
+                    in[SIN_PHI][k], a);
     out[0][k] = 2 * (in[U_THETA][k] * w[2] - in[U_PHI][k] * w[1]);
     out[1][k] = 2 * (in[U_PHI][k] * w[0] - in[U_R][k] * w[2]) - a[2] * in[R][k];
     out[2][k] = 2 * (in[U_R][k] * w[1] - in[U_THETA][k] * w[0]) + a[1] * in[R][k];
