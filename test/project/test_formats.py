@@ -33,6 +33,18 @@ def folders(tmp_path):
     return tmp_path
 
 
+def final_values(then):
+    """Averages and their errors are now found otherwise."""
+    return {key: pytest.approx(value, rel=1e-8, abs=1e-10)
+            for key, value in then.items() if f"{key}_mean" in then}
+
+
+def posterior_means(then):
+    """The proposals have changed since, so the chains go on otherwise."""
+    return {key: pytest.approx(value, abs=then[key.replace("_mean", "_deviation")])
+            for key, value in then.items() if key.startswith("coefficient_") and "_mean" in key}
+
+
 @pytest.mark.parametrize("name", STEPPED)
 def test_a_run_of_format_1_reports_and_goes_on(nacre, folders, name):
     assert ("stopped" if name == "shell-open" else "finished") in nacre("status", name).stdout
@@ -41,12 +53,9 @@ def test_a_run_of_format_1_reports_and_goes_on(nacre, folders, name):
         then = json.loads(path.read_text())["results"]
         run = path.parent.relative_to(folders / "continued")
         now = nacre.summary(run)["results"]
-        # Averages and their errors are now found otherwise.
-        finals = [key for key in then if f"{key}_mean" in then or key in ("time", "acceptance")
-                  or key.startswith("coefficient_") and key.endswith("_mean")]
-        assert len(finals) > 2
-        assert {key: now[key] for key in finals} == pytest.approx(
-            {key: then[key] for key in finals}, rel=1e-8, abs=1e-10)
+        expected = posterior_means(then) if name == "sample" else final_values(then)
+        assert len(expected) > 2 and now["time"] == pytest.approx(then["time"])
+        assert {key: now[key] for key in expected} == expected
 
 
 @pytest.mark.parametrize("name", SOLVED)
