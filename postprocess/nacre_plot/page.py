@@ -22,6 +22,7 @@ STYLE = {
     "font.size": 9, "axes.titlesize": 9, "legend.fontsize": 8, "legend.frameon": False,
     "lines.linewidth": 1.2, "axes.spines.top": False, "axes.spines.right": False,
     "axes.formatter.limits": (-3, 5), "axes.formatter.use_mathtext": True,
+    "axes.formatter.min_exponent": 3,  # Within a decade, labels such as 3×10¹ would collide.
     "pdf.fonttype": 42,  # Journals refuse Type 3 fonts.
     "axes.prop_cycle": matplotlib.cycler(  # Told apart with any colour vision.
         color=["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000"]),

@@ -19,9 +19,16 @@ from .words import doubts, plain, value_text
 
 # Beyond this, the logarithm's error is far from symmetric.
 MOST_RELATIVE_ERROR = 1 / 3
-ROSSBY_NUMBERS = ["Ro", "rossby_mean", *(
-    f"{speed}*E" for speed in ["Re", "equatorial_jet", "abs(equatorial_jet)", "-equatorial_jet",
-                               "zonal_flow_max", "radial_flow_max"])]
+SPEEDS = ["Re", "reynolds_mean", "reynolds_nonzonal", "equatorial_jet", "abs(equatorial_jet)",
+          "-equatorial_jet", "zonal_flow_max", "radial_flow_max"]
+ROSSBY_NUMBERS = ["Ro", "rossby_mean", *(form.format(speed) for speed in SPEEDS
+                                         for form in ("{}*E", "E*{}"))]
+MODEL_SPEEDS = ["speed_si", "equatorial_jet_si", "zonal_flow_max_si", "radial_flow_max_si"]
+
+
+def owned(formula: str) -> str:
+    """Says so if it has a speed in m/s, which is not the moon's."""
+    return f"model's {formula}" if any(speed in formula for speed in MODEL_SPEEDS) else formula
 
 
 @dataclass(frozen=True)
@@ -46,9 +53,11 @@ def moon_target(folder: Path) -> Target:
     numbers = {name: known[name] for name in ["ekman", "ekman_2omega", "prandtl", "radius_ratio"]
                if name in known}
     # Conduction carries a negligible part of an ocean's heat, so RaQ needs no Nusselt number.
+    modified = flux_rayleigh * ekman**3 / prandtl**2
     return Target(folder.resolve().name,
-                  {**numbers, **{f"physics.{name}": value for name, value in numbers.items()},
-                   "RaF": flux_rayleigh, "RaQ": flux_rayleigh * ekman**3 / prandtl**2},
+                  {"RaF": flux_rayleigh, "RaQ": modified, "rayleigh_flux": flux_rayleigh,
+                   "rayleigh_flux_modified": modified, **numbers,
+                   **{f"physics.{name}": value for name, value in numbers.items()}},
                   known["ocean.rotation_rate"] * known["ocean.depth"])
 
 
@@ -111,7 +120,7 @@ class Scaling:
 
     def report(self, target: Target | None) -> Iterator[str]:
         law = self.law
-        yield (f"{self.y.text} = {math.exp(law.coefficients[0]):.6g} "
+        yield (f"{owned(self.y.text)} = {math.exp(law.coefficients[0]):.6g} "
                + " ".join(f"{bracketed(x)}^{power:.6g}"
                           for x, power in zip(self.x, law.coefficients[1:])))
         for x, power, margin in zip(self.x, law.coefficients[1:], law.margins[1:]):
@@ -169,7 +178,7 @@ class Scaling:
                           label=" " + plain(target.name))
             product = " ".join(f"{plain(bracketed(x))}$^{{{value_text(round(float(power), 3))}}}$"
                                for x, power in zip(self.x, powers))
-            axes.set(xscale="log", yscale="log", ylabel=plain(self.y.text),
+            axes.set(xscale="log", yscale="log", ylabel=plain(owned(self.y.text)),
                      xlabel=product if len(self.x) > 1 else plain(self.x[0].text))
             axes.legend()
 

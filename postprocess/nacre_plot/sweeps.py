@@ -14,11 +14,10 @@ from .files import DataError
 from .folders import Run, Sweep, load
 from .page import WARNING_COLOUR, Panel, Rows, evenly_picked, wrap
 from .quantities import Measurement, Missing, Quantity, is_number as is_number
-from .scaling import Scaling, given_target, moon_target
+from .scaling import MODEL_SPEEDS, Scaling, given_target, moon_target, owned
 from .words import doubts, label, plain, printable, settings_text, value_text
 
 MOST_RESULTS = 6
-MODEL_SPEEDS = ["speed_si", "equatorial_jet_si", "zonal_flow_max_si", "radial_flow_max_si"]
 
 
 def measured(sweep: Sweep, text: str) -> dict[Run, Measurement]:
@@ -91,7 +90,7 @@ def mark_doubtful(axes: Axes, x: Sequence[Any], y: Sequence[float]) -> None:
 def axis_label(sweep: Sweep, text: str) -> str:
     if text in MODEL_SPEEDS:
         return label(text, "m/s")
-    return label(text) if any(text in run.results for run in sweep.runs) else plain(text)
+    return label(text) if any(text in run.results for run in sweep.runs) else plain(owned(text))
 
 
 def trend(sweep: Sweep, result: str, key: str, log: str | None = None) -> Panel:
@@ -108,8 +107,6 @@ def trend(sweep: Sweep, result: str, key: str, log: str | None = None) -> Panel:
     if not runs:
         raise DataError(f"in no member of {sweep.folder} are {result} and {key} "
                         + ("positive" if log not in (None, "none") else "defined"))
-    if numeric:
-        runs.sort(key=lambda run: float(x[run]))
 
     def points(some: list[Run]) -> tuple[list[Any], list[float]]:
         return ([x[run] if numeric else value_text(x[run]) for run in some],
@@ -118,6 +115,8 @@ def trend(sweep: Sweep, result: str, key: str, log: str | None = None) -> Panel:
     def draw(axes: Axes) -> None:
         lines = split_into_lines(runs, key if key in sweep.keys else choose_key(sweep, None))
         for name, line in lines.items():
+            if numeric:
+                line.sort(key=lambda run: float(x[run]))
             errors = np.array([y[run].error if any(run.error_of(part) >= 0 for part in
                                                    y[run].shifts) else np.nan for run in line])
             axes.errorbar(*points(line), None if np.isnan(errors).all() else errors, label=name,
@@ -132,7 +131,7 @@ def trend(sweep: Sweep, result: str, key: str, log: str | None = None) -> Panel:
             axes.locator_params("x", nbins=5)
         else:
             axes.margins(x=0.2)
-        axes.set(xlabel=plain(key), ylabel=axis_label(sweep, result),
+        axes.set(xlabel=plain(owned(key)), ylabel=axis_label(sweep, result),
                  yscale="log" if ("y" in log if log else spans(up, 100)) else "linear")
         if len(runs) < len(y):
             axes.set_title(f"{len(y) - len(runs)} not shown: undefined, or not positive")

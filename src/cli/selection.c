@@ -10,10 +10,11 @@ static const char CONTEXT[] = "nr lmax settled resolved converged fits time_need
 static const char BOOKKEEPING[] = "time steps dt average_from started_from_time started_from_step";
 // In order of interest. Other results follow in their own order.
 static const char HEADLINES[] =
-    "rayleigh_critical rayleigh_composition_critical m_critical growth_rate angular_frequency "
-    "nusselt_outer sherwood_outer reynolds magnetic_energy equatorial_jet kinetic_energy "
-    "dissipation rossby flux_contrast jet_count speed_si equatorial_jet_si rayleigh_rotating "
-    "rayleigh_nonrotating rotating_over_gastine";
+    "nusselt_outer sherwood_outer reynolds magnetic_energy equatorial_jet growth_rate "
+    "rayleigh_critical rayleigh_composition_critical m_critical angular_frequency kinetic_energy "
+    "dissipation rossby flux_contrast jet_count speed_si equatorial_jet_si flow_length "
+    "nusselt_inner zonal_energy buoyancy_power zonal_flow_max radial_flow_max heat_flux_polar "
+    "heat_flux_equatorial rayleigh_rotating rayleigh_nonrotating rotating_over_gastine";
 
 static bool is_listed(const char *names, const char *name) {
   return nacre_word_position(names, name) >= 0;

@@ -118,6 +118,14 @@ static void show_run(const Request *request, char **error) {
   clear_status(&status);
 }
 
+// A screen has more room for results without the usual block's name.
+static const char *key_heading(const Request *request, const char *key, const char *names) {
+  const char *block = "physics.";
+  const bool shortens = !request->csv && nacre_starts_with(key, block) &&
+                        nacre_word_position(names, key + strlen(block)) < 0;
+  return shortens ? key + strlen(block) : key;
+}
+
 static Table sweep_table(const Request *request, const json_t *members, const Status *statuses,
                          const char *names) {
   Table table = {json_array_size(members)};
@@ -127,7 +135,8 @@ static Table sweep_table(const Request *request, const json_t *members, const St
     const char *key;
     json_t *value;
     json_object_foreach(json_object_get(json_array_get(members, row), "parameters"), key, value)
-      table_set(&table, row, key, nacre_copy(json_string_value(value)));
+      table_set(&table, row, key_heading(request, key, names),
+                nacre_copy(json_string_value(value)));
     add_chosen(&table, row, request, &statuses[row].results, names);
   }
   return table;

@@ -26,7 +26,8 @@ def member(ekman, rayleigh):
     means = {**{f"other_{k}": k + 1 for k in range(40)}, "nusselt_outer": nusselt,
              "heat_flux_outer": 0.8 * nusselt, "rossby": rossby, "reynolds": rossby / ekman,
              "temperature_inner": 1, "temperature_outer": 0}
-    results = {"nr": 33, "lmax": 64, "settled": 1, "resolved": 1, "speed_si": 2 * rossby}
+    results = {"nr": 33, "lmax": 64, "settled": 1, "resolved": 1, "speed_si": 2 * rossby,
+               "rayleigh_critical": 1e5, "rayleigh_flux_modified": (2 * rossby)**2.5}
     for name, value in means.items():
         results.update({name: value, f"{name}_mean": value,
                         f"{name}_error": 0 if "temperature" in name else 0.002 * value})
@@ -109,9 +110,10 @@ def test_a_fit_finds_two_exponents_and_leaves_out_the_doubtful(laws, capsys):
         assert line in text
 
 
-def test_extrapolation_to_a_moon(laws, nacre, capsys):
+@pytest.mark.parametrize("law", [("Ro", "RaQ"), ("E * Re", "rayleigh_flux_modified")])
+def test_extrapolation_to_a_moon(laws, nacre, capsys, law):
     nacre("run", ROOT / "input/shell/moons/enceladus.yaml", "ocean.onset_ekman=0.01", "-o", "moon")
-    figure(laws, "Ro", "RaQ", members=[5, 6, 7, 8, 9], moon=nacre.folder / "moon")
+    figure(laws, *law, members=[5, 6, 7, 8, 9], moon=nacre.folder / "moon")
     text = capsys.readouterr().out
     speed, low, high = map(float, re.search(r"of (\S+) m/s \(95%: (\S+) to (\S+)\)", text).groups())
     buoyancy_flux, rotation, depth = 3.8e-5 * 0.113 * 0.048 / (1030 * 3970), 5.307e-5, 39.2e3
@@ -139,7 +141,15 @@ def test_logarithmic_axes_of_formulas(laws, log, scales):
     axes = Figure().add_subplot()
     figure(laws, "Nu - 1", "Ra * E^(4/3)", log)[0][0].draw(axes)
     assert (axes.get_xscale(), axes.get_yscale()) == scales
-    assert axes.lines[0].get_xydata()[0] == pytest.approx([1e6 * 3e-4**(4 / 3), 9])
+    assert axes.lines[0].get_xydata()[0] == pytest.approx([1e6 * 1e-3**(4 / 3), 100])
+
+
+@pytest.mark.parametrize("field", ["speed_si", "1000 * speed_si"])
+@pytest.mark.parametrize("fit", [False, True])
+def test_a_speed_in_si_is_called_the_models(laws, field, fit):
+    axes = Figure().add_subplot()
+    figure(laws, field, "RaQ", fit=fit)[0][0].draw(axes)
+    assert axes.get_ylabel().startswith("model's ")
 
 
 def test_status_fits_on_a_screen(laws, nacre):
@@ -149,7 +159,9 @@ def test_status_fits_on_a_screen(laws, nacre):
     lines = status("").stdout.splitlines()
     assert len(lines) == 11 and max(map(len, lines)) <= 120
     assert lines[2].split()[:8] == "1 finished 0.001 2000000.0 33 64 NO yes".split()
-    assert "nusselt_outer_mean" in lines[0] and len(status("0").stdout.splitlines()) <= 24
+    assert lines[0].split()[2:10] == ("ekman rayleigh nr lmax settled resolved nusselt_outer_mean "
+                                      "reynolds_mean").split()
+    assert len(status("0").stdout.splitlines()) <= 24
     assert "other_39" in status("", "--all").stdout and "other_39" in status("0", "--all").stdout
     row = next(csv.DictReader(io.StringIO(status("", "--csv").stdout)))
     assert {name: float(row[name]) for name in laws.runs[0].results} == laws.runs[0].results
