@@ -24,6 +24,7 @@ PHYSICS = {
     "forced": {"physics.precession": {"poincare": 0.1, "angle": 0.5},
                "physics.body_force": {"theta": "300 * r * sin(2 * theta)", "r": "100 * r",
                                       "phi": "200 * sin(theta)^3", "frequency": 0.4}},
+    "melting": {"physics.melting": {"stefan": 1, "temperature": 0.2, "width": 0.06}},
     "tide": {"inner.velocity": "stress_free", "inner.tide": TIDE, "outer.tide": TIDE[:1]}}
 
 
@@ -203,3 +204,17 @@ def test_they_change_nothing_else_and_may_join_late(shell):
 
 def test_a_margin_needs_its_balance(shell):
     assert "output.force_balance" in shell.error({"output.force_margin": 0.1})
+
+
+def test_a_given_flow_carries_a_tracer_but_has_no_forces(shell):
+    """A rigid rotation about x lifts the dye y towards the north."""
+    case = {**FREE, "physics.flow": "fixed", "physics.rayleigh": 0, "physics.ekman": np.inf,
+            "initial.velocity": {"theta": "-5 * r * sin(phi)",
+                                 "phi": "-5 * r * cos(theta) * cos(phi)"},
+            "tracers": [{"name": "dye", "schmidt": 2, "initial": "r * sin(theta) * sin(phi)"}],
+            "time.end": 1e-9, "time.dt": 1e-9}
+    for name in BALANCES[:3]:
+        assert f"output.{name}" in shell.error({**case, f"output.{name}": True})
+    shell.run({**case, "output.heat_transport": True})
+    mean = shell.read("mean.h5")
+    assert_close(mean["dye_transport"], 2 * 5 * np.pi * 15 / 4 * np.sin(mean["theta"])**2, 1e-3)

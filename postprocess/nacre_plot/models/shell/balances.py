@@ -16,6 +16,7 @@ from .cuts import meridional
 STYLES = {"pressure": "C6-", "coriolis": "C0-", "ageostrophic": "C0--", "buoyancy": "C1-",
           "inertia": "C2-", "viscous": "C3-", "lorentz": "C4-", "net": "C6:"}
 ROUND_OFF = 1e-10
+BESIDE = (1, 0.5)
 
 
 def terms(run: Run, suffix: str, key: str) -> dict[str, Slice]:
@@ -35,7 +36,7 @@ def draw_spectra(axes: Axes, spectra: dict[str, Slice]) -> None:
         axes.plot(data.axes["l"][1:], data.values[1:],
                   STYLES.get(name) or f"C{5 + others.index(name)}-.", label=label(name))
     axes.set(xscale="log", xlabel="degree l")
-    axes.legend(loc="center left", bbox_to_anchor=(1, 0.5))
+    axes.legend(loc="center left", bbox_to_anchor=BESIDE)
 
 
 def forces(run: Run) -> Panel:
@@ -94,9 +95,9 @@ def transport(run: Run, field: str = "heat") -> Panel:
             draw_by_latitude(axes, curve, name=name)
         axes.lines[-1].set_color("black")
         axes.set(xlabel=label(f"northward transport of {field}", total.units), title=title)
-        axes.legend()
+        axes.legend(loc="center left", bbox_to_anchor=BESIDE)
 
-    return Panel(draw, 3.4, 4.0)
+    return Panel(draw, 4.4, 4.0)
 
 
 def balance_rows(run: Run) -> Rows:
@@ -104,4 +105,4 @@ def balance_rows(run: Run) -> Rows:
     row = [forces(run)] if "net_force_by_degree" in run.mean else []
     row += transfer(run)[0] if "net_power_by_degree" in run.mean else []
     row += [transport(run)] if "heat_transport" in run.mean else []
-    return [row, *(zonal_budget(run) if "net_zonal_force" in run.mean else [])]
+    return ([row] if row else []) + (zonal_budget(run) if "net_zonal_force" in run.mean else [])

@@ -6,6 +6,7 @@
 #include "models/shell/diagnostics/pressure.h"
 #include "models/shell/diagnostics/zonal_budget.h"
 #include "models/shell/step/stepper.h"
+#include "models/shell/terms/given_flow.h"
 #include "nacre/text.h"
 
 #include <math.h>
@@ -47,6 +48,11 @@ static bool is_zonal(int detail) {
 void shell_check_balances(NacreCase *c) {
   if (nacre_case_has(c, "output.force_margin") && !is_on(c, FORCE_BALANCE))
     nacre_case_refuse(c, "output.force_margin", "has no effect without output.force_balance: true");
+  for (int k = FORCE_BALANCE; k <= ZONAL_BUDGET && shell_flow_is_given(c); k++) {
+    NACRE_SCOPED char *key = nacre_format("output.%s", balances[k].name);
+    if (is_on(c, k))
+      nacre_case_refuse(c, key, "no force acts on a flow that physics.flow gives");
+  }
 }
 
 void shell_plan_balances(const NacreCase *c, const Physics *physics, NacrePlan *plan) {
