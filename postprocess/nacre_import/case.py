@@ -112,6 +112,8 @@ class Case:
                  "phase": -rate * self.start.time - m * self.start.turn}
                 for m, share, rate in [(0, 4 / 7, s.omega_tide), (2, 2 / 3**0.5, s.omega_tide),
                                        (2, 2 / 3**0.5 / 7, -s.omega_tide)]]
+            if s.heated:  # That of plain conduction, whatever the case's own is.
+                self.put("outer", tide_gradient=-s.radratio)
 
     def add_magnetism(self) -> None:
         s = self.settings

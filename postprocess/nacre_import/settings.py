@@ -143,8 +143,8 @@ class Settings:
             ("kbotb", self.magnetic and self.kbotb not in (1, 2, 3, 4), "such wall"),
             ("kbotv", self.magnetic and self.kbotb == 3 and self.kbotv == 1,
              "stress-free conducting core"),
-            ("amp_tide", self.amp_tide and self.heated,
-             "wall temperature that oscillates, which MagIC's tide has unless ra = 0"),
+            ("amp_tide", self.amp_tide and self.heated and self.ktops == 2,
+             "heat flux that oscillates, which MagIC's tide has with ktops = 2"),
             ("init_v1", self.init_v1 not in (-1, 0, 1, 2), "random flow to start from"),
             ("tipdipole", self.tipdipole > 0, "such kick: use initial.noise"),
             *((name, self.values[name] not in (1, 2), "such wall")

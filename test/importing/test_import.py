@@ -103,6 +103,21 @@ def test_sine_parts_of_a_wall_and_of_a_start(convert, namelist, nacre):
                                atol=1e-10)
 
 
+def test_a_tide_moves_the_walls_isotherm(convert, namelist, nacre):
+    """∂T/∂t = -u_r ∂T/∂r on the wall, where conduction has ∂T/∂r = -1/2."""
+    convert(namelist(start="init_s1=100, amp_s1=0", more="&mantle amp_tide=3, omega_tide=50 /"))
+    walls = []
+    for steps in 1, 2, 3:
+        nacre.run("case.yaml", f"time.steps={steps}", "time.dt_max=null", "time.dt=1e-4")
+        arrays = nacre.arrays(max((nacre.folder / "out/snapshots").glob("*.h5")))
+        walls.append((arrays["temperature"][-1], arrays["u_r"][-1]))
+    assert abs(walls[1][1]).max() > 1
+    np.testing.assert_allclose((walls[2][0] - walls[0][0]) / 2e-4, walls[1][1] / 2, atol=1e-4)
+    for change, cause in [("outer.tide=null", "without a tide"), ("outer.biot=1", "fixed"),
+                          ("outer.tide[0].angular_frequency=0", "grow for ever")]:
+        assert cause in nacre.error("check", "case.yaml", change)
+
+
 def test_two_fluxes_set_the_heating(namelist):
     keys = read(namelist(physics="pr=3, ktops=2, kbots=2, s_top=0,0,-1,0"), None).keys
     assert keys["physics.internal_heating"] == pytest.approx(3 * OUTER**2 / (OUTER**3 - INNER**3))

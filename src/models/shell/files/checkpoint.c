@@ -109,7 +109,11 @@ static void move_boundaries(const Shell *s, NacreFile *file, Move *move) {
     if (history->dt > 0)
       move(s, file, piece);
   }
-  if (physics->boundary_count)
+  bool oscillates = false; // Then the temperature's data are more than what is imposed.
+  for (int k = 0; k < physics->wave_count; k++)
+    for (int w = INNER; w <= OUTER; w++)
+      oscillates |= physics->waves[k].row == shell_datum(physics, TEMPERATURE, 0, w);
+  if (physics->boundary_count || oscillates)
     move(s, file,
          (Piece){"imposed",
                  "",

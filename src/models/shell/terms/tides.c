@@ -1,6 +1,8 @@
 // A tide is a radial flow through a wall, which stays where it is:
 //
-//   u_r = amplitude × P_l^m(cos θ) cos(mφ - ωt + phase)
+//   u_r = amplitude × P_l^m(cos θ) cos(mφ - ωt + phase) = ∂ξ/∂t
+//
+// If an isotherm moves with the displacement ξ, the wall's temperature changes by -ξ ∂T/∂r.
 #include "models/shell/diagnostics/profiles.h"
 #include "models/shell/diagnostics/tide_power.h"
 #include "models/shell/terms/terms.h"
@@ -25,7 +27,9 @@ static const NacreKey tide_fields[] = {
    FORCED},                                                                                        \
   {wall ".eccentricity_tide", NACRE_REAL,                                                          \
    "Height h2 e Omega^2 r^2/g of a synchronous moon's eccentricity tide", "D", FORCED},            \
-  {wall ".obliquity_tide", NACRE_REAL, "The same with the obliquity, in radians, for e", "D", FORCED}
+  {wall ".obliquity_tide", NACRE_REAL, "The same with the obliquity, in radians, for e", "D", FORCED}, \
+  {wall ".tide_gradient", NACRE_REAL,                                                              \
+   "The wall's temperature falls by this dT/dr times the tide's displacement", "Delta T/D", EVOLVE}
 
 static const NacreKey keys[] = {WALL_KEYS("inner"), WALL_KEYS("outer"), {0}};
 
@@ -55,21 +59,35 @@ static void check_harmonic(NacreCase *c, const char *key, int l, int m) {
     nacre_case_refuse(c, key, "the grid cannot hold degree %d: raise grid.lmax well above it", l);
 }
 
-static void check_wave(NacreCase *c, const char *entry) {
+static void check_wave(NacreCase *c, const char *wall, const char *entry) {
   check_harmonic(c, entry, (int)nacre_case_integer(c, "%s.l", entry),
                  (int)nacre_case_integer(c, "%s.m", entry));
   shell_check_frequency(c, entry);
   if (!nacre_case_has(c, "%s.frequency", entry) &&
       !nacre_case_has(c, "%s.angular_frequency", entry))
     nacre_case_refuse(c, entry, "needs either a frequency or an angular_frequency");
+  if (shell_real_or_zero(c, entry, "frequency") == 0 &&
+      shell_real_or_zero(c, entry, "angular_frequency") == 0)
+    shell_refuse_any(c, wall, "tide_gradient", "a steady tide's displacement would grow for ever");
+}
+
+static void check_gradient(NacreCase *c, const char *wall) {
+  if (!nacre_case_has(c, "%s.tide_gradient", wall))
+    return;
+  NACRE_SCOPED char *tide = shell_first_key(c, wall, "eccentricity_tide obliquity_tide");
+  if (!tide && !nacre_case_length(c, "%s.tide", wall))
+    shell_refuse_any(c, wall, "tide_gradient", "has no effect without a tide");
+  shell_refuse_any(c, wall, "heat_flux biot ice.stefan",
+                   "conflicts with tide_gradient, which needs the wall's temperature fixed");
 }
 
 static void check(NacreCase *c) {
   for (int w = INNER; w <= OUTER; w++) {
     const char *wall = shell_wall_names[w];
+    check_gradient(c, wall);
     for (int k = 0; k < nacre_case_length(c, "%s.tide", wall); k++) {
       NACRE_SCOPED char *entry = nacre_format("%s.tide[%d]", wall, k);
-      check_wave(c, entry);
+      check_wave(c, wall, entry);
     }
     for (size_t k = 0; k < NACRE_COUNT(named_waves); k++) {
       NACRE_SCOPED char *key = nacre_format("%s.%s", wall, named_waves[k].name);
@@ -82,12 +100,19 @@ static void check(NacreCase *c) {
 }
 
 // `wave` has the amplitude of u_r = l(l+1) W/r².
-static void add_wave(Physics *physics, int wall, WallWave wave) {
+static void add_wave(const NacreCase *c, Physics *physics, int wall, WallWave wave) {
+  const double complex speed = wave.amplitude * nacre_harmonic_from_schmidt(wave.l, wave.m);
+  const double gradient = shell_real_or_zero(c, shell_wall_names[wall], "tide_gradient");
+  if (speed == 0)
+    return;
   wave.row = shell_datum(physics, VELOCITY, POLOIDAL, wall);
-  wave.amplitude *= nacre_harmonic_from_schmidt(wave.l, wave.m) * pow(physics->radius[wall], 2) /
-                    (wave.l * (wave.l + 1.0));
-  if (wave.amplitude != 0)
-    shell_add_wave(physics, wave);
+  wave.amplitude = speed * pow(physics->radius[wall], 2) / (wave.l * (wave.l + 1.0));
+  shell_add_wave(physics, wave);
+  if (gradient == 0)
+    return;
+  wave.row = shell_datum(physics, TEMPERATURE, 0, wall);
+  wave.amplitude = gradient * speed / (I * wave.angular_frequency);
+  shell_add_wave(physics, wave);
 }
 
 // Collective. What the flow through the walls brings of each scalar, as a rate of change of its
@@ -134,7 +159,7 @@ static void describe(const NacreCase *c, Physics *physics) {
     const char *wall = shell_wall_names[w];
     for (int k = 0; k < nacre_case_length(c, "%s.tide", wall); k++) {
       NACRE_SCOPED char *entry = nacre_format("%s.tide[%d]", wall, k);
-      add_wave(physics, w,
+      add_wave(c, physics, w,
                (WallWave){.l = (int)nacre_case_integer(c, "%s.l", entry),
                           (int)nacre_case_integer(c, "%s.m", entry),
                           nacre_case_real(c, "%s.amplitude", entry) *
@@ -145,7 +170,7 @@ static void describe(const NacreCase *c, Physics *physics) {
       const double frequency = named_waves[k].frequency * physics->rotation;
       const double height =
           named_waves[k].height * shell_real_or_zero(c, wall, named_waves[k].name);
-      add_wave(physics, w,
+      add_wave(c, physics, w,
                (WallWave){.l = 2, named_waves[k].m, -I * frequency * height, frequency, 1});
     }
   }
