@@ -25,6 +25,7 @@ typedef enum {
   NACRE_PATH,     // Relative to the case file. It reads back as an absolute path.
   NACRE_DURATION, // Wall time, as 30m or 12:00:00. It reads back as real seconds.
   NACRE_REALS,    // A list of reals, each within `range`.
+  NACRE_NAMES,    // A list of names, or of the words in `choices` if there are any.
   NACRE_RECORDS,  // A list of maps, each with the keys in `fields`.
 } NacreKeyType;
 

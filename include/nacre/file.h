@@ -57,6 +57,10 @@ void nacre_file_write(NacreFile *file, const NacreArray *array, const double *da
 // Collective. Writes a whole small array from rank 0's `data`, and ignores the array's boxes.
 void nacre_file_write_whole(NacreFile *file, const NacreArray *array, const double *data);
 
+// Collective. The same for a new array that labels the others, as a time or an axis's quadrature
+// weights do. xarray takes it as a coordinate.
+void nacre_file_write_coordinate(NacreFile *file, const NacreArray *array, const double *data);
+
 // Collective. Stores a number, the same on all ranks, as an attribute of the file.
 void nacre_file_set_number(NacreFile *file, const char *name, double value);
 

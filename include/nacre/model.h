@@ -3,10 +3,10 @@
 //
 //   check, plan                                 on the case alone, without communicating
 //   create, then start or load
-//   { step_limit, step, now and then diagnose, snapshot and save }
-//   save, diagnose, snapshot, derive, finish, destroy
+//   { step_limit, step, now and then diagnose, record, snapshot and save }
+//   save, diagnose, record, snapshot, derive, finish, destroy
 //
-// Every hook from create on is collective. Diagnose, snapshot and save must not change what later
+// Every hook from create on is collective. Those that measure or write must not change what later
 // steps compute, since a resumed run has to equal an unbroken one bit for bit. A task that does not
 // evolve gets check, plan and its own `compute`.
 #pragma once
@@ -115,6 +115,16 @@ bool nacre_run_stopping_here(NacreRun *run);
 int nacre_run_average(NacreRun *run, const NacreArray *array);
 enum { NACRE_AVERAGE_COPIES = 20 };
 
+// The same for an array as large as the state, after all the others. It takes fewer copies, so its
+// mean may start later than theirs, and `means` does not have it.
+int nacre_run_average_bulky(NacreRun *run, const NacreArray *array);
+enum { NACRE_BULKY_COPIES = 8 };
+
+// Collective, in `finish`. Starts a file `name` for those arrays' means, which go to *means in the
+// order of their declaration. NULL if there are none yet.
+NacreFile *nacre_run_create_bulky_file(NacreRun *run, const char *name,
+                                       const double *const **means);
+
 // In `step_limit` or `step`, on all ranks. No average will include what came before the next
 // sample: for a state that is not yet the physical one, or not resolved.
 void nacre_run_restart_averages(NacreRun *run);
@@ -190,6 +200,8 @@ typedef struct {
   // now, and one that is not finite is a blow-up. While core is averaging, `fields` has a zeroed
   // buffer to fill for each averaged array. Otherwise it is NULL.
   void (*diagnose)(void *self, NacreValues *values, double *const *fields);
+  // Adds a frame to each of its recordings that is due: see nacre/recording.h. Optional.
+  void (*record)(void *self);
   // Writes the fields on the physical grid. Optional.
   void (*snapshot)(void *self, NacreFile *file);
   // Sets the results that are functions of time averages. Core calls it for parts of the window

@@ -14,11 +14,14 @@ static char *usual_value(const NacreKey *key) {
       [NACRE_PATH] = "a path",
       [NACRE_DURATION] = "a duration with its unit, as 90s, 30m, 2h or 12:00:00,",
       [NACRE_REALS] = "a list of numbers",
+      [NACRE_NAMES] = "a list of names",
       [NACRE_RECORDS] = "a list of",
   };
   NACRE_SCOPED char *choices = key->choices ? nacre_word_list(key->choices) : NULL;
   if (key->type == NACRE_CHOICE && choices)
     return nacre_copy(choices);
+  if (key->type == NACRE_NAMES && choices)
+    return nacre_format("a list of %s", choices);
   char *text = nacre_copy(kinds[key->type]);
   for (const NacreKey *field = key->fields; field && field->name; field++)
     nacre_append(&text, "%s%s%s", field == key->fields ? " {" : ", ", field->name,

@@ -118,7 +118,7 @@ static bool refuse_value(const NacreKey *key, const NacreSetting *setting, char 
     return nacre_setting_refuse(setting, error, "has no value: give %s", wanted);
   if (!is_ascii(text))
     return nacre_setting_refuse(setting, error, "must be %s, and %s", wanted, not_ascii);
-  if (comma && isdigit(comma[1]) && key->type != NACRE_REALS)
+  if (comma && isdigit(comma[1]) && key->type != NACRE_REALS && key->type != NACRE_NAMES)
     return nacre_setting_refuse(
         setting, error, "a number takes no decimal comma or thousands comma: write 0.35 or 1e5");
   if (likely)
@@ -193,6 +193,8 @@ static bool read_scalar(NacreEntry *entry, const NacreSetting *setting) {
     return entry->integer || nacre_word_position("false no off", text) >= 0;
   case NACRE_NAME:
     return read_name(entry, text);
+  case NACRE_NAMES:
+    return !key->choices && read_name(entry, text);
   case NACRE_PATH:
     return read_path(entry, text, setting->base);
   default:
@@ -403,9 +405,9 @@ static bool read_list(NacreEntry *entry, const NacreSetting *setting, char **err
             : (NacreSetting){name, setting->value.children[i], setting->layer, setting->base};
     item.overrides = setting->overrides;
     NacreEntry *child = &NACRE_APPEND(entry->children, entry->count);
-    if (key->type == NACRE_REALS ? !read_single(child, key, &item, error)
-                                 : !nacre_entry_read_record(child, key, &item, error) ||
-                                       !has_new_names(entry, child, error))
+    if (key->type != NACRE_RECORDS ? !read_single(child, key, &item, error)
+                                   : !nacre_entry_read_record(child, key, &item, error) ||
+                                         !has_new_names(entry, child, error))
       return false;
   }
   spell_list(entry);
@@ -415,7 +417,7 @@ static bool read_list(NacreEntry *entry, const NacreSetting *setting, char **err
 bool nacre_entry_read(NacreEntry *entry, const NacreKey *key, const NacreSetting *setting,
                       char **error) {
   bool formula = wants_formula(key, &setting->value);
-  if (!formula && key->type != NACRE_REALS && key->type != NACRE_RECORDS)
+  if (!formula && key->type < NACRE_REALS)
     return read_single(entry, key, setting, error);
   begin(entry, key, setting);
   return (formula ? read_formula : read_list)(entry, setting, error);

@@ -16,7 +16,7 @@ void nacre_run_reshape_average(NacreRun *run, int position, const NacreArray *ar
                                NacreConversion *convert, void *context) {
   if (!convert)
     nacre_run_restart_averages(run);
-  nacre_sums_reshape(&nacre_work_of(run)->averages->sums, position, array, convert, context);
+  nacre_averages_reshape(nacre_work_of(run)->averages, position, array, convert, context);
 }
 
 static NacreEstimator estimator_of(const NacreEvolution *e) {

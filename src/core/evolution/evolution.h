@@ -44,10 +44,13 @@ bool nacre_evolution_at_limit(const NacreEvolution *e);
 
 enum { NACRE_FOR_SERIES = 1, NACRE_FOR_AVERAGES = 2 };
 void nacre_record_sample(NacreEvolution *e, int uses);
+// Those of the probes and slices that are due, or of all where the run `ends`.
+void nacre_record_frames(NacreEvolution *e, bool ends);
 void nacre_record_snapshot(NacreEvolution *e);
 void nacre_record_checkpoint(NacreEvolution *e);
 
-// Rewrites series.h5 and the results that follow from it. Rank 0 does it alone.
+// Rewrites series.h5, the results that follow from it, and the open files of probes and slices.
+// Rank 0 does it alone.
 void nacre_record_series(NacreEvolution *e);
 
 // Ends with the model's own results, and mean.h5 for the window from `start`.

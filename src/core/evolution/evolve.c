@@ -1,6 +1,7 @@
 // The run loop.
 #include "core/evolution/evolution.h"
 
+#include "core/evolution/recordings.h"
 #include "core/run/summary.h"
 #include "nacre/team.h"
 #include "nacre/text.h"
@@ -151,6 +152,8 @@ static void advance(NacreEvolution *e, StepTimes *times) {
   if (!nacre_work_healthy(e->work))
     return;
   check_goal(e);
+  if (!at_end(e))
+    nacre_record_frames(e, false);
   flush(e);
   e->saved_at = nacre_clock();
   for (double before = run->time; !at_end(e) && take_step(e, series_every, times);
@@ -163,6 +166,7 @@ static void advance(NacreEvolution *e, StepTimes *times) {
     check_goal(e);
     if (at_end(e))
       return;
+    nacre_record_frames(e, false);
     if (nacre_interval_passed(snapshot_every, before, run->time))
       nacre_record_snapshot(e);
     e->work->stop_reasons = wishes & STOP_REASONS;
@@ -190,8 +194,10 @@ static void close_run(NacreEvolution *e) {
   if (!nacre_work_healthy(e->work))
     return;
   nacre_record_sample(e, NACRE_FOR_SERIES | NACRE_FOR_AVERAGES);
-  if (!e->work->stop_reasons)
-    nacre_record_snapshot(e);
+  if (e->work->stop_reasons)
+    return;
+  nacre_record_frames(e, true);
+  nacre_record_snapshot(e);
 }
 
 // The first step also builds matrices and touches memory, so it is not an ordinary one.
@@ -284,6 +290,7 @@ void nacre_evolve(NacreWork *work) {
     run_restored(&e);
   if (e.self)
     e.model->destroy(e.self);
+  nacre_recordings_destroy(work);
   nacre_averages_destroy(work->averages);
   nacre_series_destroy(e.series);
   nacre_values_clear(&e.diagnostics);

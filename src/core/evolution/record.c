@@ -1,6 +1,7 @@
 // What an evolving run writes: samples, snapshots, checkpoints and means.
 #include "core/evolution/evolution.h"
 
+#include "core/evolution/recordings.h"
 #include "core/files/checkpoint.h"
 #include "nacre/team.h"
 #include "nacre/text.h"
@@ -46,6 +47,21 @@ void nacre_record_sample(NacreEvolution *e, int uses) {
     nacre_series_add(e->series, run->time, run->step, e->stepper.dt, &e->diagnostics);
 }
 
+void nacre_record_frames(NacreEvolution *e, bool ends) {
+  if (!nacre_recordings_mark(e->work, nacre_stepper_time_before(&e->stepper), ends))
+    return;
+  nacre_timers_begin(e->run->timers, e->output_stage);
+  e->model->record(e->self);
+  nacre_timers_end(e->run->timers, e->output_stage);
+}
+
+// With it, xarray can join a run's files along the time.
+static void write_time(const NacreRun *run, NacreFile *file) {
+  const bool taken = !nacre_rank(run->comm) && nacre_file_shape(file, "time", NULL) >= 0;
+  if (!nacre_share(run->comm, taken))
+    nacre_file_write_coordinate(file, &(NacreArray){"time", "time", "model time"}, &run->time);
+}
+
 void nacre_record_snapshot(NacreEvolution *e) {
   if (!e->model->snapshot || e->work->plan.no_snapshots || !nacre_work_healthy(e->work))
     return;
@@ -53,6 +69,7 @@ void nacre_record_snapshot(NacreEvolution *e) {
   NACRE_SCOPED char *name = nacre_format(NACRE_SNAPSHOT, (long long)e->run->step);
   NacreFile *file = nacre_run_create_file(e->run, name);
   e->model->snapshot(e->self, file);
+  write_time(e->run, file);
   nacre_run_publish_with_view(e->run, file);
   nacre_timers_end(e->run->timers, e->output_stage);
 }
@@ -63,6 +80,7 @@ void nacre_record_checkpoint(NacreEvolution *e) {
   if (!nacre_work_healthy(e->work))
     return;
   diagnose(e, NULL); // A state can be finite and still far gone.
+  nacre_recordings_save(e->work);
   if (!nacre_work_healthy(e->work))
     return;
   nacre_timers_begin(run->timers, e->output_stage);
@@ -95,30 +113,52 @@ void nacre_record_series(NacreEvolution *e) {
   NacreFile *file = nacre_file_create(MPI_COMM_SELF, path, e->work->case_yaml);
   nacre_series_write(e->series, file, "");
   nacre_run_publish_file(run, file);
+  nacre_recordings_save(e->work);
   nacre_values_set(&run->results, "time", run->time);
   nacre_values_set(&run->results, "steps", (double)run->step);
   nacre_series_report(e->series, &run->results);
   nacre_timers_end(run->timers, e->output_stage);
 }
 
+// Starts a file for the means of these sums, from `start` or the first stored sum after it. NULL if
+// there is none.
+static NacreFile *create_means(NacreRun *run, NacreSums *sums, double start, const char *name,
+                               const double *const **means) {
+  double since;
+  *means = isnan(start) ? NULL : nacre_sums_means(sums, start, &since);
+  if (!*means)
+    return NULL;
+  if (since > start)
+    nacre_run_log(run, "the fields of %s start at %g, their first stored sum within the window",
+                  name, since);
+  NacreFile *file = nacre_run_create_file(run, name);
+  nacre_file_set_number(file, "average_from", since);
+  nacre_file_set_number(file, "average_to",
+                        nacre_history_end(&nacre_work_of(run)->averages->history));
+  return file;
+}
+
+NacreFile *nacre_run_create_bulky_file(NacreRun *run, const char *name,
+                                       const double *const **means) {
+  NacreAverages *averages = nacre_work_of(run)->averages;
+  NacreFile *file = create_means(run, &averages->bulky, averages->window_start, name, means);
+  if (file)
+    write_time(run, file);
+  else
+    nacre_run_log(run, "there is no new %s, as the window has no sample for it", name);
+  return file;
+}
+
 void nacre_record_means(NacreEvolution *e, double start) {
   NacreRun *run = e->run;
   if (!e->model->finish || !nacre_work_healthy(e->work))
     return;
-  NacreAverages *averages = e->work->averages;
-  double since;
-  const double *const *means =
-      isnan(start) ? NULL : nacre_sums_means(&averages->sums, start, &since);
-  if (!means) {
-    e->model->finish(e->self, NULL, NULL);
-    return;
-  }
-  if (since > start)
-    nacre_run_log(run, "averaged fields start at %g, the first stored sum within the new window",
-                  since);
-  NacreFile *file = nacre_run_create_file(run, "mean.h5");
-  nacre_file_set_number(file, "average_from", since);
-  nacre_file_set_number(file, "average_to", nacre_history_end(&averages->history));
+  e->work->averages->window_start = start;
+  const double *const *means;
+  NacreFile *file = create_means(run, &e->work->averages->sums, start, "mean.h5", &means);
   e->model->finish(e->self, means, file);
-  nacre_run_publish_with_view(e->run, file);
+  if (!file)
+    return;
+  write_time(run, file);
+  nacre_run_publish_with_view(run, file);
 }

@@ -1,6 +1,7 @@
 // Bringing a model to the state that its run starts or resumes from.
 #include "core/evolution/evolution.h"
 
+#include "core/evolution/recordings.h"
 #include "core/files/checkpoint.h"
 #include "core/run/contents.h"
 #include "core/run/folder.h"
@@ -105,7 +106,9 @@ bool nacre_evolution_restore(NacreEvolution *e) {
   e->work->first_step = e->run->step;
   if (!nacre_work_healthy(e->work))
     return false;
+  NACRE_SCOPED char *snapshots = nacre_format("%s/snapshots", e->work->folder);
   if (!nacre_rank(e->run->comm))
-    nacre_folder_discard_snapshots(e->work->folder, e->run->step);
-  return true;
+    free(nacre_folder_discard_after(snapshots, e->run->step));
+  nacre_recordings_resume(e->work);
+  return nacre_work_healthy(e->work);
 }

@@ -11,6 +11,10 @@ double nacre_stepper_time(const NacreStepper *stepper) {
   return fma(stepper->count, stepper->dt, stepper->anchor); // One rounding, on every compiler.
 }
 
+double nacre_stepper_time_before(const NacreStepper *stepper) {
+  return fma(stepper->count - 1, stepper->dt, stepper->anchor);
+}
+
 static double round_off(const NacreStepper *stepper, double dt) {
   return 1e-9 * dt + 8 * DBL_EPSILON * nacre_stepper_time(stepper);
 }

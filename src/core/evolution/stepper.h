@@ -14,6 +14,9 @@ typedef struct {
 
 double nacre_stepper_time(const NacreStepper *stepper);
 
+// The time before the latest step.
+double nacre_stepper_time_before(const NacreStepper *stepper);
+
 // How far the time lies before the end: exactly 0 if only round-off parts them.
 double nacre_stepper_remaining(const NacreStepper *stepper);
 

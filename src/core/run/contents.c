@@ -7,12 +7,11 @@
 #include "nacre/text.h"
 
 #include <dirent.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-typedef void Visitor(const char *path, void *context);
-
-static void visit_folder(const char *folder, Visitor *visit, void *context) {
+static void visit_folder(const char *folder, NacreVisitor *visit, void *context) {
   DIR *listing = opendir(folder);
   if (!listing)
     return;
@@ -23,10 +22,34 @@ static void visit_folder(const char *folder, Visitor *visit, void *context) {
   closedir(listing);
 }
 
-static void visit_run(const char *folder, Visitor *visit, void *context) {
+typedef struct {
+  NacreVisitor *visit;
+  void *context;
+} Visit;
+
+static void visit_if_named(const char *path, void *inner) {
+  const Visit *visit = inner;
+  if (*basename(path) != '.')
+    visit->visit(path, visit->context);
+}
+
+void nacre_folder_visit_recordings(const char *folder, NacreVisitor *visit, void *context) {
+  NACRE_SCOPED char *probes = nacre_format("%s/" NACRE_PROBES, folder);
+  NACRE_SCOPED char *slices = nacre_format("%s/" NACRE_SLICES, folder);
+  visit(probes, context);
+  visit_folder(slices, visit_if_named, &(Visit){visit, context});
+}
+
+static void visit_within(const char *folder, void *inner) {
+  const Visit *visit = inner;
+  visit_folder(folder, visit->visit, visit->context);
+}
+
+static void visit_run(const char *folder, NacreVisitor *visit, void *context) {
   NACRE_SCOPED char *snapshots = nacre_format("%s/snapshots", folder);
   visit_folder(folder, visit, context);
   visit_folder(snapshots, visit, context);
+  nacre_folder_visit_recordings(folder, visit_within, &(Visit){visit, context});
 }
 
 static const char *ending_of(const char *path) {
@@ -113,13 +136,25 @@ void nacre_folder_tidy(const char *folder) {
   visit_run(folder, remove_partial, NULL);
 }
 
-static void discard_if_later(const char *path, void *last_step) {
+typedef struct {
+  double last_step, latest;
+  char *latest_path;
+} Cut;
+
+static void discard_if_later(const char *path, void *context) {
+  Cut *cut = context;
   const char *name = basename(path);
   char *ending;
   double named = (double)strtoll(name, &ending, 10), stored;
-  if (ending - name < 10 || strcmp(ending, ".h5") != 0 || named <= *(double *)last_step ||
-      !is_own_hdf5(path, &stored) || stored != named)
+  if (ending - name < 10 || strcmp(ending, ".h5") != 0 ||
+      (named <= cut->last_step && named <= cut->latest) || !is_own_hdf5(path, &stored) ||
+      stored != named)
     return;
+  if (named <= cut->last_step) {
+    free(cut->latest_path);
+    *cut = (Cut){cut->last_step, named, nacre_copy(path)};
+    return;
+  }
   const char *endings[] = {".xdmf", ".view", ".h5"};
   for (size_t k = 0; k < NACRE_COUNT(endings); k++) {
     NACRE_SCOPED char *file = with_ending(path, endings[k]);
@@ -127,7 +162,8 @@ static void discard_if_later(const char *path, void *last_step) {
   }
 }
 
-void nacre_folder_discard_snapshots(const char *folder, int64_t step) {
-  NACRE_SCOPED char *snapshots = nacre_format("%s/snapshots", folder);
-  visit_folder(snapshots, discard_if_later, &(double){(double)step});
+char *nacre_folder_discard_after(const char *folder, int64_t step) {
+  Cut cut = {(double)step, -1};
+  visit_folder(folder, discard_if_later, &cut);
+  return cut.latest_path;
 }

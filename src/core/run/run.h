@@ -33,6 +33,8 @@ typedef struct {
   char *case_yaml;
   NacreLog log;
   NacreAverages *averages;
+  size_t recording_count;
+  struct NacreRecording **recordings;
   double began, wall_limit;
   bool committed; // Whether the folder has become this case's.
   int stop_reasons;

@@ -57,7 +57,11 @@ bool nacre_run_stopping(NacreRun *run) {
 }
 
 int nacre_run_average(NacreRun *run, const NacreArray *array) {
-  return nacre_averages_declare(nacre_work_of(run)->averages, array);
+  return nacre_averages_declare(nacre_work_of(run)->averages, array, false);
+}
+
+int nacre_run_average_bulky(NacreRun *run, const NacreArray *array) {
+  return nacre_averages_declare(nacre_work_of(run)->averages, array, true);
 }
 
 NacreFile *nacre_run_create_file(NacreRun *run, const char *name) {

@@ -17,7 +17,10 @@ static double period_of(const NacreAverages *averages) {
 
 NacreAverages *nacre_averages_create(NacreWindow window, const NacrePlan *plan) {
   NacreAverages *averages = nacre_alloc(1, sizeof *averages);
-  *averages = (NacreAverages){window, nacre_history_create(plan),
+  *averages = (NacreAverages){window,
+                              nacre_history_create(plan),
+                              .sums = {"core_averages", NACRE_MOST_SPANS},
+                              .bulky = {"core_bulky", NACRE_BULKY_SPANS},
                               .values = nacre_alloc(plan->column_count, sizeof(double)),
                               .open = nacre_alloc(plan->column_count, sizeof(double))};
   // Counted back from the end, the periods leave none of the run's best part unused.
@@ -29,18 +32,33 @@ NacreAverages *nacre_averages_create(NacreWindow window, const NacrePlan *plan) 
 
 void nacre_averages_destroy(NacreAverages *averages) {
   nacre_history_destroy(&averages->history);
-  nacre_sums_destroy(&averages->sums);
+  for (NacreSums *sums = averages->both; sums < averages->both + 2; sums++)
+    nacre_sums_destroy(sums);
+  free(averages->buffers);
   free(averages->values);
   free(averages->open);
   free(averages);
 }
 
-int nacre_averages_declare(NacreAverages *averages, const NacreArray *array) {
-  return nacre_sums_declare(&averages->sums, array);
+int nacre_averages_declare(NacreAverages *averages, const NacreArray *array, bool bulky) {
+  const size_t count = averages->sums.array_count + averages->bulky.array_count;
+  if (!bulky && averages->bulky.array_count)
+    nacre_abort("bug: %s is averaged after a bulky array", array->name);
+  nacre_sums_declare(bulky ? &averages->bulky : &averages->sums, array);
+  averages->buffers = nacre_grow(averages->buffers, count, sizeof *averages->buffers);
+  return (int)count;
+}
+
+void nacre_averages_reshape(NacreAverages *averages, int position, const NacreArray *array,
+                            NacreConversion *convert, void *context) {
+  const int among_bulky = position - (int)averages->sums.array_count;
+  nacre_sums_reshape(among_bulky < 0 ? &averages->sums : &averages->bulky,
+                     among_bulky < 0 ? position : among_bulky, array, convert, context);
 }
 
 void nacre_averages_restart(NacreAverages *averages) {
-  nacre_sums_forget(&averages->sums);
+  for (NacreSums *sums = averages->both; sums < averages->both + 2; sums++)
+    nacre_sums_forget(sums);
   nacre_history_restart(&averages->history, AT_ONCE);
   memset(averages->open, 0, averages->history.plan->column_count * sizeof(double));
   averages->latest.step = -1;
@@ -60,7 +78,12 @@ static bool takes_fields(const NacreAverages *averages, NacreMoment now) {
 }
 
 double *const *nacre_averages_begin(NacreAverages *averages, NacreMoment now) {
-  return takes_fields(averages, now) ? nacre_sums_begin(&averages->sums) : NULL;
+  if (!takes_fields(averages, now))
+    return NULL;
+  double **next = averages->buffers;
+  for (NacreSums *sums = averages->both; sums < averages->both + 2; sums++)
+    next = mempcpy(next, nacre_sums_begin(sums), sums->array_count * sizeof *next);
+  return averages->buffers;
 }
 
 static NacreMoment last_edge(const NacreHistory *history) {
@@ -76,9 +99,10 @@ static void close_interval(NacreAverages *averages, NacreMoment end) {
     averages->open[k] /= duration;
   nacre_history_add(&averages->history, end, averages->open);
   memset(averages->open, 0, columns * sizeof(double));
-  if (averages->sums.open.data)
-    nacre_sums_close(&averages->sums, end.time, first_needed(averages),
-                     averages->window.automatic ? averages->window.start : NEVER);
+  for (NacreSums *sums = averages->both; sums < averages->both + 2; sums++)
+    if (sums->open.data)
+      nacre_sums_close(sums, end.time, first_needed(averages),
+                       averages->window.automatic ? averages->window.start : NEVER);
 }
 
 // The moment that lies this share of the way from the latest sample to `now`.
@@ -97,9 +121,10 @@ static void integrate(NacreAverages *averages, NacreMoment now, const double *va
   for (size_t k = 0; k < averages->history.plan->column_count; k++)
     averages->open[k] +=
         duration * (averages->values[k] + middle * (values[k] - averages->values[k]));
-  if (averages->sums.latest.data)
-    nacre_sums_integrate(&averages->sums, between(averages, now, from), duration * (1 - middle),
-                         duration * middle);
+  for (NacreSums *sums = averages->both; sums < averages->both + 2; sums++)
+    if (sums->latest.data)
+      nacre_sums_integrate(sums, between(averages, now, from), duration * (1 - middle),
+                           duration * middle);
 }
 
 static double periods_by(const NacreAverages *averages, double time) {
@@ -148,11 +173,13 @@ void nacre_averages_add(NacreAverages *averages, NacreMoment now, const NacreVal
   for (size_t k = 0; k < plan->column_count; k++)
     row[k] = plan->columns[k].averaged ? nacre_values_get(values, plan->columns[k].name) : NAN;
   const bool fields = takes_fields(averages, now);
-  if (!fields)
-    nacre_sums_forget(&averages->sums); // The window has moved past them, and a gap would follow.
+  for (NacreSums *sums = averages->both; sums < averages->both + 2; sums++)
+    if (!fields)
+      nacre_sums_forget(sums); // The window has moved past them, and a gap would follow.
   add_series(averages, now, row, period_of(averages) > 0);
-  if (fields)
-    nacre_sums_keep(&averages->sums, now);
+  for (NacreSums *sums = averages->both; sums < averages->both + 2; sums++)
+    if (fields && sums->array_count)
+      nacre_sums_keep(sums, now);
 }
 
 size_t nacre_averages_first_whole(const NacreAverages *averages) {
@@ -171,6 +198,8 @@ void nacre_averages_save(const NacreAverages *averages, NacreFile *checkpoint) {
   const NacrePlan *plan = averages->history.plan;
   nacre_history_save(&averages->history, checkpoint);
   nacre_sums_save(&averages->sums, checkpoint);
+  if (averages->bulky.array_count)
+    nacre_sums_save(&averages->bulky, checkpoint);
   nacre_file_set_number(checkpoint, "core_latest_time", averages->latest.time);
   nacre_file_set_number(checkpoint, "core_latest_step", averages->latest.step);
   nacre_file_set_number(checkpoint, "core_period", period_of(averages));
@@ -230,5 +259,6 @@ void nacre_averages_load(NacreAverages *averages, NacreFile *checkpoint) {
     replay_series(averages, checkpoint);
   else
     load_series(averages, checkpoint);
-  nacre_sums_load(&averages->sums, checkpoint);
+  for (NacreSums *sums = averages->both; sums < averages->both + 2; sums++)
+    nacre_sums_load(sums, checkpoint);
 }

@@ -8,7 +8,14 @@
 typedef struct {
   NacreWindow window;
   NacreHistory history; // Rank 0's numbers count. Its edges are the same on all ranks.
-  NacreSums sums;
+  union {
+    struct {
+      NacreSums sums, bulky;
+    };
+    NacreSums both[2];
+  };
+  double **buffers;    // For a sample: those of both, in that order.
+  double window_start; // In the last report.
 
   NacreMoment latest;    // Of the latest sample. Its step is -1 if the next one starts afresh.
   double *values, *open; // By column: that sample, and the integral since the history's last edge.
@@ -21,7 +28,11 @@ NacreAverages *nacre_averages_create(NacreWindow window, const NacrePlan *plan);
 void nacre_averages_destroy(NacreAverages *averages);
 
 // Adds an array, before any sample is taken, and returns its position.
-int nacre_averages_declare(NacreAverages *averages, const NacreArray *array);
+int nacre_averages_declare(NacreAverages *averages, const NacreArray *array, bool bulky);
+
+// As nacre_sums_reshape, for such a position.
+void nacre_averages_reshape(NacreAverages *averages, int position, const NacreArray *array,
+                            NacreConversion *convert, void *context);
 
 // Forgets all. The next sample is the first.
 void nacre_averages_restart(NacreAverages *averages);

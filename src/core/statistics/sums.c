@@ -9,6 +9,7 @@
 // All that is kept, numbered as in a checkpoint. Format 1 has the latest sample and eight spans.
 enum { LATEST, FIRST_SPAN, OPEN = FIRST_SPAN + NACRE_MOST_SPANS, HALF, SLOTS };
 _Static_assert(SLOTS + 1 == NACRE_AVERAGE_COPIES, "the slots and the buffer");
+_Static_assert(SLOTS + 1 - NACRE_MOST_SPANS + NACRE_BULKY_SPANS == NACRE_BULKY_COPIES, "likewise");
 
 static NacreSpan *slot(const NacreSums *sums, int k) {
   return (NacreSpan *)(k == LATEST ? &sums->latest
@@ -100,8 +101,8 @@ static void add(const NacreSums *sums, double *to, double weight, const double *
 
 void nacre_sums_integrate(NacreSums *sums, NacreMoment start, double latest, double present) {
   double *open = in_use(sums, &sums->open, start);
-  add(sums, open, latest, sums->latest.data);
-  add(sums, open, present, sums->buffer);
+  for (size_t i = 0; i < sums->size; i++)
+    open[i] = open[i] + latest * sums->latest.data[i] + present * sums->buffer[i];
 }
 
 void nacre_sums_keep(NacreSums *sums, NacreMoment now) {
@@ -141,10 +142,10 @@ static NacreSpan *span_to_fill(NacreSums *sums, NacreMoment first) {
   if (sums->span_count) {
     NacreSpan *last = &sums->spans[sums->span_count - 1];
     double all = sums->end - sums->spans[0].start.time;
-    if (sums->end - last->start.time < (1 - 1e-6) * all / NACRE_MOST_SPANS)
+    if (sums->end - last->start.time < (1 - 1e-6) * all / sums->most_spans)
       return last;
   }
-  if (sums->span_count == NACRE_MOST_SPANS)
+  if (sums->span_count == sums->most_spans)
     join_two_spans(sums, first);
   return &sums->spans[sums->span_count++];
 }
@@ -197,12 +198,12 @@ const double *const *nacre_sums_means(NacreSums *sums, double time, double *sinc
   return (const double *const *)means;
 }
 
-static char *array_name(const NacreArray *array, int slot) {
-  return nacre_format("core_averages/%s_%d", array->name, slot);
+static char *array_name(const NacreSums *sums, const NacreArray *array, int slot) {
+  return nacre_format("%s/%s_%d", sums->group, array->name, slot);
 }
 
-static char *moment_name(const char *part, int slot) {
-  return nacre_format("core_averages_%s_%d", part, slot);
+static char *moment_name(const NacreSums *sums, const char *part, int slot) {
+  return nacre_format("%s_%s_%d", sums->group, part, slot);
 }
 
 static bool is_empty(const NacreArray *array) {
@@ -210,17 +211,18 @@ static bool is_empty(const NacreArray *array) {
 }
 
 void nacre_sums_save(const NacreSums *sums, NacreFile *checkpoint) {
-  nacre_file_set_number(checkpoint, "core_averages_end", sums->end);
+  NACRE_SCOPED char *end = nacre_format("%s_end", sums->group);
+  nacre_file_set_number(checkpoint, end, sums->end);
   for (int k = 0; k < SLOTS; k++) {
     const NacreSpan *span = slot(sums, k);
     if (!span->data)
       continue;
-    NACRE_SCOPED char *time = moment_name("time", k), *step = moment_name("step", k);
+    NACRE_SCOPED char *time = moment_name(sums, "time", k), *step = moment_name(sums, "step", k);
     nacre_file_set_number(checkpoint, time, span->start.time);
     nacre_file_set_number(checkpoint, step, span->start.step);
     for (size_t i = 0; i < sums->array_count; i++) {
       NacreArray array = sums->arrays[i].array;
-      NACRE_SCOPED char *name = array_name(&array, k);
+      NACRE_SCOPED char *name = array_name(sums, &array, k);
       array.name = name;
       if (!is_empty(&array))
         nacre_file_write(checkpoint, &array, span->data + sums->arrays[i].offset);
@@ -232,7 +234,7 @@ void nacre_sums_save(const NacreSums *sums, NacreFile *checkpoint) {
 static bool load_arrays(const NacreSums *sums, NacreFile *checkpoint, int k, double *data) {
   for (size_t i = 0; i < sums->array_count; i++) {
     NacreArray array = sums->arrays[i].array;
-    NACRE_SCOPED char *name = array_name(&array, k);
+    NACRE_SCOPED char *name = array_name(sums, &array, k);
     array.name = name;
     const bool stored = !is_empty(&array) && nacre_file_shape(checkpoint, name, NULL) >= 0;
     if (stored ? !nacre_file_read(checkpoint, &array, data + sums->arrays[i].offset)
@@ -244,7 +246,7 @@ static bool load_arrays(const NacreSums *sums, NacreFile *checkpoint, int k, dou
 
 void nacre_sums_load(NacreSums *sums, NacreFile *checkpoint) {
   for (int k = 0; sums->array_count && k < SLOTS; k++) {
-    NACRE_SCOPED char *time = moment_name("time", k), *step = moment_name("step", k);
+    NACRE_SCOPED char *time = moment_name(sums, "time", k), *step = moment_name(sums, "step", k);
     NacreMoment start = {nacre_file_number(checkpoint, time), nacre_file_number(checkpoint, step)};
     if (isnan(start.time))
       continue;
@@ -254,7 +256,8 @@ void nacre_sums_load(NacreSums *sums, NacreFile *checkpoint) {
       return;
     }
   }
-  sums->end = nacre_file_number(checkpoint, "core_averages_end");
+  NACRE_SCOPED char *end = nacre_format("%s_end", sums->group);
+  sums->end = nacre_file_number(checkpoint, end);
   if (isnan(sums->end))
     sums->end = sums->latest.start.time;
 }

@@ -6,7 +6,7 @@
 
 #include "core/evolution/schedule.h"
 
-enum { NACRE_MOST_SPANS = 16 };
+enum { NACRE_MOST_SPANS = 16, NACRE_BULKY_SPANS = 4 };
 
 // All the arrays' local data, end to end, and the moment that they start from. No data: not in use.
 typedef struct {
@@ -20,6 +20,8 @@ typedef struct {
 } NacreSummed;
 
 typedef struct {
+  const char *group; // In checkpoints.
+  int most_spans;
   size_t array_count, size;
   NacreSummed *arrays;
   double *buffer, **fields; // For the sample being taken, and for the means.
