@@ -8,10 +8,10 @@
 #include "models/shell/diagnostics/series.h"
 #include "models/shell/diagnostics/settling.h"
 #include "models/shell/files/checkpoint.h"
-#include "models/shell/files/grid_file.h"
 #include "models/shell/files/view.h"
 #include "models/shell/linear/response_task.h"
 #include "models/shell/linear/tasks.h"
+#include "models/shell/output/output.h"
 #include "models/shell/physics/critical.h"
 #include "models/shell/plan.h"
 #include "models/shell/resolution/control.h"
@@ -26,11 +26,18 @@
 static void check(NacreCase *c) {
   shell_check(c);
   shell_check_balances(c);
+  shell_check_output(c);
+}
+
+static void plan(NacreCase *c, int ranks, NacrePlan *planned) {
+  shell_plan(c, ranks, planned);
+  shell_plan_output(c, planned);
 }
 
 static void *create(NacreRun *run) {
   Shell *s = shell_create(run);
   shell_average_details(s, NULL);
+  s->output = shell_output_create(s);
   return s;
 }
 
@@ -52,13 +59,17 @@ static void step(void *self, double time, double dt) {
 
 static void diagnose(void *self, NacreValues *values, double *const *fields) {
   const Shell *s = self;
+  if (fields)
+    shell_average_output(s, fields);
   shell_diagnose(self, values, fields);
   nacre_values_set(values, "nr", s->layout.sphere.nr);
   nacre_values_set(values, "lmax", s->layout.sphere.lmax);
 }
 
 static void destroy(void *self) {
-  shell_destroy(self);
+  Shell *s = self;
+  shell_output_destroy(s->output);
+  shell_destroy(s);
 }
 
 static void report_traffic(const Shell *s) {
@@ -77,8 +88,10 @@ static void finish(void *self, const double *const *means, NacreFile *file) {
   nacre_values_set(&s->run->results, "ekman", 1 / s->physics->rotation);
   nacre_values_set(&s->run->results, "ekman_2omega", 0.5 / s->physics->rotation);
   shell_report_critical(s->run, s->physics);
-  if (means)
+  if (means) {
     shell_report_means(s, means, file);
+    shell_finish_output(s, means, file);
+  }
   shell_report_regime(s->run);
   shell_judge_resolution(s, means);
   if (s->obstacle)
@@ -111,7 +124,7 @@ const NacreModel nacre_shell = {
     .keys = shell_keys,
     .tasks = tasks,
     .check = check,
-    .plan = shell_plan,
+    .plan = plan,
     .check_inputs = shell_check_inputs,
     .create = create,
     .destroy = destroy,
@@ -121,6 +134,7 @@ const NacreModel nacre_shell = {
     .step_limit = step_limit,
     .step = step,
     .diagnose = diagnose,
+    .record = shell_record_frames,
     .snapshot = shell_snapshot,
     .derive = shell_derive,
     .unsettled = shell_unsettled,

@@ -39,6 +39,7 @@ typedef struct {
   struct Cfl *cfl;
   struct Stepper *stepper;
   struct Diagnostics *diagnostics;
+  struct Output *output;
 } Shell;
 
 // Collective. A new shell's state is all zeros.

@@ -22,6 +22,35 @@ const NacreKey shell_geometry_keys[] = {
    .derived = "from a complete ocean block", FLOWS},
   {0}};
 
+#define HEIGHT .range = "[0, 1]"
+#define LATITUDE "degrees north", "[-90, 90]"
+#define LONGITUDE "degrees east", "[-360, 360]"
+
+static const NacreKey probe[] = {
+  {"height", NACRE_REAL, "Above the inner wall", "D", HEIGHT, .required = true},
+  {"latitude", NACRE_REAL, "Latitude", LATITUDE, .required = true},
+  {"longitude", NACRE_REAL, "Longitude", LONGITUDE, .required = true},
+  {0}};
+
+static const NacreKey slice[] = {
+  {"kind", NACRE_CHOICE, "The plane", .choices = "sphere equator meridian zonal_mean",
+   .required = true},
+  {"name", NACRE_NAME, "Of its folder", .derived = "its kind"},
+  {"height", NACRE_REAL, "Above the inner wall: a sphere's, or else that of a line in the plane",
+   "D", HEIGHT, .derived = "0.5 for a sphere"},
+  {"latitude", NACRE_REAL, "Of a line in the plane", LATITUDE},
+  {"longitude", NACRE_REAL, "A meridian's, or else that of a line in the plane", LONGITUDE,
+   .derived = "0 for a meridian"},
+  {"fields", NACRE_NAMES, "What it holds", .derived = "output.fields"},
+  {"every", NACRE_REAL, "Interval between frames", "model time", POSITIVE,
+   .derived = "100 steps for a plane, and 10 for a line"},
+  {"radii", NACRE_INTEGER, "Chebyshev points", .range = BETWEEN(5, MOST_NR), .derived = "a snapshot's"},
+  {"latitudes", NACRE_INTEGER, "Gauss points, an even number", .range = "[2, 8192]",
+   .derived = "a snapshot's"},
+  {"longitudes", NACRE_INTEGER, "Points in one sector", .range = "[2, 16384]",
+   .derived = "a snapshot's"},
+  {0}};
+
 const NacreKey shell_task_keys[] = {
   {"initial.file", NACRE_PATH,
    "Fields by radius, latitude and longitude, such as a snapshot, in place of rest and conduction",
@@ -52,6 +81,18 @@ const NacreKey shell_task_keys[] = {
    .range = "(0, 4]", .fallback = "1", EVOLVE},
   {"time.accelerate", NACRE_BOOLEAN, "Hurry the mean profile through a fixed flux's transient",
    .derived = "true in a run with no end", EVOLVE},
+  {"output.fields", NACRE_NAMES,
+   "What snapshots and means hold, of: evolved, all, velocity, vorticity, magnetic_field, current, "
+   "components as u_r, B_theta, current_phi, u_s or vorticity_z, a scalar, helicity and pressure",
+   .derived = "[evolved]", EVOLVE},
+  {"output.mean_3d", NACRE_BOOLEAN, "Average those fields over time alone too, in mean_3d.h5", OFF},
+  {"output.probes", NACRE_RECORDS, "Up to 256 places at which to follow the fields", .fields = probe,
+   EVOLVE},
+  {"output.probe_fields", NACRE_NAMES, "What they record", .derived = "output.fields", EVOLVE},
+  {"output.probe_every", NACRE_REAL, "Interval between their samples", "model time", POSITIVE,
+   .derived = "10 steps", EVOLVE},
+  {"output.slices", NACRE_RECORDS, "Up to 32 planes or lines on which to follow the fields",
+   .fields = slice, EVOLVE},
   {"output.force_balance", NACRE_BOOLEAN, "Average each force's rms by degree", OFF},
   {"output.force_margin", NACRE_REAL, "Thickness at each wall that the force balance leaves out",
    "D", .range = "[0, 0.5)", .derived = "min(0.1, 10 sqrt(E)), or 0 between stress-free walls",
@@ -61,7 +102,8 @@ const NacreKey shell_task_keys[] = {
   {"output.zonal_budget", NACRE_BOOLEAN, "Average each force on the zonal flow", OFF},
   {"output.heat_transport", NACRE_BOOLEAN,
    "Average the transport of heat, and of other scalars, across each latitude", OFF},
-  {"output.balance_every", NACRE_INTEGER, "These four take one in so many of the averages' samples",
+  {"output.balance_every", NACRE_INTEGER,
+   "These four, and means of pressure and helicity, take one in so many of the averages' samples",
    .range = "[1, 1000]", .derived = "5; 20 with cnab2; 1 under a periodic forcing", EVOLVE},
   {"output.scales", NACRE_BOOLEAN,
    "Give length scales, boundary layers and further numbers for scaling laws", OFF},

@@ -3,6 +3,7 @@
 #include "models/shell/diagnostics/regrid_sums.h"
 
 #include "models/shell/diagnostics/measure.h"
+#include "models/shell/output/output.h"
 #include "nacre/text.h"
 
 #include <stdlib.h>
@@ -75,4 +76,5 @@ void shell_average_details(const Shell *s, const Shell *before) {
     nacre_run_reshape_average(s->run, k, change.to, convert, &change);
   }
   free(interpolation.entry);
+  shell_regrid_output(s, before);
 }

@@ -1,21 +1,19 @@
 #include "models/shell/files/grid_file.h"
 
-#include "models/shell/diagnostics/profiles.h"
-#include "models/shell/diagnostics/surfaces.h"
+#include "models/shell/output/mesh.h"
 #include "models/shell/step/nonlinear.h"
 #include "nacre/text.h"
 
-#include <math.h>
 #include <stdlib.h>
 
 // A batch's values are [field][row][this rank's colatitudes, in order][longitude].
 typedef struct {
   Shell *shell;
   NacreFile *file;
-  const GridField *fields;
-  int count, first_radius, first_row, rings;
-  NacreAxis axes[3];
-  double *values;
+  Selection selection;
+  int first_radius, first_row, rings;
+  Mesh mesh;
+  double *values, *lines;
 } Writer;
 
 NacreAxis shell_radius_axis(const Shell *s) {
@@ -23,21 +21,24 @@ NacreAxis shell_radius_axis(const Shell *s) {
 }
 
 NacreAxis shell_colatitude_axis(const Shell *s) {
-  const int rings = s->layout.rings;
-  double *theta = nacre_alloc(2 * (size_t)rings, sizeof *theta);
-  for (int j = 0; j < rings; j++) {
-    const NacreRing *ring = &shell_rings(s)[j];
-    theta[rings - 1 - j] = (double)atan2l(ring->sine, ring->cosine);
-    theta[rings + j] = (double)atan2l(ring->sine, -ring->cosine);
-  }
-  return (NacreAxis){"theta", 2 * (int64_t)rings, theta, "colatitude", "rad"};
+  Mesh mesh = shell_mesh_create(s->physics, 1, (int[]){1, 2 * s->layout.rings, 1});
+  const NacreAxis axis = shell_mesh_axis(&mesh, MESH_THETA);
+  mesh.at[MESH_THETA] = NULL;
+  shell_mesh_destroy(&mesh);
+  return axis;
 }
 
-static NacreAxis longitude_axis(const NacreLayout *layout) {
-  double *phi = nacre_alloc(layout->longitudes, sizeof *phi);
-  for (int k = 0; k < layout->longitudes; k++)
-    phi[k] = 2 * M_PI * k / layout->longitudes / layout->sphere.symmetry;
-  return (NacreAxis){"phi", layout->longitudes, phi, "longitude", "rad"};
+static Mesh mesh_of(const Shell *s) {
+  int size[3];
+  shell_mesh_sizes(&s->layout, size);
+  return shell_mesh_create(s->physics, s->layout.sphere.symmetry, size);
+}
+
+void shell_write_weights(const Shell *s, NacreFile *file) {
+  Mesh mesh = mesh_of(s);
+  shell_write_mesh_weights(&mesh, 3, file);
+  nacre_file_set_number(file, "symmetry", s->layout.sphere.symmetry);
+  shell_mesh_destroy(&mesh);
 }
 
 static double *line(const Writer *w, size_t field, int row, int colatitude) {
@@ -51,15 +52,13 @@ static void keep_circle(void *context, const NacreCircle *circle) {
   const int position = circle->ring / w->shell->layout.order_ranks;
   for (int k = 0, row = circle->first_row; k < circle->rows; k++, row++) {
     double r = w->first_radius < 0 ? 1 : w->shell->operators.radial.r[w->first_radius + row];
-    for (int f = 0; f < w->count; f++) {
-      double scale = pow(r, w->fields[f].r_power) * pow(circle->sine, w->fields[f].sine_power);
-      double *north = line(w, f, row - w->first_row, w->rings - 1 - position);
-      double *south = line(w, f, row - w->first_row, w->rings + position);
-      for (int j = 0; j < circle->points; j++) {
-        const ptrdiff_t pair = nacre_circle_index(circle, f, k, j);
-        north[j] = scale * nacre_circle_number(circle, pair);
-        south[j] = scale * nacre_circle_number(circle, pair + 1);
-      }
+    for (int south = 0; south < 2; south++) {
+      const Parallel where = {r, south ? -circle->cosine : circle->cosine, circle->sine};
+      const int colatitude = south ? w->rings + position : w->rings - 1 - position;
+      shell_circle_lines(circle, k, south, w->selection.recipe_count, w->lines);
+      for (int f = 0; f < w->selection.count; f++)
+        shell_form(&w->selection.formed[f], where, circle->points, w->lines,
+                   line(w, f, row - w->first_row, colatitude));
     }
   }
 }
@@ -92,92 +91,79 @@ static void write_batch(void *context, int first_row, int rows) {
   NacreArray array = {.dimensions = w->first_radius < 0 ? 2 : 3, .boxes = boxes};
   array.box_count = list_boxes(w, first_row, rows, boxes);
   for (int d = 0; d < array.dimensions; d++)
-    array.axes[d] = w->axes[d + 3 - array.dimensions];
-  for (int f = 0; f < w->count; f++) {
-    array.name = w->fields[f].name;
-    array.long_name = w->fields[f].long_name;
-    array.units = w->fields[f].units;
+    array.axes[d] = shell_mesh_axis(&w->mesh, d + 3 - array.dimensions);
+  for (int f = 0; f < w->selection.count; f++) {
+    array.name = w->selection.formed[f].name;
+    array.long_name = w->selection.formed[f].long_name;
+    array.units = w->selection.formed[f].units;
     nacre_file_write(w->file, &array, line(w, f, 0, 0));
   }
   w->first_row += rows;
   free(boxes);
 }
 
+static void write_rows(void *context, NacreTransform *transform, int first_radius, int rows) {
+  Writer *w = context;
+  const NacreLayout *layout = &w->shell->layout;
+  w->first_radius = first_radius;
+  w->first_row = nacre_layout_first_row(layout, layout->radial_rank);
+  w->rings = nacre_snake_count(layout->rings, layout->order_rank, layout->order_ranks);
+  w->mesh = mesh_of(w->shell);
+  const size_t line_bytes = layout->longitudes * sizeof(double);
+  w->values = nacre_alloc((size_t)w->selection.count * layout->batch * 2 * w->rings, line_bytes);
+  w->lines = nacre_alloc(w->selection.recipe_count, line_bytes);
+  nacre_transform_run(transform, &(NacrePass){.rows = rows,
+                                              .to_grid_count = w->selection.recipe_count,
+                                              .to_grid = w->selection.recipes,
+                                              .kernel = keep_circle,
+                                              .context = w,
+                                              .stored_longitudes = true,
+                                              .batch_done = write_batch});
+  free(w->values);
+  free(w->lines);
+  shell_mesh_destroy(&w->mesh);
+}
+
 void shell_write_grid(Shell *s, NacreFile *file, int count, const GridField *fields, int rows,
                       int first_radius) {
-  const NacreLayout *layout = &s->layout;
-  Writer w = {s,
-              file,
-              fields,
-              count,
-              first_radius,
-              nacre_layout_first_row(layout, layout->radial_rank),
-              nacre_snake_count(layout->rings, layout->order_rank, layout->order_ranks),
-              {shell_radius_axis(s), shell_colatitude_axis(s), longitude_axis(layout)}};
-  w.values = nacre_alloc((size_t)count * layout->batch * 2 * w.rings,
-                         layout->longitudes * sizeof *w.values);
-  NACRE_SCOPED NacreRecipe *recipes = nacre_alloc(count, sizeof *recipes);
-  NacrePass pass = {.rows = rows,
-                    .to_grid_count = count,
-                    .to_grid = recipes,
-                    .kernel = keep_circle,
-                    .context = &w,
-                    .stored_longitudes = true,
-                    .batch_done = write_batch};
-  for (int f = 0; f < count; f++)
-    recipes[f] = fields[f].recipe;
-  nacre_transform_run(shell_borrow_transform(s), &pass);
-  nacre_file_set_number(file, "symmetry", layout->sphere.symmetry);
-  free(w.values);
-  free((double *)w.axes[1].values);
-  free((double *)w.axes[2].values);
-}
-
-// A field's components have the places of its coefficients: a vector's are P, ∂P/∂r and T.
-static void list_components(const Field *field, const Profiles *p, int at, GridField *grid,
-                            const double **coefficients) {
-  const NacreRecipe recipes[] = {
-      {field->kind == SCALAR ? RECIPE_VALUE : RECIPE_MINUS_LAPLACIAN, at},
-      {RECIPE_THETA, at + 1, at + 2},
-      {RECIPE_PHI, at + 1, at + 2}};
-  for (int c = 0; c < shell_components(field); c++) {
-    grid[at + c] = (GridField){field->components[c].name,
-                               field->components[c].long_name,
-                               field->units,
-                               recipes[c],
-                               field->kind == SCALAR ? 0
-                               : c                   ? -1
-                                                     : -2,
-                               -(c > 0)};
-    coefficients[at + c] = (c == 1 ? p->derivative : p->value)[field->variable + c / 2];
+  Writer w = {s, file};
+  Selection *selection = &w.selection;
+  for (int f = 0; f < count; f++) {
+    const GridField *field = &fields[f];
+    NACRE_APPEND(selection->recipes, selection->recipe_count) = field->recipe;
+    NACRE_APPEND(selection->formed, selection->count) = (Formed){
+        field->name, field->long_name, field->units, 1, {{f, field->r_power, field->sine_power}}};
   }
+  write_rows(&w, shell_borrow_transform(s), first_radius, rows);
+  shell_selection_destroy(selection);
 }
 
-// The transform has room for nr - 2 radii, so the last two take a second pass.
-void shell_snapshot(void *self, NacreFile *file) {
-  Shell *s = self;
-  const size_t most = 3 * (size_t)s->physics->field_count;
-  NACRE_SCOPED GridField *fields = nacre_alloc(most, sizeof *fields);
-  NACRE_SCOPED const double **coefficients = nacre_alloc(most, sizeof *coefficients);
-  NACRE_SCOPED const double **sent = nacre_alloc(most, sizeof *sent);
-  Profiles profiles = shell_profiles_create(s);
-  int count = 0;
-  for (int f = 0; f < s->physics->field_count; count += shell_components(&s->physics->fields[f++]))
-    list_components(&s->physics->fields[f], &profiles, count, fields, coefficients);
-  for (int first = 0; first <= s->layout.rows; first += s->layout.rows) {
-    const int rows = first ? 2 : s->layout.rows;
-    NacreTransform *transform = shell_borrow_transform(s);
-    FOR_PANELS(panel, s) {
-      shell_find_profiles(s, panel, &profiles);
-      for (int k = 0; k < count; k++)
-        sent[k] = coefficients[k] + (ptrdiff_t)first * panel->width;
-      nacre_transform_put(transform, panel, rows, count, sent);
+// As many of the quantities as the transform has room for. Any one fits.
+static Selection select_some(const Shell *s, const Quantity *quantities, int count, bool linear) {
+  Selection selection = {0};
+  for (int k = 0; k < count; k++) {
+    const Selection before = selection;
+    shell_select(&selection, s->physics, &quantities[k], linear);
+    if (k && (selection.column_count > s->layout.sphere.spectral_fields ||
+              selection.recipe_count > s->layout.sphere.grid_fields)) {
+      selection.count = before.count;
+      selection.recipe_count = before.recipe_count;
+      selection.column_count = before.column_count;
+      break;
     }
-    shell_write_grid(s, file, count, fields, rows, first);
   }
-  shell_profiles_destroy(&profiles);
-  for (int k = 0; k < s->physics->hook_count; k++)
-    if (s->physics->hooks[k]->snapshot)
-      s->physics->hooks[k]->snapshot(s->physics->hooks[k]->data, s, file);
-  shell_write_maps(s, file);
+  return selection;
+}
+
+void shell_write_volumes(Sample *sample, NacreFile *file, Quantities quantities, bool linear) {
+  for (int done = 0; done < quantities.count;) {
+    Writer w = {
+        sample->shell, file,
+        select_some(sample->shell, quantities.items + done, quantities.count - done, linear)};
+    shell_sample_selection(sample, &w.selection);
+    shell_send_sample(sample, &w.selection, write_rows, &w);
+    done += w.selection.count;
+    shell_selection_destroy(&w.selection);
+  }
+  shell_write_weights(sample->shell, file);
 }

@@ -1,7 +1,7 @@
 // Fields on the physical grid, written a few radii at a time.
 #pragma once
 
-#include "models/shell/shell.h"
+#include "models/shell/output/sample.h"
 
 typedef struct {
   const char *name, *long_name, *units;
@@ -14,8 +14,12 @@ typedef struct {
 void shell_write_grid(Shell *s, NacreFile *file, int count, const GridField *fields, int rows,
                       int first_radius);
 
-// Collective: the model's hook.
-void shell_snapshot(void *self, NacreFile *file);
+// Collective. Writes the quantities on the whole grid, and its weights. `linear` is as for
+// shell_select.
+void shell_write_volumes(Sample *sample, NacreFile *file, Quantities quantities, bool linear);
+
+// Collective. Writes the quadrature weights of r, theta and phi, and the symmetry, once in a file.
+void shell_write_weights(const Shell *s, NacreFile *file);
 
 NacreAxis shell_radius_axis(const Shell *s);
 // From north to south. The values are to be released with free().

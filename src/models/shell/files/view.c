@@ -113,6 +113,8 @@ void shell_view(NacreFile *file, NacreView *view) {
   static const struct {
     const char *name, *components[3];
   } vectors[] = {{"velocity", {"u_r", "u_theta", "u_phi"}},
+                 {"vorticity", {"vorticity_r", "vorticity_theta", "vorticity_phi"}},
+                 {"current", {"current_r", "current_theta", "current_phi"}},
                  {"magnetic_field", {"B_r", "B_theta", "B_phi"}},
                  {"induced_field", {"b_r", "b_theta", "b_phi"}},
                  {"velocity", {"radial_flow", "meridional_flow", "zonal_flow"}}};
@@ -120,8 +122,12 @@ void shell_view(NacreFile *file, NacreView *view) {
   NACRE_SCOPED char *volumes = show_all(file, view, "r theta phi", VOLUME);
   NACRE_SCOPED char *planes = show_all(file, view, "r theta", PLANE);
   free(show_all(file, view, "theta phi", MAP));
-  for (size_t k = 0; k < NACRE_COUNT(vectors); k++)
-    if (nacre_word_position(volumes, vectors[k].components[R]) >= 0 ||
-        nacre_word_position(planes, vectors[k].components[R]) >= 0)
+  NACRE_SCOPED char *shown = nacre_format("%s %s", volumes, planes);
+  for (size_t k = 0; k < NACRE_COUNT(vectors); k++) {
+    bool whole = true;
+    for (int d = 0; d < 3; d++)
+      whole &= nacre_word_position(shown, vectors[k].components[d]) >= 0;
+    if (whole)
       show_vector(view, vectors[k].name, vectors[k].components);
+  }
 }

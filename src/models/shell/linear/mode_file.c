@@ -2,6 +2,7 @@
 
 #include "models/shell/linear/dense.h"
 #include "models/shell/linear/meridian.h"
+#include "models/shell/output/mesh.h"
 #include "nacre/text.h"
 
 #include <math.h>
@@ -11,26 +12,20 @@
 enum { CIRCLES_AT_A_TIME = 64 };
 
 typedef struct {
-  NacreRadial radial;
-  int count; // Of colatitudes, from north to south.
+  int nr, count; // The latter of colatitudes, from north to south.
   NacreRing *circles;
-  double *theta;
+  Mesh mesh;
 } Plane;
 
 static Plane plane_create(const Physics *physics, Sector sector) {
-  Plane plane = {nacre_radial_create(sector.nr, physics->radius[INNER], physics->radius[OUTER]),
-                 2 * ((3 * sector.lmax + 4) / 4)};
-  plane.circles = shell_meridian(plane.count);
-  plane.theta = nacre_alloc(plane.count, sizeof *plane.theta);
-  for (int j = 0; j < plane.count; j++)
-    plane.theta[j] = (double)atan2l(plane.circles[j].sine, plane.circles[j].cosine);
-  return plane;
+  const int count = 2 * ((3 * sector.lmax + 4) / 4);
+  return (Plane){sector.nr, count, shell_meridian(count),
+                 shell_mesh_create(physics, 1, (int[]){sector.nr, count, 1})};
 }
 
 static void plane_destroy(Plane *plane) {
-  nacre_radial_destroy(&plane->radial);
   free(plane->circles);
-  free(plane->theta);
+  shell_mesh_destroy(&plane->mesh);
 }
 
 // A field's profiles, as [degree][which][r]: a scalar's own, or L P, ∂P/∂r and T of a vector.
@@ -55,10 +50,10 @@ static double complex *list_profiles(const Mode *mode, const Field *field) {
 static void set_circle(const Plane *plane, const Field *field, int m, int j,
                        const double complex *sum, const double complex *by_theta,
                        double complex *components) {
-  const ptrdiff_t nr = plane->radial.nr, size = nr * plane->count;
+  const ptrdiff_t nr = plane->nr, size = nr * plane->count;
   const double complex by_phi = I * (m / (double)plane->circles[j].sine);
   for (ptrdiff_t i = 0; i < nr; i++) {
-    const double r = plane->radial.r[i];
+    const double r = plane->mesh.at[MESH_R][i];
     double complex *at = components + i * plane->count + j;
     at[0] = field->kind == SCALAR ? sum[i] : sum[i] / (r * r);
     if (field->kind == SCALAR)
@@ -94,7 +89,7 @@ static void synthesise(const Plane *plane, const Mode *mode, const Field *field,
 
 static void write_field(NacreFile *file, const Plane *plane, const Field *field, NacreAxis axis,
                         const Mode *modes) {
-  const int nr = plane->radial.nr;
+  const int nr = plane->nr;
   const size_t size = (size_t)nr * plane->count;
   NACRE_SCOPED double complex *components = nacre_alloc(3 * size, sizeof *components);
   for (int k = 0; k < axis.size; k++) {
@@ -106,8 +101,8 @@ static void write_field(NacreFile *file, const Plane *plane, const Field *field,
                           field->units,
                           4,
                           {axis,
-                           {"r", nr, plane->radial.r, "radius", "D"},
-                           {"theta", plane->count, plane->theta, "colatitude", "rad"},
+                           shell_mesh_axis(&plane->mesh, MESH_R),
+                           shell_mesh_axis(&plane->mesh, MESH_THETA),
                            {"part", 2, NULL, "real and imaginary part", "1"}},
                           modes != NULL,
                           &(NacreBox){{k}, {1, nr, plane->count, 2}}};
@@ -132,6 +127,7 @@ void shell_write_fields(NacreFile *file, const Physics *physics, Sector sector, 
   for (int f = 0; f < physics->field_count; f++)
     if (shell_is_linear_field(&physics->fields[f]))
       write_field(file, &plane, &physics->fields[f], axis, modes);
+  shell_write_mesh_weights(&plane.mesh, 2, file);
   plane_destroy(&plane);
 }
 
