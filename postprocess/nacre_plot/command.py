@@ -46,6 +46,10 @@ def parser() -> argparse.ArgumentParser:
     add("--limits", type=number, nargs=2, metavar=("LOW", "HIGH"), help="of the colour scale")
     add("--height", type=number, help="of a map, from 0 at the inner wall to 1 at the outer")
     add("--longitude", type=number, help="of a section, in degrees")
+    add("--latitude", type=number, help="of a circle in a slice, in degrees")
+    add("--slice", metavar="NAME", help="the slice to draw")
+    add("--probes", type=int, nargs="+", metavar="N", help="the probes to show, from 0")
+    add("--mean-3d", action="store_true", help="draw the three-dimensional mean, not a snapshot")
     add("--position", type=number, help="of an oscillator on a ring")
     add("--mode", type=int, metavar="N", help="the eigenmode to draw, from 1 for the fastest")
     add("--true-scale", action="store_true", help="do not widen a thin shell")
@@ -130,7 +134,7 @@ def main(arguments: list[str] | None = None) -> int:
         if options.pop("list"):
             for name, drawing in figures_of(source).items():
                 summary = (inspect.getdoc(drawing) or "").partition("\n")[0]
-                print(f"{name:9} {summary} {flags(options_of(drawing))}".rstrip())
+                print(f"{name:14} {summary} {flags(options_of(drawing))}".rstrip())
             return 0
         if isinstance(source, Run) and source.status == "failed":
             failure = f"the run in {source.folder} failed: {source.message}"

@@ -103,8 +103,9 @@ class File:
     @property
     def names(self) -> list[str]:
         """Of the fields, without the coordinates."""
+        labels = self.attributes.get("coordinates", "").split()
         return [name for name, item in self._file.items()
-                if isinstance(item, h5py.Dataset) and not is_scale(item.id)]
+                if isinstance(item, h5py.Dataset) and not is_scale(item.id) and name not in labels]
 
     def __contains__(self, name: str) -> bool:
         return isinstance(self._file.get(name), h5py.Dataset)
@@ -121,3 +122,14 @@ class File:
             raise DataError(f"{self.path} has no {name} on {', '.join(axes)}: "
                             f"it has {', '.join(fitting) or 'none'}")
         return self[name]
+
+
+def files_by_step(folder: Path) -> list[Path]:
+    """Those that Nacre has named by their step, in order. A user's own may lie among them."""
+    def is_own(path: Path) -> bool:
+        try:
+            return path.stem.isdigit() and File(path).attributes.get("step") == int(path.stem)
+        except DataError:
+            return False
+
+    return sorted(filter(is_own, folder.glob("[0-9]*.h5")), key=lambda path: int(path.stem))

@@ -1,4 +1,4 @@
-"""Animations: one figure for each snapshot, on one colour scale."""
+"""Animations: one figure for each snapshot or frame of a slice, on one colour scale."""
 
 from __future__ import annotations
 
@@ -29,7 +29,7 @@ def animate(run: Run, frame: Callable[..., Any], show: Callable[[Figure, Any], A
     writer_name = WRITERS[path.suffix.lower()]
     if not writers.is_available(writer_name):
         raise DataError(f"{path} needs {writer_name}: install that, or write a .gif")
-    times = run.snapshot_times
+    times = getattr(frame(), "times", ()) or run.snapshot_times
     if len(times) < 2:
         raise DataError(f"an animation needs two snapshots, and {run.folder} has {len(times)}: "
                         "set output.snapshot_every")

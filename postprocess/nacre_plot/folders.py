@@ -8,7 +8,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from .files import DataError, File
+from .files import DataError, File, files_by_step
+from .recordings import Recording
 
 
 def read_json(path: Path, *keys: str) -> list[Any]:
@@ -37,14 +38,6 @@ def parse_case(text: str) -> dict[str, Any]:
             if value:
                 case[".".join(path)] = parse_value(value.strip())
     return case
-
-
-def is_snapshot(path: Path) -> bool:
-    """A user's own file may lie among them."""
-    try:
-        return path.stem.isdigit() and File(path).attributes.get("step") == int(path.stem)
-    except DataError:
-        return False
 
 
 class Run:
@@ -84,9 +77,37 @@ class Run:
                             "stops, once its averages have begun")
         return File(self.folder / "mean.h5")
 
+    @property
+    def mean_3d(self) -> File:
+        if not self.has("mean_3d.h5"):
+            raise DataError(f"{self.folder} has no mean_3d.h5: set output.mean_3d")
+        return self.file("mean_3d.h5")
+
+    @property
+    def has_probes(self) -> bool:
+        return bool(files_by_step(self.folder / "probes"))
+
+    @cached_property
+    def probes(self) -> Recording:
+        return Recording(self.folder / "probes")
+
+    @cached_property
+    def slice_names(self) -> list[str]:
+        return sorted(folder.name for folder in self.folder.glob("slices/*")
+                      if files_by_step(folder))
+
+    def slice(self, name: str | None = None) -> Recording:
+        """The slice with this name, or else the first."""
+        if not self.slice_names:
+            raise DataError(f"{self.folder} has no slices: set output.slices")
+        if name is not None and name not in self.slice_names:
+            raise DataError(f"{self.folder} has no slice {name}: "
+                            f"it has {', '.join(self.slice_names)}")
+        return Recording(self.folder / "slices" / (name or self.slice_names[0]))
+
     @cached_property
     def snapshot_paths(self) -> list[Path]:
-        return sorted(filter(is_snapshot, self.folder.glob("snapshots/[0-9]*.h5")))
+        return files_by_step(self.folder / "snapshots")
 
     @cached_property
     def snapshot_times(self) -> list[float]:

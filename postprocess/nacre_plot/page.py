@@ -38,6 +38,7 @@ class Panel:
     height: float = 2.8
     projection: Optional[str] = None
     limits: Optional[Limits] = None  # Of its colours, if it has a colour bar.
+    times: Sequence[float] = ()  # At which it can be drawn, if they are not the snapshots'.
 
     def having(self, **properties: object) -> Panel:
         """The same, with some properties of its axes set afterwards."""

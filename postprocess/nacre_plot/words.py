@@ -10,7 +10,7 @@ from .files import File
 from .folders import Run, Sweep
 
 SYMBOLS = {"nu": "ν", "Delta ": "Δ", "^2": "²", "^3": "³", "^4": "⁴", "sqrt": "√",
-           "rho mu eta ": "ρμη", "Omega": "Ω"}
+           "rho mu eta ": "ρμη", "rho ": "ρ", "Omega": "Ω"}
 FAILURES = {"resolved": "NOT resolved", "settled": "NOT settled", "converged": "NOT converged",
             "fits": "does NOT fit the data"}
 

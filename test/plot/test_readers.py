@@ -62,7 +62,8 @@ def assert_closed_shell(grid):
 def test_xarray_finds_named_coordinates(ocean, name, field, coordinates):
     with xarray.open_dataset(ocean / f"{name}.h5", engine="h5netcdf") as data:
         assert data[field].dims == coordinates
-        assert set(data.dims) == set(data.coords)
+        weights = set() if name == "series" else {"r_weight", "theta_weight", "phi_weight"}
+        assert set(data.coords) == {*data.dims, "time", *weights}
         assert all({"units", "long_name"} <= set(item.attrs) for item in data.variables.values())
 
 
@@ -110,6 +111,20 @@ def test_the_reader_finds_no_divergence(ocean):
     tensor = array(output_of(gradient, read(ocean / LAST)), "Gradients")[1:-1, 2:-2, 1:-1]
     stretching = tensor[..., [0, 4, 8]]
     assert stretching.sum(-1).std() < 0.15 * stretching.std()  # Differences on a coarse grid.
+
+
+@needs_paraview
+@pytest.mark.parametrize("name", [LAST, "mean_3d"])
+def test_the_vorticity_is_the_curl_that_the_reader_finds(nacre, tmp_path, name):
+    nacre.run(CASE, "output.fields=[velocity, vorticity, helicity]", "output.mean_3d=true",
+              "grid.nr=25", "grid.lmax=42")
+    grid = read(tmp_path / "out" / name)
+    gradient = vtk("vtkFiltersGeneral.vtkGradientFilter")()
+    gradient.SetInputArrayToProcess(0, 0, 0, 0, "velocity")
+    gradient.ComputeVorticityOn()
+    curl, vorticity = array(output_of(gradient, grid), "Vorticity"), array(grid, "vorticity")
+    assert (curl - vorticity)[1:-1, 2:-2, 1:-1].std() < 0.05 * vorticity.std()
+    assert array(grid, "helicity").any()
 
 
 @needs_paraview

@@ -8,9 +8,9 @@ from typing import Sequence
 from ... import general, sweeps
 from ...folders import Run, Sweep
 from ...page import Drawing, Panel, Rows, wrap
-from . import balances, linear
+from . import balances, linear, slices
 from .curves import flux, flux_of_members, profile, spectrum
-from .cuts import equator, section, surface_map, zonal_mean
+from .cuts import equator, in_snapshot, section, surface_map, zonal_mean
 from .ice import ice, ice_rows
 from .magnetic import magnetic_rows
 from .regime import regime
@@ -32,7 +32,7 @@ def scalar_rows(run: Run) -> Rows:
     return [[general.history(run, f"{name}_volume", f"{name}_inner", f"{name}_outer",
                              quantity=name),
              section(run, name), flux(run, f"{name}_flux_outer"), equator(run, name)]
-            for name in names[:4] if run.snapshot_paths]
+            for name in in_snapshot(run, *names)[:4]]
 
 
 def overview(run: Run) -> Rows:
@@ -43,6 +43,10 @@ def overview(run: Run) -> Rows:
         return linear.overview(run)
     if not run.has("series.h5"):
         return general.overview(run)
+    return [*flow_rows(run), *slices.overview_rows(run)]
+
+
+def flow_rows(run: Run) -> Rows:
     transports = [name for name in run.series.names if name.startswith(("nusselt", "sherwood"))]
     jet = "equatorial_flow" if "equatorial_flow" in run.series.names else "equatorial_velocity"
     series = [general.history(run, "kinetic_energy", "zonal_energy"),
@@ -50,8 +54,8 @@ def overview(run: Run) -> Rows:
               general.history(run, jet),
               general.history(run, "heat_flux_polar", "heat_flux_equatorial",
                               quantity="outer heat flux")]
-    across = [equator(run)] if run.snapshot_paths else []
-    around = [surface_map(run, "u_r")] if run.snapshot_paths else []
+    across = [equator(run, name) for name in in_snapshot(run, "temperature")]
+    around = [surface_map(run, name) for name in in_snapshot(run, "u_r")]
     if run.has("mean.h5"):
         planes = [section(run, in_best_units(run, name)) for name in PLANES if name in run.mean]
         heat = in_best_units(run, "heat_flux_outer")
@@ -61,7 +65,7 @@ def overview(run: Run) -> Rows:
                 [surface_map(run, heat), *around, *spectra], *ice_rows(run),
                 *magnetic_rows(run), *scalar_rows(run), *balances.balance_rows(run)]
     if run.snapshot_paths:
-        planes = [zonal_mean(run, name) for name in ["u_phi", "u_r", "temperature"]]
+        planes = [zonal_mean(run, name) for name in in_snapshot(run, "u_phi", "u_r", "temperature")]
         return [series, [*planes, *across, *around], *magnetic_rows(run)]
     power = general.history(run, *(name for name in run.series.names if name.endswith("_power")),
                             "dissipation", quantity="power")
@@ -103,6 +107,8 @@ RUN_FIGURES: dict[str, Drawing] = {
     "flux": flux, "spectrum": spectrum, "profile": profile, "regime": regime, "ice": ice,
     "forces": balances.forces, "transfer": balances.transfer,
     "zonal-budget": balances.zonal_budget, "transport": balances.transport,
+    "probes": slices.probes, "slice": slices.frame, "longitude-time": slices.longitude_time,
+    "latitude-time": slices.latitude_time,
     "mode": linear.mode_section, "waves": linear.mode_equator,
     "eigenvalues": linear.eigenvalues, "neutral": linear.neutral,
     "response": linear.response_curve, "shear": linear.shear_layers}

@@ -52,6 +52,18 @@ def mean_or_snapshot(run: Run, name: str, *mean_axes: str) -> File:
     return run.mean
 
 
+def volumes(run: Run, time: float | None, mean_3d: bool) -> File:
+    """The snapshot nearest to the time, or the three-dimensional mean."""
+    if mean_3d and time is not None:
+        raise DataError("--mean-3d is a mean over time: leave --time out")
+    return run.mean_3d if mean_3d else run.snapshot(time)
+
+
+def in_snapshot(run: Run, *names: str) -> list[str]:
+    """Those of the fields that the latest snapshot has, if there is one."""
+    return [name for name in names if run.snapshot_paths and name in run.snapshot()]
+
+
 @dataclass(frozen=True)
 class Annulus:
     """A cut between the walls, drawn with an outer radius of 1."""
@@ -122,12 +134,12 @@ def at_longitude(field: Field, symmetry: float, degrees: float) -> Slice:
 
 def section(run: Run, field: str | None = None, time: float | None = None,
             longitude: float | None = None, limits: Limits | None = None,
-            true_scale: bool = False) -> Panel:
+            true_scale: bool = False, mean_3d: bool = False) -> Panel:
     """The meridional plane: a mean over time and longitude, or one longitude of a snapshot."""
-    instant = time is not None or longitude is not None
+    instant = time is not None or longitude is not None or mean_3d
     name = field or ("u_phi" if instant else "zonal_flow")
-    file = run.snapshot(time) if instant else mean_or_snapshot(run, name, "r", "theta")
-    if "average_from" in file.attributes:
+    file = volumes(run, time, mean_3d) if instant else mean_or_snapshot(run, name, "r", "theta")
+    if file.path.name == "mean.h5":
         return meridional(file.field(name, "r", "theta").read(), when(file), limits, true_scale)
     data = at_longitude(file.field(name, *VOLUME), file.attributes["symmetry"], longitude or 0)
     return meridional(data, f"{longitude or 0:g}°E, {when(file)}", limits, true_scale)
@@ -141,9 +153,9 @@ def zonal_mean(run: Run, field: str) -> Panel:
 
 
 def equator(run: Run, field: str = "temperature", time: float | None = None,
-            limits: Limits | None = None, true_scale: bool = False) -> Panel:
+            limits: Limits | None = None, true_scale: bool = False, mean_3d: bool = False) -> Panel:
     """The equatorial plane of a snapshot, seen from the north."""
-    file = run.snapshot(time)
+    file = volumes(run, time, mean_3d)
     data = file.field(field, *VOLUME).read(theta=np.pi / 2)
     longitude, values = all_round(file, data.values)
     return equatorial(replace(data, values=values), longitude, f"equator, {when(file)}", limits,
@@ -151,13 +163,14 @@ def equator(run: Run, field: str = "temperature", time: float | None = None,
 
 
 def surface_map(run: Run, field: str | None = None, time: float | None = None,
-                height: float | None = None, limits: Limits | None = None) -> Panel:
+                height: float | None = None, limits: Limits | None = None,
+                mean_3d: bool = False) -> Panel:
     """An equal-area map: of a mean wall flux, or of a snapshot at some height."""
-    instant = time is not None or height is not None
+    instant = time is not None or height is not None or mean_3d
     name = field or ("u_r" if instant else "heat_flux_outer")
-    file = run.snapshot(time) if instant else mean_or_snapshot(run, name, "theta", "phi")
+    file = volumes(run, time, mean_3d) if instant else mean_or_snapshot(run, name, "theta", "phi")
     is_map = height is None and name in file and tuple(file[name].axes) == ("theta", "phi")
-    if "average_from" in file.attributes or is_map:
+    if file.path.name == "mean.h5" or is_map:
         data, title = file.field(name, "theta", "phi").read(), when(file)
     else:
         height = 0.5 if height is None else height
@@ -166,6 +179,10 @@ def surface_map(run: Run, field: str | None = None, time: float | None = None,
         volume = file.field(name, *VOLUME)
         data = volume.read(r=volume.axes["r"][0] + height)
         title = f"height {height:g}, {when(file)}"
+    return world_map(file, data, title, limits)
+
+
+def world_map(file: File, data: Slice, title: str, limits: Limits | None) -> Panel:
     colours = colours_of(data, limits)
     latitude, values = pole_to_pole(data.axes["theta"], data.values, 0)
     longitude, values = all_round(file, values)

@@ -8,7 +8,7 @@ from ... import general
 from ...folders import Run
 from ...page import Rows
 from .curves import spectrum
-from .cuts import section, surface_map, zonal_mean
+from .cuts import in_snapshot, section, surface_map, zonal_mean
 
 
 def magnetic_rows(run: Run) -> Rows:
@@ -30,5 +30,5 @@ def magnetic_rows(run: Run) -> Rows:
         return [series, [*(section(run, name) for name in parts), *maps,
                          replace(spectrum(run, "magnetic"), width=3.2)]]
     if run.snapshot_paths:
-        return [series, [*(zonal_mean(run, name) for name in parts), *maps]]
+        return [series, [*(zonal_mean(run, name) for name in in_snapshot(run, *parts)), *maps]]
     return [series]

@@ -3,8 +3,10 @@
 from ...files import Slice
 from ...words import label
 
-# Of velocities, the stream function and magnetic fields.
-SIGNED_UNITS = ["nu/D", "m/s", "nu D", "nT", "sqrt(rho mu eta Omega)", "sqrt(rho mu eta nu)/D"]
+# Of velocities, the stream function, vorticity, helicity, pressure, magnetic fields and currents.
+SIGNED_UNITS = ["nu/D", "m/s", "nu D", "nu/D^2", "nu^2/D^3", "rho nu^2/D^2", "nT",
+                "sqrt(rho mu eta Omega)", "sqrt(rho mu eta nu)/D",
+                "(sqrt(rho mu eta Omega))/D", "(sqrt(rho mu eta nu)/D)/D"]
 # The files give "1" for these. The first name that fits counts.
 SCALES = {"heat_flux": "k Delta T/D", "composition_flux": "Delta C/D",
           "temperature": "Delta T", "composition": "Delta C"}
