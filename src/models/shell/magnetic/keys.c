@@ -116,13 +116,12 @@ static void check_core(NacreCase *c) {
 }
 
 void shell_check_magnetic(NacreCase *c) {
-  for (const NacreKey *key = shell_magnetic_keys; key->name && !shell_has_magnetic_field(c); key++)
-    if (has(c, key->name))
-      nacre_case_refuse(c, key->name,
-                        "has no effect without a magnetic field: give physics.magnetic_prandtl, or "
-                        "ocean.conductivity");
-  if (!shell_has_magnetic_field(c))
+  if (!shell_has_magnetic_field(c)) {
+    shell_refuse_all(c, shell_magnetic_keys,
+                     "has no effect without a magnetic field: give physics.magnetic_prandtl, or "
+                     "ocean.conductivity");
     return;
+  }
   const bool given_flow = shell_flow_is_given(c);
   nacre_case_derive(c, "physics.kinematic", "%s", given_flow ? "true" : "false");
   if (given_flow && !nacre_case_boolean(c, "physics.kinematic"))

@@ -33,7 +33,7 @@ static void add_noise(const Shell *s, const Magnetic *magnetic, double amplitude
   const NacreSphere *sphere = &s->layout.sphere;
   const uint64_t seed = nacre_case_integer(s->run->input, "seed");
   const int degrees = (int)nacre_least(NOISE_DEGREES, sphere->lmax);
-  const double *r = s->operators.radial.r, middle = r[0] + 0.5;
+  const double middle = s->physics->radius[INNER] + 0.5;
   for (int part = POLOIDAL; part <= TOROIDAL; part++)
     FOR_PANELS(panel, s)
       for (int k = 0; k < 2 * panel->modes && panel->l > 0 && panel->l <= degrees; k++) {
@@ -45,7 +45,7 @@ static void add_noise(const Shell *s, const Magnetic *magnetic, double amplitude
                                                         2 * nacre_mode_index(1, l, m) + k % 2, 0);
         double *column = shell_column(s, magnetic->variable + part, panel);
         for (int i = 1; i <= s->layout.rows && (m > 0 || k % 2 == 0); i++)
-          column[i * panel->width + k] += value * pow(1 - pow(2 * (r[i] - middle), 2), 3);
+          column[i * panel->width + k] += value * shell_bump(s, i);
       }
 }
 

@@ -33,20 +33,22 @@ static void equations(const void *data, const Physics *physics, int l, NacreMatr
 
 static Boundary add_boundary(Physics *physics, const Magnetic *magnetic, int part) {
   const int v = magnetic->variable + part, count = FIRST_CORE_MODE + magnetic->core_modes;
+  const char *name = physics->variables[v].name;
   NACRE_SCOPED WallUnknown *unknowns = nacre_alloc(count, sizeof *unknowns);
   for (int k = 0; k < count; k++)
-    unknowns[k] = k < FIRST_CORE_MODE ? (WallUnknown){.is_offset = true, .variable = v, .wall = k}
-                                      : (WallUnknown){.evolves = true};
+    unknowns[k] =
+        k < FIRST_CORE_MODE
+            ? (WallUnknown){.is_offset = true, .variable = v, .wall = k}
+            : (WallUnknown){.evolves = true, .name = shell_keep_text(physics, "%s_%d", name, k)};
   const Potential potential = {magnetic, part};
   return shell_add_boundary(
-      physics,
-      (Boundary){.name = shell_keep_text(physics, "%s_boundary", physics->variables[v].name),
-                 .unknown_count = count,
-                 .probe_count = 2,
-                 .unknowns = unknowns,
-                 .probes = (WallProbe[]){{v, INNER, 1}, {v, OUTER, 1}},
-                 .equations = equations,
-                 .data = nacre_physics_keep(physics, &potential, sizeof potential)});
+      physics, (Boundary){.name = shell_keep_text(physics, "%s_boundary", name),
+                          .unknown_count = count,
+                          .probe_count = 2,
+                          .unknowns = unknowns,
+                          .probes = (WallProbe[]){{v, INNER, 1}, {v, OUTER, 1}},
+                          .equations = equations,
+                          .data = nacre_physics_keep(physics, &potential, sizeof potential)});
 }
 
 void shell_add_magnetic_walls(Physics *physics, Magnetic *magnetic) {

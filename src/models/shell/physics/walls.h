@@ -40,6 +40,7 @@ typedef struct {
   bool evolves;
   bool is_offset; // It adds to the datum of this variable on this wall.
   int variable, wall;
+  const char *name; // Optional. A start from another run takes over that run's of the same name.
 } WallUnknown;
 
 typedef struct {

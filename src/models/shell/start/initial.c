@@ -26,13 +26,6 @@ static void impose_walls(Shell *s) {
                    panel) = physics->fields[f].wall[w].mean;
 }
 
-static void conduct(Shell *s, int f) {
-  FOR_PANELS(panel, s)
-    for (ptrdiff_t i = 0; i < s->layout.rows && panel->l == 0; i++)
-      shell_interior(s, s->physics->fields[f].variable, panel)[i * panel->width] =
-          nacre_physics_conduction(s->physics, f, s->operators.radial.r[i + 1]);
-}
-
 // Each degree has a variance in proportion to 1/(l+1), so that every octave of scales gets as much.
 // The expected root mean square at mid-depth is the case's `noise`.
 static void add_noise(Shell *s, int f, const double *shape) {
@@ -75,7 +68,7 @@ static void perturb(Shell *s, int f) {
     shell_add_scalar(s, field, field->initial);
   NACRE_SCOPED double *shape = nacre_alloc(radial->nr, sizeof *shape);
   for (int i = 1; i < radial->nr - 1; i++)
-    shape[i] = pow(1 - pow(2 * radial->r[i] - radial->r[0] - radial->r[radial->nr - 1], 2), 3);
+    shape[i] = shell_bump(s, i);
   for (int i = 1; i < radial->nr - 1 && field->initial_key; i++)
     shell_add_harmonics(s, field->initial_key, shape[i],
                         (Rows){s->state[field->variable], radial->nr, i});
@@ -106,7 +99,7 @@ void shell_start(void *self, NacreFile *from, const NacreCase *from_case) {
   impose_walls(s);
   for (int f = 0; f < physics->field_count; f++)
     if (physics->fields[f].kind == SCALAR && !physics->fields[f].starts_at_zero)
-      conduct(s, f);
+      shell_set_conduction(s, f);
   if (from) {
     shell_regrid(s, from, from_case, its);
     for (int k = 0; k < physics->hook_count; k++)
@@ -122,7 +115,7 @@ void shell_start(void *self, NacreFile *from, const NacreCase *from_case) {
       physics->hooks[k]->start(physics->hooks[k]->data, s);
   if (!nacre_case_refused(s->run->input))
     shell_start_linear(s);
-  if (!from)
+  if (!from && !nacre_case_has(s->run->input, "initial.file"))
     shell_start_near_balance(s);
   FOR_PANELS(panel, s) {
     shell_close_walls(s, panel, 0);

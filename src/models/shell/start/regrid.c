@@ -1,6 +1,7 @@
 #include "models/shell/start/regrid.h"
 
 #include "models/shell/files/mode_array.h"
+#include "models/shell/start/shapes.h"
 #include "models/shell/step/implicit.h"
 #include "nacre/text.h"
 
@@ -74,16 +75,31 @@ static void regrid_variable(Shell *s, NacreFile *file, const NacreSphere *its, i
   }
 }
 
+// Its row among all the unknowns, or -1.
+static int find_unknown(const Physics *physics, const char *name) {
+  for (const Boundary *b = physics->boundaries; b < physics->boundaries + physics->boundary_count;
+       b++)
+    for (int k = 0; k < b->unknown_count; k++)
+      if (name && b->unknowns[k].name && !strcmp(b->unknowns[k].name, name))
+        return b->first_unknown + k;
+  return -1;
+}
+
+// The boundary is the other run's. Ours may have more unknowns or fewer, as a core has modes.
 static void regrid_boundary(Shell *s, NacreFile *file, const NacreSphere *its, const Boundary *b) {
-  int64_t shape[NACRE_MAX_DIMENSIONS];
-  if (nacre_file_shape(file, b->name, shape) != 3 || shape[1] != b->unknown_count)
-    return;
   NACRE_SCOPED double *data = read_shared_modes(s, file, its, b->name, b->unknown_count);
+  NACRE_SCOPED double *stored = shell_alloc_rows(s, b->unknown_count);
   const double *next = data;
   FOR_PANELS(panel, s)
-    next = unpack(panel, its, b->unknown_count, next,
-                  shell_rows(s, s->on_walls, s->physics->wall_unknowns, panel) +
-                      (ptrdiff_t)b->first_unknown * panel->width);
+    next =
+        unpack(panel, its, b->unknown_count, next, shell_rows(s, stored, b->unknown_count, panel));
+  for (int k = 0; k < b->unknown_count; k++) {
+    const Rows from = {stored, b->unknown_count, k};
+    const Rows to = {s->on_walls, s->physics->wall_unknowns,
+                     find_unknown(s->physics, b->unknowns[k].name)};
+    if (to.row >= 0)
+      shell_copy_row(s, from, to);
+  }
 }
 
 void shell_regrid(Shell *s, NacreFile *file, const NacreCase *its_case, NacreSphere sphere) {
@@ -95,6 +111,6 @@ void shell_regrid(Shell *s, NacreFile *file, const NacreCase *its_case, NacreSph
         regrid_variable(s, file, &sphere, v, matrix);
         free(matrix.entry);
       }
-  for (int k = 0; k < s->physics->boundary_count; k++)
-    regrid_boundary(s, file, &sphere, &s->physics->boundaries[k]);
+  for (int k = 0; k < its->boundary_count; k++)
+    regrid_boundary(s, file, &sphere, &its->boundaries[k]);
 }

@@ -7,6 +7,26 @@
 #include "nacre/text.h"
 
 #include <math.h>
+#include <string.h>
+
+void shell_copy_row(const Shell *s, Rows from, Rows to) {
+  FOR_PANELS(panel, s)
+    memcpy(shell_row(s, to, panel), shell_row(s, from, panel), panel->width * sizeof(double));
+}
+
+void shell_set_conduction(const Shell *s, int field) {
+  const int variable = s->physics->fields[field].variable;
+  memset(s->state[variable], 0, s->layout.field_size * sizeof(double));
+  FOR_PANELS(panel, s)
+    for (ptrdiff_t i = 0; i < s->layout.rows && panel->l == 0; i++)
+      shell_interior(s, variable, panel)[i * panel->width] =
+          nacre_physics_conduction(s->physics, field, s->operators.radial.r[i + 1]);
+}
+
+double shell_bump(const Shell *s, int i) {
+  const double *r = s->operators.radial.r;
+  return pow(1 - pow(2 * r[i] - r[0] - r[s->layout.sphere.nr - 1], 2), 3);
+}
 
 void shell_add_harmonics(const Shell *s, const char *key, double factor, Rows to) {
   const NacreCase *c = s->run->input;

@@ -14,6 +14,14 @@ static inline double *shell_row(const Shell *s, Rows rows, const NacrePanel *pan
   return shell_rows(s, rows.array, rows.rows, panel) + (ptrdiff_t)rows.row * panel->width;
 }
 
+void shell_copy_row(const Shell *s, Rows from, Rows to);
+
+// Sets a scalar to that of the fluid at rest.
+void shell_set_conduction(const Shell *s, int field);
+
+// (1 - x²)³ at a radius of the grid, with x from -1 to 1 across the gap. It meets any wall.
+double shell_bump(const Shell *s, int i);
+
 // A list of {l, m, amplitude}, times `factor`.
 void shell_add_harmonics(const Shell *s, const char *key, double factor, Rows to);
 

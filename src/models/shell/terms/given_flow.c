@@ -4,6 +4,7 @@
 #include "models/shell/terms/given_flow.h"
 
 #include "models/shell/magnetic/keys.h"
+#include "models/shell/start/shapes.h"
 #include "models/shell/step/implicit.h"
 #include "models/shell/terms/scalars.h"
 #include "nacre/team.h"
@@ -150,13 +151,8 @@ static void inherit(const void *data, Shell *s, const NacreCase *from_case) {
     nacre_case_refuse(s->run->input, KEY, "%s", nacre_file_error(file));
   nacre_file_close(file);
   for (int f = 0; f < physics->field_count; f++)
-    if (physics->fields[f].fixed && physics->fields[f].kind == SCALAR) {
-      memset(s->state[physics->fields[f].variable], 0, s->layout.field_size * sizeof(double));
-      FOR_PANELS(panel, s)
-        for (ptrdiff_t i = 0; i < s->layout.rows && panel->l == 0; i++)
-          shell_interior(s, physics->fields[f].variable, panel)[i * panel->width] =
-              nacre_physics_conduction(physics, f, s->operators.radial.r[i + 1]);
-    }
+    if (physics->fields[f].fixed && physics->fields[f].kind == SCALAR)
+      shell_set_conduction(s, f);
 }
 
 static void describe(const NacreCase *c, Physics *physics) {

@@ -224,7 +224,9 @@ static Boundary add_boundary(Physics *physics, const Shells *shells) {
   double slowest = INFINITY;
   for (int k = 0; k < shells->count; k++) {
     const Ice *ice = &shells->ice[k];
-    unknowns[k][THICKNESS].evolves = ice->mode == EVOLVING;
+    unknowns[k][THICKNESS] =
+        (WallUnknown){ice->mode == EVOLVING, .name = shell_keep_text(physics, "%s_ice_thickness",
+                                                                     shell_wall_names[ice->wall])};
     for (int p = 0; p < shells->probes; p++) {
       const int variable = physics->fields[p < SALT_VALUE ? TEMPERATURE : ice->salt].variable;
       probes[k * shells->probes + p] = (WallProbe){variable, ice->wall, p % 2};

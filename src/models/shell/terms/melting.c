@@ -33,12 +33,10 @@ static const NacreKey keys[] = {
 // clang-format on
 
 static void check(NacreCase *c) {
-  const bool melts = nacre_case_has(c, "physics.melting.stefan");
-  for (const NacreKey *key = keys; key->name && !melts; key++)
-    if (nacre_case_has(c, "%s", key->name))
-      nacre_case_refuse(c, key->name, "has no effect without physics.melting.stefan");
-  if (!melts)
+  if (!nacre_case_has(c, "physics.melting.stefan")) {
+    shell_refuse_all(c, keys, "has no effect without physics.melting.stefan");
     return;
+  }
   shell_require_both(c, "physics.melting", "stefan", "temperature");
   shell_require_both(c, "physics.melting", "stefan", "width");
   nacre_case_derive(c, "physics.melting.surface_tension", "1");

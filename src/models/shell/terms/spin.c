@@ -112,7 +112,8 @@ static void add_free_walls(Physics *physics, const double inertia[2]) {
   for (int k = 0; k < 4; k++)
     probes[k] = (WallProbe){TOROIDAL, k / 2, k % 2};
   for (int w = INNER; w <= OUTER; w++)
-    unknowns[w] = (WallUnknown){inertia[w] > 0, inertia[w] > 0, TOROIDAL, w};
+    unknowns[w] = (WallUnknown){inertia[w] > 0, inertia[w] > 0, TOROIDAL, w,
+                                shell_keep_text(physics, "spin_%s", shell_wall_names[w])};
   shell_add_boundary(physics, (Boundary){"free_wall", UNKNOWNS, 4, unknowns, probes, equations,
                                          nacre_physics_keep(physics, inertia, 2 * sizeof *inertia),
                                          .only_rotation = true});

@@ -102,6 +102,12 @@ char *shell_first_key(const NacreCase *c, const char *block, const char *names) 
   return NULL;
 }
 
+void shell_refuse_all(NacreCase *c, const NacreKey *keys, const char *reason) {
+  for (const NacreKey *key = keys; key->name; key++)
+    if (nacre_case_has(c, "%s", key->name))
+      nacre_case_refuse(c, key->name, "%s", reason);
+}
+
 void shell_refuse_any(NacreCase *c, const char *block, const char *names, const char *reason) {
   NACRE_SCOPED char *key = shell_first_key(c, block, names);
   if (key)

@@ -56,6 +56,9 @@ char *shell_first_key(const NacreCase *c, const char *block, const char *names);
 // Refuses that key, if there is one.
 void shell_refuse_any(NacreCase *c, const char *block, const char *names, const char *reason);
 
+// Refuses whichever key of a table the case has.
+void shell_refuse_all(NacreCase *c, const NacreKey *keys, const char *reason);
+
 // A block gives its `frequency` in Ω, or its `angular_frequency` in ν/D². Without either it is 0.
 void shell_check_frequency(NacreCase *c, const char *block);
 double shell_given_frequency(const NacreCase *c, const char *block);
