@@ -53,23 +53,24 @@ const NacreKey nacre_expect_fields[] = {
      .required = true},
     {0}};
 
-const NacreKey *nacre_key_at(const NacreModel *model, size_t index) {
+// The first key that has the name, or is at the index.
+static const NacreKey *search(const NacreModel *model, const char *name, size_t index) {
   const NacreKey *tables[] = {leading_keys,   model ? model->keys : &(NacreKey){0},
                               evolution_keys, saving_keys,
                               trailing_keys,  NULL};
   for (const NacreKey **table = tables; *table; table++)
     for (const NacreKey *key = *table; key->name; key++)
-      if (!index--)
+      if (name ? !strcmp(key->name, name) : !index--)
         return key;
   return NULL;
 }
 
+const NacreKey *nacre_key_at(const NacreModel *model, size_t index) {
+  return search(model, NULL, index);
+}
+
 const NacreKey *nacre_key_find(const NacreModel *model, const char *name) {
-  const NacreKey *key;
-  for (size_t i = 0; (key = nacre_key_at(model, i)); i++)
-    if (!strcmp(key->name, name))
-      break;
-  return key;
+  return search(model, name, 0);
 }
 
 static bool is_among(const NacreKey *key, const NacreKey *table) {

@@ -1,5 +1,6 @@
 #include "models/shell/diagnostics/budget.h"
 
+#include "models/shell/diagnostics/measure.h"
 #include "models/shell/diagnostics/tide_power.h"
 #include "models/shell/step/couplings.h"
 #include "models/shell/step/nonlinear.h"
@@ -62,29 +63,27 @@ void shell_add_powers(const Shell *s, const NacrePanel *panel, const Profiles *p
 // potential flow is left out.
 static double energy_change(const Shell *s) {
   const int count = s->physics->variable_count, rows = s->layout.rows;
-  Profiles profiles = shell_profiles_create(s), rates = shell_profiles_create(s);
+  const Profiles *profiles = shell_spare_profiles(s, 0), *rates = shell_spare_profiles(s, 1);
   Equation equations[] = {shell_equation_create(&s->operators),
                           shell_equation_create(&s->operators)};
-  double change = 0, **tendency = rates.value, *implicit = rates.derivative[count - 1];
+  double change = 0, **tendency = rates->value, *implicit = rates->derivative[count - 1];
   shell_evaluate(s, false);
   FOR_PANELS(panel, s) {
-    shell_find_profiles(s, panel, &profiles);
+    shell_find_profiles(s, panel, profiles);
     shell_tendency(s, panel, s->run->time, tendency, NULL);
     for (int v = POLOIDAL; v <= TOROIDAL; v++) {
       if (shell_starts_degree(s, panel))
         shell_fill_equation(s->physics, &s->operators, v, panel->l, false, equations[v]);
       nacre_matrix_apply(equations[v].terms, panel->width,
-                         v == POLOIDAL ? profiles.value[v] : shell_column(s, v, panel), implicit);
+                         v == POLOIDAL ? profiles->value[v] : shell_column(s, v, panel), implicit);
       for (int at = 0; at < rows * panel->width; at++)
         tendency[v][at] += implicit[at];
       shell_add_implicit_sources(s, panel, v, s->run->time, 1, tendency[v]);
     }
     if (shell_has_open_walls(s->physics))
-      shell_remove_tide(s, panel, profiles.value[POLOIDAL]);
-    change += power_of(s, panel, &profiles, tendency);
+      shell_remove_tide(s, panel, profiles->value[POLOIDAL]);
+    change += power_of(s, panel, profiles, tendency);
   }
-  shell_profiles_destroy(&profiles);
-  shell_profiles_destroy(&rates);
   for (int v = POLOIDAL; v <= TOROIDAL; v++)
     shell_equation_destroy(&equations[v]);
   MPI_Allreduce(MPI_IN_PLACE, &change, 1, MPI_DOUBLE, MPI_SUM, s->run->comm);

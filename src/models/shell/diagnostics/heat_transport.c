@@ -1,7 +1,7 @@
 #include "models/shell/diagnostics/heat_transport.h"
 
 #include "models/shell/diagnostics/derived.h"
-#include "models/shell/diagnostics/details.h"
+#include "models/shell/diagnostics/measure.h"
 #include "models/shell/diagnostics/planes.h"
 #include "models/shell/files/grid_file.h"
 #include "models/shell/step/nonlinear.h"
@@ -52,20 +52,20 @@ void shell_sample_transport(const Shell *s, double *zonal) {
   const NacreMatrix to_walls =
       nacre_radial_derivative(&s->operators.radial, &(NacreWalls){0}, 0, 2, physics->radius);
   Recipes recipes = shell_recipes_create(physics);
-  Profiles state = shell_profiles_create(s), work = shell_profiles_create(s);
+  const Profiles *state = shell_spare_profiles(s, 0), *work = shell_spare_profiles(s, 1);
   shell_evaluate(s, false);
   FOR_PANELS(panel, s) {
     if (panel->m[0] > 0)
       continue;
-    shell_find_profiles(s, panel, &state);
+    shell_find_profiles(s, panel, state);
     double *const *returned =
-        shell_grid_force(s, panel, work.value) - recipes.slots[VELOCITY].returned_vector;
-    zonal = shell_keep_zonal(s, panel, state.derivative[POLOIDAL], zonal);
+        shell_grid_force(s, panel, work->value) - recipes.slots[VELOCITY].returned_vector;
+    zonal = shell_keep_zonal(s, panel, state->derivative[POLOIDAL], zonal);
     for (int f = 0; f < physics->field_count; f++) {
       if (!physics->fields[f].advected)
         continue;
       double *const *flux = returned + recipes.slots[f].returned_vector;
-      shell_keep_zonal(s, panel, state.value[physics->fields[f].variable], zonal);
+      shell_keep_zonal(s, panel, state->value[physics->fields[f].variable], zonal);
       extend(panel, to_walls, flux[RETURN_RADIAL], zonal + RISING * nr);
       extend(panel, to_walls, flux[RETURN_DIVERGENCE], zonal + ADVECTED * nr);
       for (int i = 0; i < nr; i++)
@@ -75,8 +75,6 @@ void shell_sample_transport(const Shell *s, double *zonal) {
     }
     zonal += nr; // The weights.
   }
-  shell_profiles_destroy(&state);
-  shell_profiles_destroy(&work);
   shell_recipes_destroy(&recipes);
   free(to_walls.entry);
 }

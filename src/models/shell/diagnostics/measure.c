@@ -12,7 +12,7 @@ struct Diagnostics {
   TotalWeights *weights;
   DetailSample sample;
   Conductor *conductors; // By field.
-  Profiles profiles;
+  Profiles profiles, spare[SPARE_PROFILES];
   Totals totals;
   Forces *forces;
   const double *const *averaged;
@@ -40,6 +40,8 @@ void shell_diagnostics_destroy(Diagnostics *self) {
     free((NacreBox *)self->arrays[k].boxes);
   shell_total_weights_destroy(self->weights);
   shell_profiles_destroy(&self->profiles);
+  for (int k = 0; k < SPARE_PROFILES; k++)
+    shell_profiles_destroy(&self->spare[k]);
   shell_totals_destroy(&self->totals);
   if (self->forces)
     shell_forces_destroy(self->forces);
@@ -63,6 +65,13 @@ const double *const **shell_averaged_details(const Shell *s) {
 
 const Conductor *shell_conductor_of(const Shell *s, int field) {
   return &s->diagnostics->conductors[field];
+}
+
+const Profiles *shell_spare_profiles(const Shell *s, int number) {
+  Profiles *spare = &s->diagnostics->spare[number];
+  if (!spare->count)
+    *spare = shell_profiles_create(s);
+  return spare;
 }
 
 Forces **shell_kept_forces(const Shell *s) {

@@ -26,5 +26,10 @@ const double *const **shell_averaged_details(const Shell *s);
 // Of a scalar field.
 const Conductor *shell_conductor_of(const Shell *s, int field);
 
+// Panels to work in, which hold whatever their last user left. On a small grid, making them for
+// each sample would cost more than the sample.
+enum { SPARE_PROFILES = 3 };
+const Profiles *shell_spare_profiles(const Shell *s, int number);
+
 // Where forces.c keeps its work for this grid: NULL until it is needed.
 struct Forces **shell_kept_forces(const Shell *s);

@@ -7,6 +7,7 @@
 #include "models/shell/diagnostics/tide_power.h"
 
 #include "models/shell/diagnostics/budget.h"
+#include "models/shell/diagnostics/measure.h"
 #include "models/shell/step/nonlinear.h"
 #include "models/shell/step/stepper.h"
 #include "nacre/text.h"
@@ -34,7 +35,7 @@ static void add_potential(const Shell *s, int l, int wall, double complex datum,
   }
 }
 
-// Sets the poloidal part of `v` for the panel's orders at degree l, or its rate of change. Returns
+// Sets the flow `v` for the panel's orders at degree l, or its rate of change. Returns
 // whether there is any.
 static bool find_potential(const Shell *s, const NacrePanel *panel, int l, bool rate,
                            const Profiles *v) {
@@ -42,6 +43,7 @@ static bool find_potential(const Shell *s, const NacrePanel *panel, int l, bool 
   const size_t bytes = sizeof(double) * s->layout.sphere.nr * panel->width;
   double *value = memset(v->value[POLOIDAL], 0, bytes);
   double *derivative = memset(v->derivative[POLOIDAL], 0, bytes);
+  memset(v->value[TOROIDAL], 0, bytes);
   bool found = false;
   for (const WallWave *wave = physics->waves; wave < physics->waves + physics->wave_count; wave++) {
     const int wall = wave->row - shell_datum(physics, VELOCITY, POLOIDAL, INNER);
@@ -59,11 +61,10 @@ static bool find_potential(const Shell *s, const NacrePanel *panel, int l, bool 
 }
 
 void shell_remove_tide(const Shell *s, const NacrePanel *panel, double *w) {
-  Profiles v = shell_profiles_create(s);
-  find_potential(s, panel, panel->l, false, &v);
+  const Profiles *v = shell_spare_profiles(s, 2);
+  find_potential(s, panel, panel->l, false, v);
   for (int at = 0; at < s->layout.sphere.nr * panel->width; at++)
-    w[at] -= v.value[POLOIDAL][at];
-  shell_profiles_destroy(&v);
+    w[at] -= v->value[POLOIDAL][at];
 }
 
 // Outer wall less inner, of the product of two panels.
@@ -138,26 +139,23 @@ static double coriolis_work(const Shell *s, const NacrePanel *panel, const Profi
 }
 
 TidePower shell_tide_power(const Shell *s) {
-  Profiles u = shell_profiles_create(s), v = shell_profiles_create(s);
-  Profiles work = shell_profiles_create(s);
+  const Profiles *u = shell_spare_profiles(s, 0), *work = shell_spare_profiles(s, 1);
+  const Profiles *v = shell_spare_profiles(s, 2);
   const int reach = shell_coriolis_is_implicit(s->run->input);
   double both = 0, power = 0;
   shell_evaluate(s, false);
   FOR_PANELS(panel, s)
     for (int l = panel->l - reach; l <= panel->l + reach; l++) {
-      if (!find_potential(s, panel, l, false, &v))
+      if (!find_potential(s, panel, l, false, v))
         continue;
-      shell_find_profiles(s, panel, &u);
-      both += reach ? coriolis_work(s, panel, &u, l, &v) : 0;
+      shell_find_profiles(s, panel, u);
+      both += reach ? coriolis_work(s, panel, u, l, v) : 0;
       if (l != panel->l)
         continue;
-      power += viscous_work(s, panel, &u, &v) - force_work(s, panel, &u, &v, &work);
-      find_potential(s, panel, l, true, &work);
-      both += l * (l + 1.0) * across(s, panel, v.derivative[POLOIDAL], work.value[POLOIDAL]);
+      power += viscous_work(s, panel, u, v) - force_work(s, panel, u, v, work);
+      find_potential(s, panel, l, true, work);
+      both += l * (l + 1.0) * across(s, panel, v->derivative[POLOIDAL], work->value[POLOIDAL]);
     }
-  shell_profiles_destroy(&u);
-  shell_profiles_destroy(&v);
-  shell_profiles_destroy(&work);
   const double volume = shell_volume(s->physics);
   TidePower sums = {(power + both) / volume, both / volume};
   MPI_Allreduce(MPI_IN_PLACE, &sums, 2, MPI_DOUBLE, MPI_SUM, s->run->comm);

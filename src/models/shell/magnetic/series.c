@@ -51,19 +51,18 @@ static void add_walls(const Magnetic *magnetic, const Shell *s, const NacrePanel
 // ∫ J·(u × B), from the rates of change that the emf gives. A kinematic run has no J on the grid.
 static double induction_power(const Magnetic *magnetic, const Shell *s) {
   const int v = magnetic->variable;
-  Profiles p = shell_profiles_create(s), rates = shell_profiles_create(s);
+  const Profiles *p = shell_spare_profiles(s, 0), *rates = shell_spare_profiles(s, 1);
   double sum = 0;
   shell_evaluate(s, false);
   FOR_PANELS(panel, s) {
-    shell_find_profiles(s, panel, &p);
-    shell_receive(s, panel, rates.value, NULL);
+    shell_find_profiles(s, panel, p);
+    shell_receive(s, panel, rates->value, NULL);
     for (int i = 0; i < s->layout.rows; i++)
-      sum += panel->l * (panel->l + 1.0) * s->operators.radial.interior_weight[i + 1] *
-             (shell_dot(panel, p.vorticity[v] + panel->width, rates.value[v], i) +
-              shell_dot(panel, p.value[v + TOROIDAL] + panel->width, rates.value[v + TOROIDAL], i));
+      sum +=
+          panel->l * (panel->l + 1.0) * s->operators.radial.interior_weight[i + 1] *
+          (shell_dot(panel, p->vorticity[v] + panel->width, rates->value[v], i) +
+           shell_dot(panel, p->value[v + TOROIDAL] + panel->width, rates->value[v + TOROIDAL], i));
   }
-  shell_profiles_destroy(&p);
-  shell_profiles_destroy(&rates);
   return sum;
 }
 

@@ -3,6 +3,7 @@
 //   u_r = amplitude × P_l^m(cos θ) cos(mφ - ωt + phase) = ∂ξ/∂t
 //
 // If an isotherm moves with the displacement ξ, the wall's temperature changes by -ξ ∂T/∂r.
+#include "models/shell/diagnostics/measure.h"
 #include "models/shell/diagnostics/profiles.h"
 #include "models/shell/diagnostics/tide_power.h"
 #include "models/shell/terms/terms.h"
@@ -120,22 +121,21 @@ static void add_wave(const NacreCase *c, Physics *physics, int wall, WallWave wa
 static double *find_inflows(const Shell *s) {
   const Physics *physics = s->physics;
   double *inflows = nacre_alloc(physics->field_count, sizeof *inflows);
-  Profiles p = shell_profiles_create(s);
+  const Profiles *p = shell_spare_profiles(s, 0);
   FOR_PANELS(panel, s) {
     bool forced = false;
     for (int k = 0; k < physics->wave_count; k++)
       forced |= physics->waves[k].l == panel->l;
     if (!forced)
       continue;
-    shell_find_profiles(s, panel, &p);
+    shell_find_profiles(s, panel, p);
     for (int f = 0; f < physics->field_count; f++) {
-      const double *w = p.value[POLOIDAL], *value = p.value[physics->fields[f].variable];
+      const double *w = p->value[POLOIDAL], *value = p->value[physics->fields[f].variable];
       inflows[f] +=
           panel->l * (panel->l + 1.0) / shell_volume(physics) *
           (shell_dot(panel, w, value, 0) - shell_dot(panel, w, value, s->layout.sphere.nr - 1));
     }
   }
-  shell_profiles_destroy(&p);
   MPI_Allreduce(MPI_IN_PLACE, inflows, physics->field_count, MPI_DOUBLE, MPI_SUM, s->run->comm);
   return inflows;
 }
