@@ -202,8 +202,9 @@ def test_they_change_nothing_else_and_may_join_late(shell):
     assert joined["lorentz_power_by_degree"].sum() == pytest.approx(power, rel=1e-9)
 
 
-def test_a_margin_needs_its_balance(shell):
+def test_a_margin_and_a_cadence_need_a_balance(shell):
     assert "output.force_balance" in shell.error({"output.force_margin": 0.1})
+    assert "without a balance" in shell.error({"output.balance_every": 2})
 
 
 def test_a_given_flow_carries_a_tracer_but_has_no_forces(shell):

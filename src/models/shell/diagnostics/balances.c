@@ -48,6 +48,10 @@ static bool is_zonal(int detail) {
 void shell_check_balances(NacreCase *c) {
   if (nacre_case_has(c, "output.force_margin") && !is_on(c, FORCE_BALANCE))
     nacre_case_refuse(c, "output.force_margin", "has no effect without output.force_balance: true");
+  if (nacre_case_has(c, "output.balance_every") && !needs_forces(c) && !is_on(c, HEAT_TRANSPORT) &&
+      !nacre_case_has(c, "output.fields"))
+    nacre_case_refuse(c, "output.balance_every",
+                      "has no effect without a balance or output.fields");
   for (int k = FORCE_BALANCE; k <= ZONAL_BUDGET && shell_flow_is_given(c); k++) {
     NACRE_SCOPED char *key = nacre_format("output.%s", balances[k].name);
     if (is_on(c, k))
