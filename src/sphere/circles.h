@@ -28,8 +28,9 @@ static inline int nacre_circles_entries(NacreCut cut) {
   return (2 * nacre_circles_wraps(cut.circles) + 1) * cut.points + 2;
 }
 
-void REAL(nacre_circles_spread)(const Circles *circles, Cell *const *entries, int fields,
-                                Cell *grid);
-// The adjoint times `weight`. With 1/(4 × circles), it gives the entries back.
-void REAL(nacre_circles_collect)(const Circles *circles, Cell *const *entries, int fields,
-                                 Cell *grid, Real weight);
+// The odd entries are multiplied by `odd_factor`.
+void REAL(nacre_circles_spread)(const Circles *circles, Cell *const *entries, Real odd_factor,
+                                int fields, Cell *grid);
+// The adjoint times `weight`. With 1/(4 × circles) and no odd factor, it gives the entries back.
+void REAL(nacre_circles_collect)(const Circles *circles, Cell *const *entries, Real odd_factor,
+                                 int fields, Cell *grid, Real weight);

@@ -88,7 +88,8 @@ NACRE_INLINE void fetch_next(const Column *column, int v, const int parity, cons
 }
 
 // For the wave sign × k.
-NACRE_INLINE void spread_wave(const Column *column, int fields, const int sign, const int circles) {
+NACRE_INLINE void spread_wave(const Column *column, Real odd_factor, int fields, const int sign,
+                              const int circles) {
   const int wraps = nacre_circles_wraps(circles);
   const Vector conjugate = vector_pairs(1, -1);
   Vector *out = sign > 0 ? column->plus : column->minus;
@@ -101,9 +102,9 @@ NACRE_INLINE void spread_wave(const Column *column, int fields, const int sign, 
       Vector *const *order = column->orders.at[MOST_WRAPS + q];
       const Vector even = order[EVEN][v], odd = vector_swap(order[ODD][v]);
       if (q >= 0)
-        x[q] = vector_add(even, sign, conjugate * odd);
+        x[q] = vector_add(even, sign, odd_factor * conjugate * odd);
       else
-        x[circles + q] = vector_add(conjugate * even, -sign, odd);
+        x[circles + q] = vector_add(conjugate * even, -sign, odd_factor * odd);
     }
     butterfly(x, circles, 1);
     FOR_UNROLLED(int p = 0; p < circles; p++)
@@ -115,7 +116,7 @@ NACRE_INLINE void spread_wave(const Column *column, int fields, const int sign, 
 }
 
 // The adjoint. What comes of the wave k is held until that of -k joins it.
-NACRE_INLINE void collect_wave(const Column *column, int fields, const int sign,
+NACRE_INLINE void collect_wave(const Column *column, Real odd_factor, int fields, const int sign,
                                const int circles) {
   const int wraps = nacre_circles_wraps(circles);
   const Vector conjugate = vector_pairs(1, -1);
@@ -137,43 +138,45 @@ NACRE_INLINE void collect_wave(const Column *column, int fields, const int sign,
         continue;
       }
       Vector *const *order = column->orders.at[MOST_WRAPS + q];
-      Vector even = *held + wave, odd = vector_swap(wave - *held);
-      if (q < 0)
-        even *= conjugate;
-      else
-        odd *= conjugate;
-      order[EVEN][v] = even;
-      order[ODD][v] = odd;
+      const Vector even = *held + wave, odd = vector_swap(wave - *held);
+      if (q < 0) {
+        order[EVEN][v] = conjugate * even;
+        order[ODD][v] = odd_factor * odd;
+      } else {
+        order[EVEN][v] = even;
+        order[ODD][v] = odd_factor * conjugate * odd;
+      }
     }
   }
 }
 
-NACRE_INLINE void spread(const Circles *c, Cell *const *entries, int fields, Cell *grid,
-                         const int circles) {
+NACRE_INLINE void spread(const Circles *c, Cell *const *entries, Real odd_factor, int fields,
+                         Cell *grid, const int circles) {
   for (int k = 0; k <= c->cut.points / 2; k++) {
     Column column;
     find_column(c, entries, grid, k, 1, &column, circles);
-    spread_wave(&column, fields, 1, circles);
+    spread_wave(&column, odd_factor, fields, 1, circles);
     if (column.minus != column.plus)
-      spread_wave(&column, fields, -1, circles);
+      spread_wave(&column, odd_factor, fields, -1, circles);
   }
 }
 
-NACRE_INLINE void collect(const Circles *c, Cell *const *entries, int fields, Cell *grid,
-                          Real weight, const int circles) {
+NACRE_INLINE void collect(const Circles *c, Cell *const *entries, Real odd_factor, int fields,
+                          Cell *grid, Real weight, const int circles) {
   for (int k = 0; k <= c->cut.points / 2; k++) {
     Column column;
     find_column(c, entries, grid, k, weight, &column, circles);
-    collect_wave(&column, fields, 1, circles);
-    collect_wave(&column, fields, -1, circles);
+    collect_wave(&column, odd_factor, fields, 1, circles);
+    collect_wave(&column, odd_factor, fields, -1, circles);
   }
 }
 
-void REAL(nacre_circles_spread)(const Circles *c, Cell *const *entries, int fields, Cell *grid) {
-  WITH_RADIX(c->cut.circles, spread(c, entries, fields, grid, RADIX))
+void REAL(nacre_circles_spread)(const Circles *c, Cell *const *entries, Real odd_factor, int fields,
+                                Cell *grid) {
+  WITH_RADIX(c->cut.circles, spread(c, entries, odd_factor, fields, grid, RADIX))
 }
 
-void REAL(nacre_circles_collect)(const Circles *c, Cell *const *entries, int fields, Cell *grid,
-                                 Real weight) {
-  WITH_RADIX(c->cut.circles, collect(c, entries, fields, grid, weight, RADIX))
+void REAL(nacre_circles_collect)(const Circles *c, Cell *const *entries, Real odd_factor,
+                                 int fields, Cell *grid, Real weight) {
+  WITH_RADIX(c->cut.circles, collect(c, entries, odd_factor, fields, grid, weight, RADIX))
 }

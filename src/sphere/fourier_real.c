@@ -93,8 +93,10 @@ static void run_ring(NacreFourier *self, const NacrePass *pass, int position, in
                         (double)geometry->sine,
                         .spacing = 2 * M_PI / (cut.points * self->layout->sphere.symmetry),
                         .weight = geometry->weight / (cut.circles * cut.points)};
+  const Real odd_factor = self->layout->shares_table ? (Real)geometry->cosine : 1;
   list_entries(self, position, cut);
-  REAL(nacre_circles_spread)(circles, self->ring_entries, pass->to_grid_count, self->grid);
+  REAL(nacre_circles_spread)
+  (circles, self->ring_entries, odd_factor, pass->to_grid_count, self->grid);
   for (int k = 0; k < cut.circles; k++) {
     circle.cells = self->grid + k * circles->circle_stride;
     circle.longitude = circle.spacing * k / cut.circles;
@@ -103,7 +105,8 @@ static void run_ring(NacreFourier *self, const NacrePass *pass, int position, in
     REAL(nacre_fft_to_waves)(&circles->fft, circle.cells, circle.stride, pass->product_count);
   }
   REAL(nacre_circles_collect)
-  (circles, self->ring_entries, pass->product_count, self->grid, (Real)(circle.weight / 2));
+  (circles, self->ring_entries, odd_factor, pass->product_count, self->grid,
+   (Real)(circle.weight / 2));
 }
 
 static void run(NacreFourier *self, const NacrePass *pass, int first_row, int rows) {

@@ -93,6 +93,8 @@ NacreLayout nacre_layout_create(NacreSphere sphere) {
                         .batch = NACRE_CELL_BYTES / (sphere.single ? 8 : 16),
                         .radial_ranks = 1,
                         .order_ranks = 1};
+  // Sharing pays once the table outgrows the caches. It costs a digit, which floats cannot spare.
+  layout.shares_table = !sphere.single && sphere.lmax >= 128;
   layout.longitudes = smooth_length(3 * layout.orders - 2);
   layout.reach = nacre_alloc(layout.orders, sizeof *layout.reach);
   for (int order = 0, reach = layout.rings; order < layout.orders; order++) {

@@ -39,13 +39,14 @@ double nacre_panel_dot(const NacrePanel *panel, int rows, const double *a, const
 
 typedef struct {
   NacreSphere sphere;
-  int rows;       // Interior radii.
-  int orders;     // Order number i is m = i × symmetry.
-  int rings;      // Half the latitudes.
-  int longitudes; // Of stored fields, in one sector.
-  int batch;      // Radii in a cell.
-  int *reach;     // For each order, the rings from the equator on which it does not vanish.
-  NacreCut *cuts; // For each ring.
+  int rows;          // Interior radii.
+  int orders;        // Order number i is m = i × symmetry.
+  int rings;         // Half the latitudes.
+  int longitudes;    // Of stored fields, in one sector.
+  int batch;         // Radii in a cell.
+  bool shares_table; // One Legendre table serves both parities about the equator.
+  int *reach;        // For each order, the rings from the equator on which it does not vanish.
+  NacreCut *cuts;    // For each ring.
   int radial_ranks, order_ranks;
 
   // This rank's part, after nacre_layout_place.

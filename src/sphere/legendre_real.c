@@ -1,5 +1,8 @@
 // For one order m, the Legendre transform is a matrix product for each parity about the equator,
 // batched over fields and radii. Recurrences in l turn potentials into components and back.
+//
+// Both parities can share the table of the odd harmonics over cos θ, since each even harmonic is
+// a sum of two of those: cos θ P_l = ε_(l+1) P_(l+1) + ε_l P_(l-1). Odd entries then lack a cos θ.
 #include "nacre/base.h"
 #include "sphere/product.h"
 #include "sphere/stages.h"
@@ -15,7 +18,7 @@ typedef struct {
   int m, rings, degrees[2];
   int kept;       // The entries of the table that do not vanish.
   Real *coupling; // ε_lm by n.
-  Real *table[2]; // By parity, as [ring][n / 2].
+  Real *table[2]; // By parity, as [ring][n / 2]. Rows are degrees[0] long.
   int *first;     // For each ring, the first n that does not vanish there.
 } Order;
 
@@ -33,20 +36,27 @@ struct NacreLegendre {
   NacreLookahead ahead;
 };
 
+static size_t table_size(const NacreLayout *layout, const Order *order) {
+  return (size_t)order->rings * order->degrees[0] * (layout->shares_table ? 1 : 2);
+}
+
 static void fill_order(Order *order, const NacreLayout *layout, const NacreRing *rings) {
-  int count = order->degrees[0] + order->degrees[1];
+  const int count = 2 * order->degrees[0];
   double *values = nacre_alloc((size_t)order->rings * count, sizeof *values);
-  nacre_harmonic_table(order->m, layout->sphere.lmax + 1, order->rings, rings, values);
+  nacre_harmonic_table(order->m, order->m + count - 1, order->rings, rings, values);
   order->first = nacre_alloc(order->rings, sizeof *order->first);
   double tolerance = nacre_layout_tolerance(layout);
   for (size_t j = 0; j < (size_t)order->rings; j++) {
+    double *row = values + j * count;
+    for (int n = 0; n < count && layout->shares_table; n += 2)
+      row[n] = row[n + 1] = (double)(row[n + 1] / rings[j].cosine);
     int first = j ? order->first[j - 1] : 0;
-    while (first < count && fabs(values[j * count + first]) < tolerance)
+    while (first < count && fabs(row[first]) < tolerance)
       first++;
     order->first[j] = first;
     order->kept += count - first;
     for (int n = first; n < count; n++)
-      order->table[n % 2][j * order->degrees[n % 2] + n / 2] = (Real)values[j * count + n];
+      order->table[n % 2][j * order->degrees[0] + n / 2] = (Real)row[n];
   }
   order->coupling = nacre_alloc(count + 1, sizeof *order->coupling);
   for (int n = 0; n <= count; n++)
@@ -65,14 +75,13 @@ static NacreLegendre *create(const NacreLayout *layout, const NacreRing *rings,
     int number = nacre_snake_item(k, layout->order_rank, layout->order_ranks);
     int m = number * layout->sphere.symmetry, count = layout->sphere.lmax + 2 - m;
     self->orders[k] = (Order){m, layout->reach[number], {(count + 1) / 2, count / 2}};
-    size += (size_t)layout->reach[number] * count;
+    size += table_size(layout, &self->orders[k]);
   }
   Real *next = self->tables = nacre_alloc(size, sizeof(Real));
   for (Order *order = self->orders; order < self->orders + self->order_count; order++) {
-    for (int parity = 0; parity < 2; parity++) {
-      order->table[parity] = next;
-      next += (size_t)order->rings * order->degrees[parity];
-    }
+    order->table[0] = next;
+    next += table_size(layout, order);
+    order->table[1] = next - (size_t)order->rings * order->degrees[0];
     fill_order(order, layout, rings);
   }
   const size_t fields = nacre_most(layout->sphere.spectral_fields, layout->sphere.grid_fields);
@@ -184,19 +193,33 @@ static void follow(const NacreRecipe *recipes, int count, Degrees d) {
   }
 }
 
+// Turns the work's even coefficients into those of the shared table, or does the adjoint.
+NACRE_INLINE void fold_even(const NacreLegendre *self, const Order *order, int fields,
+                            const bool to_grid) {
+  const int count = order->degrees[0], width = fields * CELL_VECTORS, step = to_grid ? 1 : -1;
+  for (ptrdiff_t k = to_grid ? 0 : count - 1, last = count - 1 - k; k != last + step; k += step) {
+    Vector *row = self->work->vector + k * width;
+    const Vector *beside = k == last ? self->nothing->vector : row + (ptrdiff_t)step * width;
+    const Real own = order->coupling[2 * k + 1], other = order->coupling[2 * k + 1 + step];
+    for (int v = 0; v < width; v++)
+      row[v] = own * row[v] + other * beside[v];
+  }
+}
+
 static Real *entries(const NacreLegendre *self, int position, int parity) {
   return (Real *)self->entries->order_start[2 * position + parity];
 }
 
-// While one parity's products run, the table and entries of the next are on their way.
+// While one parity's products run, the next one's entries are on their way, with half of the next
+// order's table.
 static void look_ahead(NacreLegendre *self, int position, int parity, int columns) {
   NacreLookahead *ahead = &self->ahead;
   nacre_lookahead_clear(ahead);
-  if (position + parity == self->order_count)
+  if (position + 1 == self->order_count)
     return;
-  const Order *next = &self->orders[position + parity];
-  nacre_lookahead_add(ahead, next->table[!parity],
-                      sizeof(Real) * next->rings * next->degrees[!parity]);
+  const Order *next = &self->orders[position + 1];
+  const size_t half = table_size(self->layout, next) / 2;
+  nacre_lookahead_add(ahead, next->table[0] + parity * half, sizeof(Real) * half);
   nacre_lookahead_add(ahead, entries(self, position + parity, !parity),
                       sizeof(Cell) * next->rings * self->layout->sphere.grid_fields);
   nacre_lookahead_spread(ahead, nacre_product_pieces(self->orders[position].kept / 2, columns));
@@ -214,13 +237,17 @@ static void fetch_modes(const NacreLegendre *self, int parity, int first, int en
 static void synthesise(NacreLegendre *self, const NacrePass *pass, int batch) {
   const int columns = pass->to_grid_count * CELL_REALS;
   const ptrdiff_t stride = (ptrdiff_t)self->layout->sphere.grid_fields * CELL_REALS;
-  list_degrees(self, batch, 0, pass->to_grid_count);
+  if (self->order_count)
+    list_degrees(self, batch, 0, pass->to_grid_count);
   for (int position = 0; position < self->order_count; position++) {
     const Order *order = &self->orders[position];
     const int next = position + (position + 1 < self->order_count);
+    const ptrdiff_t length = order->degrees[0];
     follow(pass->to_grid, pass->to_grid_count,
            (Degrees){order, self->modes_at + 1, self->work_at + 1, 0,
                      order->degrees[0] + order->degrees[1]});
+    if (self->layout->shares_table)
+      fold_even(self, order, pass->to_grid_count, true);
     list_degrees(self, batch, next, pass->to_grid_count);
     for (int parity = 0; parity < 2; parity++) {
       const int degrees = order->degrees[parity], coming = self->orders[next].degrees[parity];
@@ -232,8 +259,8 @@ static void synthesise(NacreLegendre *self, const NacrePass *pass, int batch) {
         const int due = coming * (j + rows) / order->rings;
         fetch_modes(self, parity, fetched, due);
         fetched = due;
-        multiply(&(Product){rows, columns, degrees - (int)skip,
-                            order->table[parity] + (ptrdiff_t)j * degrees + skip, degrees, 1,
+        multiply(&(Product){rows, columns, (int)nacre_most(degrees - skip, 0),
+                            order->table[parity] + j * length + skip, length, 1,
                             work + skip * columns, columns,
                             entries(self, position, parity) + j * stride, stride, &self->ahead});
       }
@@ -247,15 +274,15 @@ static void analyse_rings(NacreLegendre *self, int position, int parity, int fie
   const Order *order = &self->orders[position];
   const int columns = fields * CELL_REALS, degrees = order->degrees[parity];
   const ptrdiff_t stride = (ptrdiff_t)self->layout->sphere.grid_fields * CELL_REALS;
+  const ptrdiff_t length = order->degrees[0];
   Real *work = work_row(self, order, fields, parity)->real;
   for (int k = 0, rows, reach = first; k < degrees; k += rows) {
     rows = nacre_tile_size(degrees - k, nacre_product_rows(columns));
     while (reach < end && order->first[reach] <= 2 * (k + rows - 1) + parity)
       reach++;
     if (first == 0 || reach > first)
-      multiply(&(Product){rows, columns, reach - first,
-                          order->table[parity] + (ptrdiff_t)first * degrees + k, 1, degrees,
-                          entries(self, position, parity) + first * stride, stride,
+      multiply(&(Product){rows, columns, reach - first, order->table[parity] + first * length + k,
+                          1, length, entries(self, position, parity) + first * stride, stride,
                           work + (ptrdiff_t)k * columns, columns, &self->ahead, first > 0});
   }
 }
@@ -272,6 +299,8 @@ static void analyse(NacreLegendre *self, const NacrePass *pass, int batch) {
         analyse_rings(self, position, parity, pass->product_count, order->rings * part / parts,
                       order->rings * (part + 1) / parts);
     }
+    if (self->layout->shares_table)
+      fold_even(self, order, pass->product_count, false);
     follow(pass->from_grid, pass->from_grid_count,
            (Degrees){order, self->work_at + 1, self->modes_at + 1, 0,
                      order->degrees[0] + order->degrees[1] - 1});

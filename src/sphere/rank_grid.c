@@ -88,7 +88,7 @@ static void add_transforms(const NacreLayout *layout, int radial_rank, int order
   double fields = 2 * sphere->grid_fields, entry_bytes = fields * NACRE_CELL_BYTES;
   tally->legendre = fields * batches * 16 * table;
   tally->fourier = fields * batches * fourier;
-  load->memory += table * (sphere->single ? 4 : 8) + entry_bytes * by_order;
+  load->memory += table * (sphere->single || layout->shares_table ? 4 : 8) + entry_bytes * by_order;
   if (owners == 1)
     return;
   load->memory += entry_bytes * by_ring;

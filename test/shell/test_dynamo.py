@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from test_reference import on_the_equator
 
-pytestmark = pytest.mark.verify
+pytestmark = pytest.mark.verify(resumes=True)
 
 LONG = ["expect=null", "time.dt_max=null", "precision=mixed"]
 CASE_2 = ["physics.rayleigh=1.1e5", "inner.magnetic=conducting", "inner.inertia=0.005279919",
@@ -59,8 +59,8 @@ def test_case_2(go_on):
     go_on(18, 23, 3.3, *CASE_2, "time.courant=1.4")
     go_on(26, 43, 2.5, *CASE_2, "time.courant=1.4")
     go_on(34, 51, 2.2, *CASE_2)
-    results, _ = go_on(42, 51, 0.95, *CASE_2)
-    # The energies have case 1's errors. The core's spin is 0.08% below the published one.
+    results, _ = go_on(50, 63, 0.95, *CASE_2)
+    # All three are held to case 1's errors, or less: the spin to that of its drift over 2.
     assert results["kinetic_energy"] == pytest.approx(42.388, abs=0.02)
     assert results["magnetic_energy"] == pytest.approx(845.60, abs=0.4)
-    assert results["spin_inner"] == pytest.approx(-2.6595, rel=1e-3)
+    assert results["spin_inner"] == pytest.approx(-2.6595, abs=0.0015)

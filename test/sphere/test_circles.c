@@ -35,7 +35,7 @@ static void there_and_back(NacreCut cut, int highest) {
     for (int k = 0; k < CELL_REALS && line / 2 <= highest; k += line < 2 ? 2 : 1)
       orders[line].real[k] = nacre_random_normal(highest, line, k, 0);
   }
-  nacre_circles_spread_double(&c, in, 1, grid);
+  nacre_circles_spread_double(&c, in, 1, 1, grid);
   for (int circle = 0; circle < cut.circles; circle++) {
     Cell *cells = grid + circle * c.circle_stride;
     nacre_fft_to_points_double(&c.fft, cells, 1, 1);
@@ -47,7 +47,7 @@ static void there_and_back(NacreCut cut, int highest) {
     }
     nacre_fft_to_waves_double(&c.fft, cells, 1, 1);
   }
-  nacre_circles_collect_double(&c, out, 1, grid, 0.25 / longitudes);
+  nacre_circles_collect_double(&c, out, 1, 1, grid, 0.25 / longitudes);
   for (int line = 0; line / 2 <= highest; line++)
     for (int k = 0; k < CELL_REALS; k++)
       expect_near(back[line].real[k], orders[line].real[k], 1e-13);

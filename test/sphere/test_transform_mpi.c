@@ -34,13 +34,16 @@ static void fill(Fixture *x) {
 }
 
 static void on_every_grid(int nr, int lmax, int symmetry, void (*test)(Fixture *)) {
+  enum { TWO_TABLES, SHARED_TABLE, SINGLE, KINDS };
   int ranks, rank;
   MPI_Comm_size(MPI_COMM_WORLD, &ranks);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   for (int radial = 1; radial <= ranks; radial++)
-    for (int single = 0; single < 2 && ranks % radial == 0 && radial <= nr - 2; single++) {
+    for (int kind = 0; kind < KINDS && ranks % radial == 0 && radial <= nr - 2; kind++) {
+      const bool single = kind == SINGLE;
       Fixture x = {nacre_layout_create((NacreSphere){nr, lmax, symmetry, single, FIELDS, 4}),
                    .tolerance = single ? 3e-5 : 1e-12};
+      x.layout.shares_table = kind == SHARED_TABLE;
       x.layout.radial_ranks = radial;
       x.layout.order_ranks = ranks / radial;
       nacre_layout_place(&x.layout, rank);
