@@ -18,7 +18,7 @@ enum { MOST_RADIX = 12 };
 
 // Runs `call` with `radix` as the constant RADIX.
 // clang-format off
-#define RADIX_CASE(n, call) case n: { enum { RADIX = n }; call; break; }
+#define RADIX_CASE(n, call) case n: { enum { RADIX = (n) }; call; break; }
 #define WITH_RADIX(radix, call)                                                        \
   switch (radix) {                                                                     \
     RADIX_CASE(1, call) RADIX_CASE(3, call) RADIX_CASE(4, call) RADIX_CASE(5, call)    \

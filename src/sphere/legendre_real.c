@@ -89,7 +89,7 @@ static NacreLegendre *create(const NacreLayout *layout, const NacreRing *rings,
   self->nothing = nacre_alloc(fields, sizeof(Cell));
   self->modes_at = nacre_alloc(layout->sphere.lmax + 4, sizeof(Cell *));
   self->work_at = nacre_alloc(layout->sphere.lmax + 4, sizeof(Cell *));
-  self->ahead.spans = nacre_alloc(2, sizeof(NacreSpan));
+  self->ahead.spans = nacre_alloc(3, sizeof(NacreSpan));
   return self;
 }
 
@@ -222,6 +222,10 @@ static void look_ahead(NacreLegendre *self, int position, int parity, int column
   nacre_lookahead_add(ahead, next->table[0] + parity * half, sizeof(Real) * half);
   nacre_lookahead_add(ahead, entries(self, position + parity, !parity),
                       sizeof(Cell) * next->rings * self->layout->sphere.grid_fields);
+  if (parity)
+    nacre_lookahead_add(ahead, next->first, sizeof(int) * next->rings);
+  else
+    nacre_lookahead_add(ahead, next->coupling, sizeof(Real) * 2 * next->degrees[0]);
   nacre_lookahead_spread(ahead, nacre_product_pieces(self->orders[position].kept / 2, columns));
 }
 
@@ -280,6 +284,8 @@ static void analyse_rings(NacreLegendre *self, int position, int parity, int fie
     rows = nacre_tile_size(degrees - k, nacre_product_rows(columns));
     while (reach < end && order->first[reach] <= 2 * (k + rows - 1) + parity)
       reach++;
+    if (first == 0)
+      fetch_modes(self, parity, k, k + rows);
     if (first == 0 || reach > first)
       multiply(&(Product){rows, columns, reach - first, order->table[parity] + first * length + k,
                           1, length, entries(self, position, parity) + first * stride, stride,

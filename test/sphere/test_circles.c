@@ -2,7 +2,7 @@
 #include "sphere/circles.h"
 #include "sphere/layout.h"
 
-#include <complex.h>
+#include "nacre/complex.h"
 
 enum { HIGHEST = 130, MOST_ENTRIES = 8 * HIGHEST };
 
