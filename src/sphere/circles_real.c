@@ -14,7 +14,7 @@
 #include <stdbool.h>
 #include <stdlib.h>
 
-enum { MOST_WRAPS = (2 * MOST_RADIX + 3) / 6, EVEN = 0, ODD = 1 };
+enum { MOST_WRAPS = (2 * MOST_RADIX + 3) / 6, EVEN = 0, ODD = 1, COLUMNS_AHEAD = 2 };
 
 Circles REAL(nacre_circles_create)(NacreCut cut, int fields) {
   const int columns = cut.points / 2 + 1;
@@ -63,7 +63,7 @@ typedef struct {
   Vector *plus, *minus; // On the first circle.
   Vector *held;
   ptrdiff_t stride;
-  Orders orders, next; // The next column's are far apart in memory, and are fetched ahead.
+  Orders orders, next; // A later column's are far apart in memory, and are fetched ahead.
 } Column;
 
 NACRE_INLINE void find_column(const Circles *c, Cell *const *entries, Cell *grid, int k,
@@ -79,7 +79,8 @@ NACRE_INLINE void find_column(const Circles *c, Cell *const *entries, Cell *grid
   column->held = c->held;
   column->stride = c->circle_stride * CELL_VECTORS;
   find_orders(entries, points, k, &column->orders, wraps);
-  find_orders(entries, points, k + (k < points / 2), &column->next, wraps);
+  find_orders(entries, points, (int)nacre_least(k + COLUMNS_AHEAD, points / 2), &column->next,
+              wraps);
 }
 
 NACRE_INLINE void fetch_next(const Column *column, int v, const int parity, const int wraps) {

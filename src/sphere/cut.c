@@ -10,9 +10,8 @@ static const double FIRST[] = {0, 3.1, 0, 3.8, 3.3, 4.6, 4.1, 4.6, 4.6, 0, 4.9, 
 static const double LATER[] = {0, 0, 0, 1.6, 1.6, 2.1, 1.9, 2.5, 2.1, 0, 2.7, 0, 2.7};
 
 // Cycles for each vector in the kernel, to start a circle, and for each vector of a pass over a
-// circle that outgrows the nearest cache.
-static const double KERNEL = 1, CIRCLE = 10, UNCACHED = 0.3;
-enum { CACHED_POINTS = 72 };
+// circle, each time that it doubles beyond the nearest cache.
+static const double KERNEL = 1, CIRCLE = 10, UNCACHED = 0.4, CACHED_POINTS = 64;
 
 static double cheapest(int points, NacreRadices *best) {
   double least = points == 1 ? 0 : INFINITY;
@@ -40,7 +39,7 @@ NacreRadices nacre_radices(int points) {
 double nacre_cut_work(NacreCut cut) {
   NacreRadices radices;
   const double later = cheapest(cut.points, &radices);
-  const double uncached = cut.points > CACHED_POINTS ? UNCACHED * radices.passes : 0;
+  const double uncached = UNCACHED * radices.passes * fmax(log2(cut.points / CACHED_POINTS), 0);
   const int columns = cut.points / 2 + 1;
   const double cycles =
       2 * columns * FIRST[cut.circles] + cut.points * (later + uncached + KERNEL) + CIRCLE;
