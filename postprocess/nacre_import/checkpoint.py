@@ -68,8 +68,9 @@ class Checkpoint:
         self.take("f8", 2)
         self.r = np.array(self.take("f8", nr))[::-1]
         orders = range(first, 1 + (0 if longitudes == 1 else last), max(symmetry, 1))
-        if not (2 <= nr <= 4097 and np.all(np.diff(self.r) > 0) and 0 <= first <= last <= lmax
-                and 8 * nr * len(orders) * lmax < self.size and math.isfinite(self.time)):
+        if not (2 <= nr <= 4097 and 0 <= core_radii <= 1025 and 0 <= first <= last <= lmax
+                and 8 * nr * len(orders) * lmax < self.size and math.isfinite(self.time)
+                and np.all(abs(self.r) < 1e6) and np.all(np.diff(self.r) > 0)):
             raise Refusal(f"{self.path} is damaged or cut short: it cannot hold its grid")
         self.modes = [(n, m) for m in orders for n in range(m, lmax + 1)]
         return int(core_radii)

@@ -9,11 +9,11 @@ from typing import Any
 
 from . import Refusal
 
-MOST_BYTES, MOST_VALUES = 2**20, 10**4
+MOST_BYTES, MOST_VALUES = 2**20, 10**5
 GROUP = re.compile(r"!.*|[&$](?!end\b)([a-z]\w*)", re.I)
 TOKEN = re.compile(r"""
     (?P<blank>\s+|!.*) | (?P<end>/|[&$]end\b|\$) | (?P<comma>,)
-  | (?P<name>[a-z]\w*) \s* (?:\(\s*(?P<first>\d{0,9})\s*(?::\s*\d*\s*)?\))? \s* =
+  | (?P<name>[a-z]\w*) \s* (?:\( \s* (?:(?P<first>\d{1,9})\s*)? (?::[\d\s]*)? \) \s*)? =
   | (?P<nulls>\d{1,9}) \* (?=[\s,/])
   | (?:(?P<repeat>\d{1,9})\*)? (?P<value>(?:'[^']*')+|(?:"[^"]*")+|[^\s,/!=&$'"*]+)
 """, re.I | re.X)
@@ -37,7 +37,8 @@ def parse_value(text: str) -> Any:
     return value
 
 
-def read_group(text: str, at: int, path: Path) -> tuple[Group, int]:
+def read_group(text: str, at: int, room: int, path: Path) -> tuple[Group, int, int]:
+    """Also returns where it ends, and how many values the file has room for after it."""
     group: Group = {}
     name, place, filled = "", 0, False
     try:
@@ -46,7 +47,7 @@ def read_group(text: str, at: int, path: Path) -> tuple[Group, int]:
                 # A slash ends the group, so the rest of "ek=1/1000, ra=1e5" would be lost.
                 if re.match(r"[ \t]*[\d.]", text[token.end():token.end() + 80]):
                     raise ValueError("a namelist cannot divide, since / ends its group")
-                return group, token.end()
+                return group, token.end(), room
             if token["name"]:
                 name, place, filled = token["name"].lower(), int(token["first"] or 1) - 1, False
                 group.setdefault(name, {})
@@ -54,7 +55,7 @@ def read_group(text: str, at: int, path: Path) -> tuple[Group, int]:
                 place, filled = place + (not filled), False
             elif not token["blank"]:
                 count = int(token["repeat"] or token["nulls"] or 1)
-                if not name or not 0 <= place <= MOST_VALUES - count:
+                if not name or place < 0 or (room := room - count) < 0:
                     raise ValueError(f"there is no place for {token[0]}")
                 if token["value"]:
                     group[name].update(dict.fromkeys(range(place, place + count),
@@ -77,10 +78,10 @@ def read_namelists(path: Path) -> dict[str, Group]:
         raise Refusal(f"{path} is not a namelist, which is text of at most 1 MiB")
     text = re.sub(r"\r\n?", "\n", text)
     groups: dict[str, Group] = {}
-    at = 0
+    at, room = 0, MOST_VALUES
     while start := GROUP.search(text, at):
         at = start.end()
         if start[1]:
-            group, at = read_group(text, at, path)
+            group, at, room = read_group(text, at, room, path)
             groups.setdefault(start[1].lower(), group)
     return groups

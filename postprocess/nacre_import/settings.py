@@ -9,6 +9,7 @@ from typing import Any
 from . import Refusal
 from .namelist import read_namelists
 
+MOST_LMAX = 1920  # Beyond it, the harmonics of spectral.py would underflow.
 GROUPS = ["grid", "control", "phys_param", "b_external", "start_field", "output_control", "mantle",
           "inner_core"]
 DEFAULTS: dict[str, Any] = {
@@ -110,8 +111,11 @@ class Settings:
                 raise Refusal(f"{name} = {self.values[name]}: must be positive")
         latitudes = self.n_theta_axi if self.l_axi else self.n_phi_tot // 2
         self.lmax: int = self.l_max or self.nalias * latitudes // 30
-        if not (1 <= self.lmax < 32767 and 5 <= self.n_r_max <= 4097 and self.radratio < 1):
-            raise Refusal("l_max must be from 1 to 32766, n_r_max from 5 to 4097, and radratio < 1")
+        if not (1 <= self.lmax <= MOST_LMAX and 5 <= self.n_r_max <= 4097 and self.radratio < 1):
+            raise Refusal(f"l_max must be from 1 to {MOST_LMAX}, n_r_max from 5 to 4097, and "
+                          "radratio < 1")
+        if not 0 <= self.m_min <= self.lmax:
+            raise Refusal(f"m_min = {self.m_min}: must be from 0 to l_max")
         self.symmetry: int = self.lmax + 1 if self.l_axi else self.minc
         self.plain_chebyshev: bool = "FD" not in self.radial_scheme.upper() and not self.l_newmap
         self.inner: float = self.radratio / (1 - self.radratio)

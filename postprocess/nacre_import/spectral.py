@@ -72,7 +72,8 @@ class Sphere:
 
     def __init__(self, lmax: int, symmetry: int) -> None:
         self.lmax, self.symmetry = lmax, symmetry
-        cosines, self.weights = legendre.leggauss(lmax + 4)
+        # Only an even number is read back by quadrature, and so to spectral accuracy.
+        cosines, self.weights = legendre.leggauss(lmax + lmax % 2 + 4)
         self.theta = np.arccos(-cosines)
         self.phi = np.linspace(0, 2 * np.pi / symmetry, 2 * (lmax // symmetry) + 4, endpoint=False)
 

@@ -14,7 +14,6 @@ from .settings import Settings
 from .spectral import DIPOLE, Array, Harmonics, Sphere, chebyshev_radii
 
 ROOT_4PI = math.sqrt(4 * math.pi)
-CORE_RADII = 65
 
 
 def schmidt_terms(modes: dict[tuple[int, int], complex]) -> list[dict[str, Any]]:
@@ -38,7 +37,8 @@ class Start:
         if self.turn:
             s.notes.append(f"longitudes are MagIC's plus {self.turn:.9g} rad, for the precession")
         self.r = chebyshev_radii(max(s.n_r_max, len(checkpoint.r) if checkpoint else 0), s.inner)
-        self.core_r = s.inner * chebyshev_radii(CORE_RADII, 0)
+        # In the core, degree l lies within 1/l of the wall.
+        self.core_r = s.inner * chebyshev_radii(33 + round(8 * s.lmax**0.5), 0)
         # MagIC's unit of B in Nacre's.
         self.field_unit = 1 if s.rotates else math.sqrt(abs(s.prmag))
         self.keys: dict[str, Any] = {"noise": 0}

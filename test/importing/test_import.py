@@ -3,18 +3,22 @@
 import os
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
+from random import Random
 
 import numpy as np
 import pytest
 from numpy.polynomial import Polynomial
 
+from nacre_import import Refusal
 from nacre_import.command import read
 from nacre_import.namelist import read_namelists
+from nacre_import.settings import DEFAULTS
 
 ROOT = Path(__file__).resolve().parents[2]
 INNER, OUTER = 1, 2
-CLEAN = """&grid n_r_max=17, l_max=6, minc=2 /
+CLEAN = """&grid n_r_max=17, l_max={lmax}, minc=2 /
 &control mode=1, n_time_steps=0, {control} /
 &phys_param radratio=0.5, ek=1e-2, ra=1000, {physics} /
 &start_field {start} /
@@ -24,9 +28,10 @@ CLEAN = """&grid n_r_max=17, l_max=6, minc=2 /
 
 @pytest.fixture
 def namelist(nacre):
-    def write(control="", physics="", start="", more=""):
+    def write(control="", physics="", start="", more="", lmax=6):
         path = nacre.folder / "input.nml"
-        path.write_text(CLEAN.format(control=control, physics=physics, start=start, more=more))
+        path.write_text(CLEAN.format(control=control, physics=physics, start=start, more=more,
+                                     lmax=lmax))
         return path
 
     return write
@@ -80,6 +85,8 @@ $END\r
     ({"physics": "ktopv=1.5"}, "a whole number"), ({"more": "&mantle nRotMa=0"}, "closing /"),
     ({"more": "&mantel /"}, "none of MagIC's groups"), ({"start": "init_s1=0403"}, "m = 3"),
     ({"physics": "s_top=999999999*1"}, "no place"), ({"start": "l_start_file=T"}, "start_file"),
+    ({"physics": "s_top=9999*1 " * 11}, "no place"), ({"lmax": 5000}, "from 1 to 1920"),
+    ({"physics": "pr" + " " * 10**6 + "1"}, "pr is not a number"),
     ({"physics": "ktops=2, kbots=2, s_top=0,0,-1,0, epsc0=5"}, "do not balance")])
 def test_what_cannot_be_imported_is_named(convert, namelist, nacre, settings, cause):
     assert cause in convert(namelist(**settings), status=2)
@@ -153,11 +160,13 @@ def write_checkpoint(path, grid, version, multistep, order):
     return path
 
 
-@pytest.mark.parametrize("layout", [("plain", 5, True, "<"), ("mapped", 2, True, ">"),
-                                    ("even", 4, False, "<")])
-def test_a_checkpoint_becomes_the_start(convert, namelist, nacre, layout):
+@pytest.mark.parametrize("lmax, layout", [(5, ("plain", 5, True, "<")),
+                                          (6, ("mapped", 2, True, ">")),
+                                          (7, ("even", 4, False, "<"))])
+def test_a_checkpoint_becomes_the_start(convert, namelist, nacre, lmax, layout):
     checkpoint = write_checkpoint(nacre.folder / "checkpoint", *layout)
-    assert "time 0 is MagIC's 7" in convert(namelist(start="init_s1=404, scale_v=2"), checkpoint)
+    path = namelist(start="init_s1=404, scale_v=2", lmax=lmax)
+    assert "time 0 is MagIC's 7" in convert(path, checkpoint)
     arrays, (r, theta, phi) = first_snapshot(nacre)
     size, sin = 2 * np.sqrt(15 / (32 * np.pi)), np.sin(theta)
     spreading = 2 * size * BUMP.deriv()(r) / r
@@ -176,6 +185,27 @@ def test_a_damaged_checkpoint_is_refused(convert, namelist, nacre):
     for content in b"", whole[:100], whole[:-16], whole + b"x", CLEAN.encode():
         path.write_bytes(content)
         assert str(path) in convert(namelist(), path, status=2)
+
+
+def test_any_input_is_imported_or_refused(namelist, tmp_path):
+    """Two wild settings, and a checkpoint with a wild byte in its header."""
+    random = Random(1)
+    wild = {int: [-1, 0, 1, 2, 3, 5, 7, 11, 404, 10**9, -10**17], bool: "TF",
+            float: [0, -1, 0.5, 2, 1e-300, 1e300, -1e300]}
+    names = [name for name, value in DEFAULTS.items() if type(value) in wild]
+    path = write_checkpoint(tmp_path / "checkpoint", "plain", 5, True, "<")
+    whole, imported = path.read_bytes(), 0
+    for _ in range(150):
+        at = random.randrange(760)
+        path.write_bytes(whole[:at] + random.randbytes(1) + whole[at + 1:])
+        settings = ", ".join(f"{name}={random.choice(wild[type(DEFAULTS[name])])}"
+                             for name in random.sample(names, 2))
+        with suppress(Refusal):
+            case = read(namelist(f"mode={random.choice('015')}", settings),
+                        random.choice([path, None]))
+            assert "nan" not in str(case.keys), settings
+            imported += 1
+    assert 30 < imported < 140
 
 
 def test_the_dynamo_benchmarks_field(convert, namelist, nacre):

@@ -13,7 +13,7 @@ static bool is_chebyshev(const NacreRadial *radial, int count, const double *r) 
   NacreRadial same = nacre_radial_create(count, radial->r[0], radial->r[radial->nr - 1]);
   bool is = true;
   for (int j = 0; j < count; j++)
-    is &= fabs(r[j] - same.r[j]) < 1e-9 * r[j];
+    is &= fabs(r[j] - same.r[j]) < 1e-9 * r[count - 1];
   nacre_radial_destroy(&same);
   return is;
 }
