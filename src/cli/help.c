@@ -50,8 +50,8 @@ static void print_key(const NacreKey *key, int indent) {
     printf("; default %s", key->fallback ? key->fallback : key->derived);
   else
     printf("; %s", key->required ? "required" : "optional");
-  if (nacre_key_tasks(key))
-    printf("; for tasks: %s", nacre_key_tasks(key));
+  if (key->tasks)
+    printf("; for tasks: %s", key->tasks);
   putchar('\n');
   for (const NacreKey *field = key->fields; field && field->name; field++)
     print_key(field, indent + 4);

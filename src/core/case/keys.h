@@ -9,9 +9,6 @@ const NacreKey *nacre_key_at(const NacreModel *model, size_t index);
 
 const NacreKey *nacre_key_find(const NacreModel *model, const char *name);
 
-// The tasks that it is for, in words, or NULL for all.
-const char *nacre_key_tasks(const NacreKey *key);
-
 bool nacre_key_applies(const NacreKey *key, const NacreTask *task);
 
 // What a value must be, as "a number in (0, 1)".
