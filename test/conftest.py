@@ -28,6 +28,9 @@ ENVIRONMENT = {
     "OMPI_MCA_pml": "ob1",  # One node, so do not look for a network.
     "OMPI_MCA_btl": "^tcp,uct,ofi,openib",
     "OMPI_MCA_odls_base_sigkill_timeout": "0",  # Do not linger after a non-zero exit.
+    "OMPI_MCA_ess_singleton_isolated": "1",
+    # Listing the machine's devices would take over a third of a short run.
+    "HWLOC_COMPONENTS": "-linuxio,-pci,-opencl,-gl,-x86",
     "OPENBLAS_NUM_THREADS": "1",
 }
 
