@@ -163,11 +163,9 @@ $(BUILD)/src/cli/models.o: DEFINES = $(MODELS)
 -include $(wildcard $(BUILD)/*/*/*.d $(BUILD)/*/*/*/*.d $(BUILD)/*/*/*/*/*.d)
 
 # Open MPI refuses root, and more ranks than cores, unless told otherwise.
-MPI_ENV = OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OPENBLAS_NUM_THREADS=1 \
-          OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
-RUN     = $(MPI_ENV) MPIEXEC='$(MPIEXEC)' PYTHON='$(PYTHON)' NACRE='$(abspath $(BUILD))/nacre'
-# Tests stay on one node, and start sooner when Open MPI does not look for a network.
-TEST    = $(RUN) OMPI_MCA_pml=ob1 OMPI_MCA_btl=^tcp,uct,ofi,openib OMPI_MCA_ess_singleton_isolated=1
+RUN     = OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OPENBLAS_NUM_THREADS=1 \
+          OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe \
+          MPIEXEC='$(MPIEXEC)' PYTHON='$(PYTHON)' NACRE='$(abspath $(BUILD))/nacre'
 CORES   = $(shell getconf _NPROCESSORS_ONLN)
 REMAKE  = $(MAKE) --no-print-directory $(if $(findstring -j,$(MAKEFLAGS)),,-j$(CORES))
 
@@ -183,16 +181,12 @@ demo:
 	@$(RUN) scripts/demo input/shell/demo.yaml demo
 
 unit: $(UNITS)
-	@set -e; for unit in $^; do case $$unit in \
-	  *_mpi) for n in 1 2 3 5 6; do \
-	    echo "$$unit on $$n ranks"; $(TEST) $(MPIEXEC) -n $$n $$unit; done;; \
-	  *) echo $$unit; $(TEST) $$unit;; \
-	esac; done
+	$(RUN) $(PYTHON) -m pytest test/test_units.py
 
 test:
 	@$(SETUP) build test
-	@$(REMAKE) all $(BUILD)/nacre-heat $(BUILD)/test/core/read_gridded unit
-	$(TEST) $(PYTHON) -m pytest -m 'not verify' -n auto --maxprocesses 4 $(PYTEST_ARGS)
+	@$(REMAKE) all $(BUILD)/nacre-heat $(BUILD)/test/core/read_gridded $(UNITS)
+	$(RUN) $(PYTHON) -m pytest -m 'not verify' -n auto --maxprocesses 4 $(PYTEST_ARGS)
 
 # The folder where verify and bench note what they have finished. A change to the program, its cases
 # or its scripts empties it. A new commit alone does not.
@@ -203,7 +197,7 @@ $(BUILD)/resume/since: $(filter-out %/version.o,$(PROGRAM)) $(HEAT) $(BUILD)/lib
 verify:
 	@$(SETUP) build test verify
 	@$(REMAKE) all $(BUILD)/nacre-heat $(BUILD)/test/statistics/test_coverage $(BUILD)/resume/since
-	$(TEST) PYTHONPATH=test:$$PYTHONPATH $(PYTHON) -m pytest -m verify -p resume --resume $(BUILD)/resume $(PYTEST_ARGS)
+	$(RUN) PYTHONPATH=test:$$PYTHONPATH $(PYTHON) -m pytest -m verify -p resume --resume $(BUILD)/resume $(PYTEST_ARGS)
 
 bench: all $(PLAIN) $(BUILD)/resume/since
 	@$(BUILD)/nacre --version
@@ -214,7 +208,7 @@ SANITIZERS = -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-
 sanitize: export ASAN_OPTIONS = detect_leaks=0
 sanitize:
 	@$(MAKE) --no-print-directory BUILD=$(BUILD)/sanitize CFLAGS='$(SANITIZERS)' test \
-	  PYTEST_ARGS='$(or $(PYTEST_ARGS),test/cli/test_input.py)'
+	  PYTEST_ARGS='$(or $(PYTEST_ARGS),test/test_units.py test/cli/test_input.py)'
 
 FUZZ_SECONDS ?= 60
 fuzz:
