@@ -19,8 +19,8 @@ Slab tdgl_slab_create(MPI_Comm comm, const Equation *equation, Layout layout) {
   size_t length =
       layout.window ? (size_t)(storage.origin + layout.window * storage.stride) : storage.length;
   slab.spare = (double *)nacre_alloc(length, sizeof(double)) + storage.origin;
-  slab.sums = nacre_alloc(layout.band + 8, sizeof(double));
-  slab.squares = nacre_alloc(layout.band + 8, sizeof(double));
+  slab.sums = nacre_alloc(tdgl_sums_size(layout.band), sizeof(double));
+  slab.squares = nacre_alloc(tdgl_sums_size(layout.band), sizeof(double));
   slab.noise = nacre_alloc(layout.band * equation->nx + 8, sizeof(float));
   return slab;
 }

@@ -9,9 +9,6 @@
 
 // Rows that go together share their loads and their loop. There are registers for so many.
 enum { ROWS_AT_ONCE = LANES / 2, SHORT_ROWS_AT_ONCE = LANES == 4 ? 2 : 1 };
-// Neighbours along a row come from registers, except with AVX2, where a load costs less than the
-// two shuffles.
-enum { SHUFFLES = LANES != 4 };
 enum { SHORT_ROW = 10 }; // Vectors.
 #define EACH_ROW _Pragma("GCC unroll 4") for (int r = 0; r < count; r++)
 
@@ -59,90 +56,92 @@ NACRE_INLINE Vector update(Weights w, Vector phi, Vector neighbours, const float
   return fuse(vector_splat(w.spread), neighbours, fuse(phi, factor, widen(noise)));
 }
 
-// The same vector of a few adjacent rows, with the one before it, and the rows on either side.
+// Neighbours along a row are shifted in from the vectors that start so many lanes before and after.
+// AVX2 shifts cheaply only within each half of a vector.
+enum { REACH = LANES == 4 ? 2 : LANES };
+
+NACRE_INLINE Vector neighbours_along(Vector before, Vector here, Vector after) {
+#if NACRE_VECTOR_BYTES == 32
+  return __builtin_shufflevector(before, here, 1, 4, 3, 6) +
+         __builtin_shufflevector(here, after, 1, 4, 3, 6);
+#else
+  return vector_pick(before, here, LANES - 1, 1) + vector_pick(here, after, 1, 1);
+#endif
+}
+
+// GCC would repeat an AVX2 load for each use, and there are only two loads in a cycle.
+NACRE_INLINE Vector load_once(const double *place) {
+  Vector v = *(const Unaligned *)place;
+#if NACRE_VECTOR_BYTES == 32 && defined(__AVX__)
+  __asm__("" : "+x"(v));
+#endif
+  return v;
+}
+
+// What a few adjacent rows carry from one vector to the next.
 typedef struct {
-  Vector before[ROWS_AT_ONCE], here[ROWS_AT_ONCE + 2], sum[ROWS_AT_ONCE];
+  Vector before[ROWS_AT_ONCE], after[ROWS_AT_ONCE], sum[ROWS_AT_ONCE];
 } Column;
 
-// Updates vector `i` of each row. Its last vector may
-// be ragged, and wraps round.
-NACRE_INLINE void step_column(int count, bool first, bool last, int64_t i, Column *c, Weights w,
-                              Rows rows, const double *from, const float *noise, double *to) {
-  const Vector *phi = (const Vector *)from + i;
-  int64_t down = rows.stride / LANES;
-  Mask inside = last ? lane_numbers() + i * LANES < rows.nx : ~(Mask){0};
-  Vector after[ROWS_AT_ONCE], *here = c->here + 1;
-  here[-1] = phi[-down];
-  here[count] = phi[count * down];
+// Updates the vector at `x` of each row. Its last vector may be ragged, and wraps round.
+NACRE_INLINE void step_column(int count, bool last, int64_t x, Column *c, Weights w, Rows rows,
+                              const double *from, const float *noise, double *to) {
+  Mask inside = last ? lane_numbers() <= (rows.nx - 1) % LANES : ~(Mask){0};
+  Vector column[ROWS_AT_ONCE + 2], *here = column + 1;
+  here[-1] = *(const Vector *)(from - rows.stride + x);
+  here[count] = *(const Vector *)(from + count * rows.stride + x);
+  EACH_ROW here[r] = REACH < LANES ? load_once(from + r * rows.stride + x) : c->after[r];
   EACH_ROW {
-    const double *site = from + r * rows.stride + i * LANES;
-    after[r] = last ? vector_splat(from[r * rows.stride]) : phi[r * down + 1];
-    Vector closed = (Vector)((Mask)here[r] | ((Mask)after[r] & ~inside));
-    Vector left = first || SHUFFLES ? vector_pick(c->before[r], here[r], LANES - 1, 1)
-                                    : *(const Unaligned *)(site - 1);
-    Vector right =
-        last || SHUFFLES ? vector_pick(closed, after[r], 1, 1) : *(const Unaligned *)(site + 1);
-    Vector along = left + right;
-    Vector next =
-        update(w, here[r], here[r - 1] + here[r + 1] + along, noise + r * rows.nx + i * LANES);
-    c->sum[r] += ((Vector *)to)[r * down + i] = (Vector)((Mask)next & inside);
-  }
-  EACH_ROW {
-    c->before[r] = here[r];
-    here[r] = after[r];
+    const double *row = from + r * rows.stride;
+    Vector start = vector_splat(row[0]), closed = (Vector)((Mask)here[r] | ((Mask)start & ~inside));
+    c->after[r] = last ? vector_pick(closed, start, REACH, 1) : load_once(row + x + REACH);
+    Vector along = neighbours_along(c->before[r], closed, c->after[r]);
+    Vector next = update(w, here[r], here[r - 1] + here[r + 1] + along, noise + r * rows.nx + x);
+    c->sum[r] += *(Vector *)(to + r * rows.stride + x) = (Vector)((Mask)next & inside);
+    c->before[r] = REACH < LANES ? c->after[r] : here[r];
   }
 }
 
-// `sums` gets partial sums of the new rows.
-NACRE_INLINE void step_together(int count, int64_t vectors, Weights w, Rows rows,
-                                const double *from, const float *noise, double *to, Vector *sums,
-                                const double *ahead) {
-  Column c;
-  EACH_ROW {
-    c.before[r] = vector_splat(from[r * rows.stride + rows.nx - 1]);
-    c.here[r + 1] = *(const Vector *)(from + r * rows.stride);
-    c.sum[r] = -(Vector){0}; // Adding to this costs nothing.
-  }
-  bool peeled = !SHUFFLES && vectors > 1;
-  if (peeled)
-    step_column(count, true, false, 0, &c, w, rows, from, noise, to);
-  for (int64_t i = peeled; i < vectors - 1; i++) {
-    __builtin_prefetch((const char *)ahead + i * (count * sizeof(Vector) / PREFETCH_SHARE), 0, 2);
-    step_column(count, false, false, i, &c, w, rows, from, noise, to);
-  }
-  step_column(count, vectors == 1, true, vectors - 1, &c, w, rows, from, noise, to);
-  EACH_ROW sums[r] = c.sum[r];
-}
-
-NACRE_INLINE void step_rows(int most, int64_t vectors, Weights w, Rows rows, const double *from,
-                            const float *noise, double *restrict to, double *restrict sums,
-                            const double *ahead) {
-  Vector partial[LANES] = {0};
-  for (int64_t y = 0, count; y < rows.count; y += count) {
-    count = y + most <= rows.count ? most : 1;
-    if (count == most)
-      step_together(most, vectors, w, rows, from, noise, to, partial + y % LANES, ahead);
-    else
-      step_together(1, vectors, w, rows, from, noise, to, partial + y % LANES, ahead);
-    from += count * rows.stride;
-    to += count * rows.stride;
-    noise += count * rows.nx;
+// Steps the rows from `first` on, `count` at a time, and returns the first that is left over.
+// `sums` gets a vector of partial sums for each.
+NACRE_INLINE int64_t step_rows(int count, int64_t vectors, int64_t first, Weights w, Rows rows,
+                               const double *from, const float *noise, double *restrict to,
+                               Vector *restrict sums, const double *ahead) {
+  from += first * rows.stride, to += first * rows.stride, noise += first * rows.nx;
+  for (; first + count <= rows.count; first += count) {
+    Column c;
+    EACH_ROW {
+      const double *row = from + r * rows.stride;
+      c.after[r] = *(const Vector *)row;
+      c.before[r] = vector_pick(vector_splat(row[rows.nx - 1]), c.after[r], LANES - REACH, 1);
+      c.sum[r] = -(Vector){0}; // Adding to this costs nothing.
+    }
+    for (int64_t i = 0; i < vectors - 1; i++) {
+      __builtin_prefetch((const char *)ahead + i * (count * sizeof(Vector) / PREFETCH_SHARE), 0, 2);
+      step_column(count, false, i * LANES, &c, w, rows, from, noise, to);
+    }
+    step_column(count, true, (vectors - 1) * LANES, &c, w, rows, from, noise, to);
+    EACH_ROW sums[first + r] = c.sum[r];
+    from += count * rows.stride, to += count * rows.stride, noise += count * rows.nx;
     ahead += count * vectors * LANES / PREFETCH_SHARE;
-    if ((y + count) % LANES == 0 || y + count == rows.count)
-      *(Vector *)(sums + y / LANES * LANES) = totals(partial);
   }
+  return first;
 }
 
-// A short row is a fifth faster if the compiler knows its length.
+// A short row is faster if the compiler knows its length.
 void tdgl_step_rows(Weights w, Rows rows, const double *from, const float *noise, double *to,
                     double *sums, const double *ahead) {
-  int64_t vectors = (rows.nx + LANES - 1) / LANES;
+  Vector *partial = (Vector *)sums;
+  int64_t vectors = (rows.nx + LANES - 1) / LANES, done = 0;
 #pragma GCC unroll 16
   for (int known = 1; known <= SHORT_ROW; known++)
     if (vectors == known)
-      step_rows(SHORT_ROWS_AT_ONCE, known, w, rows, from, noise, to, sums, ahead);
+      done = step_rows(SHORT_ROWS_AT_ONCE, known, 0, w, rows, from, noise, to, partial, ahead);
   if (vectors > SHORT_ROW)
-    step_rows(ROWS_AT_ONCE, vectors, w, rows, from, noise, to, sums, ahead);
+    done = step_rows(ROWS_AT_ONCE, vectors, 0, w, rows, from, noise, to, partial, ahead);
+  step_rows(1, vectors, done, w, rows, from, noise, to, partial, ahead);
+  for (int64_t y = 0; y < rows.count; y += LANES)
+    partial[y / LANES] = totals(partial + y);
 }
 
 void tdgl_sum_rows(Rows rows, const double *from, double *sums, double *squares) {
