@@ -69,6 +69,16 @@ def test_transforms_equal_the_dense_kernel(ring, kernel, points, representation,
     assert error_of(run, function) < 1e-9
 
 
+@pytest.mark.parametrize("points, ranks", [(16411, 1), (35 * 1029, 3)])
+def test_a_large_ring_s_speeds_equal_those_from_numpy_s_transforms(ring, points, ranks):
+    setting, function = list(KERNELS.items())[2]
+    snapshot = ring(setting, f"grid.points={points}", "initial.state=random", "time.end=0",
+                    ranks=ranks).snapshot()
+    z, weights = state_of(snapshot), function(LENGTH * np.fft.fftfreq(points)) * LENGTH / points
+    w = np.exp(-1j * LAG) * np.fft.ifft(np.fft.fft(weights) * np.fft.fft(z))
+    assert snapshot["frequency"].read().values == approx((w / z).imag, abs=1e-14)
+
+
 def test_steps_are_of_fourth_order_across_the_force_s_start(ring):
     coarse, fine = (error_of(ring(*DRIVEN, "grid.points=64", f"time.dt={dt}", out=str(dt)))
                     for dt in (0.2, 0.025))

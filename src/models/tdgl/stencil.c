@@ -58,7 +58,7 @@ NACRE_INLINE Vector update(Weights w, Vector phi, Vector neighbours, const float
 
 // Neighbours along a row are shifted in from the vectors that start so many lanes before and after.
 // AVX2 shifts cheaply only within each half of a vector.
-enum { REACH = LANES == 4 ? 2 : LANES };
+enum { IN_HALVES = LANES == 4, REACH = IN_HALVES ? 2 : LANES };
 
 NACRE_INLINE Vector neighbours_along(Vector before, Vector here, Vector after) {
 #if NACRE_VECTOR_BYTES == 32
@@ -90,7 +90,7 @@ NACRE_INLINE void step_column(int count, bool last, int64_t x, Column *c, Weight
   Vector column[ROWS_AT_ONCE + 2], *here = column + 1;
   here[-1] = *(const Vector *)(from - rows.stride + x);
   here[count] = *(const Vector *)(from + count * rows.stride + x);
-  EACH_ROW here[r] = REACH < LANES ? load_once(from + r * rows.stride + x) : c->after[r];
+  EACH_ROW here[r] = IN_HALVES ? load_once(from + r * rows.stride + x) : c->after[r];
   EACH_ROW {
     const double *row = from + r * rows.stride;
     Vector start = vector_splat(row[0]), closed = (Vector)((Mask)here[r] | ((Mask)start & ~inside));
@@ -98,7 +98,7 @@ NACRE_INLINE void step_column(int count, bool last, int64_t x, Column *c, Weight
     Vector along = neighbours_along(c->before[r], closed, c->after[r]);
     Vector next = update(w, here[r], here[r - 1] + here[r + 1] + along, noise + r * rows.nx + x);
     c->sum[r] += *(Vector *)(to + r * rows.stride + x) = (Vector)((Mask)next & inside);
-    c->before[r] = REACH < LANES ? c->after[r] : here[r];
+    c->before[r] = IN_HALVES ? c->after[r] : here[r];
   }
 }
 

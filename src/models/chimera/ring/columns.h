@@ -12,8 +12,8 @@ typedef struct Columns Columns;
 
 // Collective. This rank holds the range `held` of a matrix with rows `width` long, and wants the
 // columns `wanted`, as a narrower matrix of its own. The ranges need not reach the matrix's end.
-Columns *columns_create(MPI_Comm comm, MPI_Datatype element, int64_t width, Range held,
-                        Range wanted);
+// An element is `numbers` doubles.
+Columns *columns_create(MPI_Comm comm, int numbers, int64_t width, Range held, Range wanted);
 void columns_destroy(Columns *columns);
 
 // Collective.

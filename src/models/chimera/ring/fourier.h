@@ -1,4 +1,4 @@
-// Any kernel in O(N log N), by FFTW.
+// Any kernel in O(N log N), by Fourier transforms.
 #pragma once
 
 #include "models/chimera/ring/kernel.h"
@@ -6,7 +6,7 @@
 
 typedef struct Fourier Fourier;
 
-// The length of the transforms: the ring's own if FFTW is quick for that, or else a padded one.
+// The length of the transforms: the ring's own if its factors are small, or else a padded one.
 int64_t fourier_size(int64_t points);
 
 // The memory that the fullest rank takes.

@@ -4,6 +4,10 @@
 
 #include <complex.h>
 
+#if NACRE_VECTOR_BYTES == 32 && !defined(__clang__) // With 16 registers, GCC orders the ways badly.
+#pragma GCC optimize("schedule-insns", "sched-pressure")
+#endif
+
 // The kinds of Runge-Kutta stage, then two passes that leave the state alone.
 typedef enum { FIRST, MIDDLE, LAST, REFRESH, FREQUENCIES } Pass;
 
@@ -68,34 +72,62 @@ NACRE_INLINE void send(Flows *sent, Pair z, double decay, double *reach) {
   sent->leftward = scale_add(*reach, z, sent->leftward);
 }
 
+// What the recursions carry along a tile.
+typedef struct {
+  double decay, growth, reach;
+  Flows flows, sent;
+} Carry;
+
+// Takes `ways` vectors through a pass.
+NACRE_INLINE void update(int ways, const Ring *ring, const Stage *stage, int64_t at, Carry *c,
+                         Pass pass, bool is_field, bool scans) {
+  Pair next[MOST_WAYS];
+  Vector phases[MOST_WAYS];
+  EACH_WAY {
+    Pair z = load(ring->z, at + w, true);
+    c->flows.rightward = scale_add(c->decay, c->flows.rightward, z);
+    c->flows.leftward = scale_add(c->growth, c->flows.leftward, (Pair){-z.re, -z.im});
+    Pair h = scans ? scale_add(1, c->flows.rightward, c->flows.leftward)
+                   : load(ring->coupling, at + w, true);
+    Pair rate = tendency(drive(stage, h), z, is_field && pass != FREQUENCIES);
+    if (pass == FREQUENCIES)
+      store(ring->sum, at + w, false, rate);
+    else if (pass == REFRESH)
+      next[w] = load(ring->state, at + w, is_field);
+    else
+      next[w] = advance(ring, stage, at + w, rate, pass, is_field);
+  }
+  if (pass == FREQUENCIES)
+    return;
+  if (!is_field) {
+    EACH_WAY phases[w] = next[w].re;
+    circle_points(ways, phases, next);
+  }
+  EACH_WAY {
+    store(ring->z, at + w, true, next[w]);
+    send(&c->sent, next[w], c->decay, &c->reach);
+  }
+}
+
 NACRE_INLINE void sweep(const Ring *shared, const Stage *given, Pass pass, bool is_field,
                         bool scans) {
   const Ring ring = *shared; // Copies, which stores through vectors cannot be taken to change.
   const Stage stage = *given;
   const double decay = exp(-ring.spacing), growth = exp(ring.spacing);
-  const int rows = scans ? ring.layout.rows : 1;
-  for (int64_t tile = 0; tile < ring.layout.tiles; tile++) {
-    Flows flows = scans ? ring.flows[tile] : (Flows){0}, sent = {0};
-    double reach = 1;
-    for (int64_t at = tile * rows; at < (tile + 1) * rows; at++) {
-      Pair z = load(ring.z, at, true);
-      flows.rightward = scale_add(decay, flows.rightward, z);
-      flows.leftward = scale_add(growth, flows.leftward, (Pair){-z.re, -z.im});
-      Pair w = drive(&stage, scans ? scale_add(1, flows.rightward, flows.leftward)
-                                   : load(ring.coupling, at, true));
-      if (pass == FREQUENCIES) {
-        store(ring.sum, at, false, tendency(w, z, false));
-        continue;
-      }
-      Pair next = pass == REFRESH
-                      ? load(ring.state, at, is_field)
-                      : advance(&ring, &stage, at, tendency(w, z, is_field), pass, is_field);
-      z = is_field ? next : circle_point(next.re);
-      store(ring.z, at, true, z);
-      send(&sent, z, decay, &reach);
-    }
+  // Without the recursions, the rank's points are as good as one tile.
+  const int64_t tiles = scans ? ring.layout.tiles : 1;
+  const int64_t rows = scans ? ring.layout.rows : ring.layout.tiles;
+  const int ways = is_field || pass >= REFRESH ? 1 : MOST_WAYS;
+  for (int64_t tile = 0, at = 0; tile < tiles; tile++) {
+    Carry carry = {decay, growth, 1};
+    if (scans)
+      carry.flows = ring.flows[tile];
+    for (; at + ways <= (tile + 1) * rows; at += ways)
+      update(ways, &ring, &stage, at, &carry, pass, is_field, scans);
+    for (; ways > 1 && at < (tile + 1) * rows; at++)
+      update(1, &ring, &stage, at, &carry, pass, is_field, scans);
     if (scans && pass != FREQUENCIES)
-      ring.flows[tile] = sent;
+      ring.flows[tile] = carry.sent;
   }
 }
 
