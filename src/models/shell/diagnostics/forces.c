@@ -126,15 +126,14 @@ static NacreMatrix create_integral(const Shell *s) {
 static Forces *create(const Shell *s) {
   const int nr = s->layout.sphere.nr, count = shell_force_count(s->physics);
   Forces *self = nacre_alloc(1, sizeof *self);
-  *self = (Forces){
-      count,
-      nacre_alloc(count, sizeof(Force)),
-      shell_profiles_create(s),
-      shell_alloc_panel(nr),
-      nacre_radial_derivative(&s->operators.radial, &(NacreWalls){0}, 0, 2, s->physics->radius),
-      create_integral(s),
-      {shell_alloc_panel(nr), shell_alloc_panel(nr)},
-      create_stored(s)};
+  *self = (Forces){count,
+                   nacre_alloc(count, sizeof(Force)),
+                   shell_profiles_create(s),
+                   shell_alloc_panel(nr),
+                   shell_to_walls(s),
+                   create_integral(s),
+                   {shell_alloc_panel(nr), shell_alloc_panel(nr)},
+                   create_stored(s)};
   for (int f = 0; f < count; f++) {
     for (int k = 0; k < FORCE_PARTS; k++)
       self->of[f].part[k] = shell_alloc_panel(s->layout.rows);
@@ -281,11 +280,15 @@ void shell_find_forces(const Shell *s, const NacrePanel *panel, Forces *self) {
   double *kinetic = self->of[INERTIA].potential;
   memcpy(kinetic + panel->width,
          shell_rows(s, stored->returned->field[RETURN_KINETIC], s->layout.rows, panel), bytes);
-  shell_extend_to_walls(self, panel->width, kinetic);
+  shell_extend_to_walls(self->to_walls, panel->width, kinetic);
 }
 
-void shell_extend_to_walls(const Forces *self, int width, double *profile) {
-  const NacreMatrix from_interior = nacre_matrix_inner_columns(self->to_walls);
+NacreMatrix shell_to_walls(const Shell *s) {
+  return nacre_radial_derivative(&s->operators.radial, &(NacreWalls){0}, 0, 2, s->physics->radius);
+}
+
+void shell_extend_to_walls(NacreMatrix to_walls, int width, double *profile) {
+  const NacreMatrix from_interior = nacre_matrix_inner_columns(to_walls);
   for (ptrdiff_t w = INNER; w <= OUTER; w++) {
     double *wall =
         memset(profile + w * (from_interior.columns + 1) * width, 0, width * sizeof *wall);

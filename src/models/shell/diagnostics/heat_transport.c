@@ -1,6 +1,7 @@
 #include "models/shell/diagnostics/heat_transport.h"
 
 #include "models/shell/diagnostics/derived.h"
+#include "models/shell/diagnostics/forces.h"
 #include "models/shell/diagnostics/measure.h"
 #include "models/shell/diagnostics/planes.h"
 #include "models/shell/files/grid_file.h"
@@ -38,19 +39,15 @@ static double horizontal_mixing(const Physics *physics, int f, int l, double r) 
 // From the interior of a panel's m = 0 coefficients to the whole grid.
 static void extend(const NacrePanel *panel, NacreMatrix to_walls, const double *interior,
                    double *column) {
-  const int last = to_walls.columns - 1;
-  for (ptrdiff_t i = 1; i < last; i++) {
+  for (ptrdiff_t i = 1; i < to_walls.columns - 1; i++)
     column[i] = interior[(i - 1) * panel->width];
-    column[0] += nacre_matrix_row(to_walls, INNER)[i] * column[i];
-    column[last] += nacre_matrix_row(to_walls, OUTER)[i] * column[i];
-  }
+  shell_extend_to_walls(to_walls, 1, column);
 }
 
 void shell_sample_transport(const Shell *s, double *zonal) {
   const Physics *physics = s->physics;
   const ptrdiff_t nr = s->layout.sphere.nr;
-  const NacreMatrix to_walls =
-      nacre_radial_derivative(&s->operators.radial, &(NacreWalls){0}, 0, 2, physics->radius);
+  const NacreMatrix to_walls = shell_to_walls(s);
   Recipes recipes = shell_recipes_create(physics);
   const Profiles *state = shell_spare_profiles(s, 0), *work = shell_spare_profiles(s, 1);
   shell_evaluate(s, false);
