@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from .files import DataError, Slice
 from .folders import Run
 from .page import Panel, Rows, shade, wrap
-from .words import label, plain
+from .words import label, owned, plain
 
 MOST_BINS = 5000  # More than a figure has pixels across.
 
@@ -62,7 +62,7 @@ def table(run: Run) -> Panel:
         axes.set(xlim=(0, 1), ylim=(len(run.results), -1))
         axes.set_axis_off()
         for line, (name, value) in enumerate(run.results.items()):
-            axes.text(0.05, line, plain(name), va="center")
+            axes.text(0.05, line, plain(owned(name)), va="center")
             axes.text(0.95, line, f"{value:.6g}", va="center", ha="right")
 
     return Panel(draw, 3.6, 0.2 * len(run.results) + 0.4)

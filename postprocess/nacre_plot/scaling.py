@@ -15,7 +15,7 @@ from .folders import Run, load
 from .page import Panel
 from .power_law import fit_power_law
 from .quantities import Measurement, Missing, Quantity, values_of
-from .words import doubts, plain, value_text
+from .words import doubts, owned, plain, value_text
 
 # Beyond this, the logarithm's error is far from symmetric.
 MOST_RELATIVE_ERROR = 1 / 3
@@ -23,12 +23,6 @@ SPEEDS = ["Re", "reynolds_mean", "reynolds_nonzonal", "equatorial_jet", "abs(equ
           "-equatorial_jet", "zonal_flow_max", "radial_flow_max"]
 ROSSBY_NUMBERS = ["Ro", "rossby_mean", *(form.format(speed) for speed in SPEEDS
                                          for form in ("{}*E", "E*{}"))]
-MODEL_SPEEDS = ["speed_si", "equatorial_jet_si", "zonal_flow_max_si", "radial_flow_max_si"]
-
-
-def owned(formula: str) -> str:
-    """Says so if it has a speed in m/s, which is not the moon's."""
-    return f"model's {formula}" if any(speed in formula for speed in MODEL_SPEEDS) else formula
 
 
 @dataclass(frozen=True)

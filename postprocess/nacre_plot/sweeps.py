@@ -14,8 +14,8 @@ from .files import DataError
 from .folders import Run, Sweep, load
 from .page import WARNING_COLOUR, Panel, Rows, evenly_picked, wrap
 from .quantities import Measurement, Missing, Quantity, is_number as is_number
-from .scaling import MODEL_SPEEDS, Scaling, given_target, moon_target, owned
-from .words import doubts, label, plain, printable, settings_text, value_text
+from .scaling import Scaling, given_target, moon_target
+from .words import MODEL_SPEEDS, doubts, label, owned, plain, printable, settings_text, value_text
 
 MOST_RESULTS = 6
 
@@ -172,7 +172,7 @@ def results(sweep: Sweep, field: str | None = None, against: str | None = None,
 
     if not field or log not in (None, "xy") or (at and moon):
         raise DataError("a fit needs --field, has logarithmic axes, and takes --at or --moon")
-    if moon and any(speed in field for speed in MODEL_SPEEDS):
+    if moon and owned(field) != field:
         raise DataError("speeds that end in _si are the model's: for the moon's, fit Ro")
     variables = (against or choose_key(sweep, None)).split(",")
     for text in [*names, *variables]:

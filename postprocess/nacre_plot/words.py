@@ -11,6 +11,7 @@ from .folders import Run, Sweep
 
 SYMBOLS = {"nu": "ν", "Delta ": "Δ", "^2": "²", "^3": "³", "^4": "⁴", "sqrt": "√",
            "rho mu eta ": "ρμη", "rho ": "ρ", "Omega": "Ω"}
+MODEL_SPEEDS = ["speed_si", "equatorial_jet_si", "zonal_flow_max_si", "radial_flow_max_si"]
 FAILURES = {"resolved": "NOT resolved", "settled": "NOT settled", "converged": "NOT converged",
             "fits": "does NOT fit the data"}
 
@@ -33,6 +34,11 @@ def label(name: str, units: str = "1") -> str:
     if units == "m/s" and name.endswith("_si"):  # A moon's own flow is far slower.
         words = f"model's {words}"
     return plain(words if units == "1" else f"{words} ({units})")
+
+
+def owned(formula: str) -> str:
+    """Says so if it has a speed in m/s, which is not the moon's."""
+    return f"model's {formula}" if any(speed in formula for speed in MODEL_SPEEDS) else formula
 
 
 def value_text(value: Any) -> str:

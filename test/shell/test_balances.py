@@ -149,6 +149,7 @@ def test_a_steady_flow_carries_what_the_walls_exchange(shell):
                  for part in ("circulation", "eddies", "diffusion")]
         assert_close(sum(parts), total, 1e-12)
         assert all(abs(part).max() > 1e-3 * abs(total).max() for part in parts)
+    assert "are the model's" in (shell.nacre.folder / "out/summary.json").read_text()
     assert_close(mean["heat_transport_si"], 1e8 * leaving_north_of("heat", "_si"), 1e-5)
     assert_close(shell.sphere_mean(mean["heat_convection_r"][..., None]),
                  0.5 * mean["temperature_convection"], 1e-5)

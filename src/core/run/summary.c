@@ -2,6 +2,7 @@
 
 #include "core/base/version.h"
 #include "core/files/disk.h"
+#include "core/run/results.h"
 #include "nacre/text.h"
 
 #include <math.h>
@@ -29,11 +30,11 @@ bool nacre_json_write(const char *path, const json_t *value, char **error) {
 
 bool nacre_summary_write(const char *folder, const NacreSummary *summary, char **error) {
   // A message that quotes a path that is not UTF-8 is left out. The log has it.
-  json_auto_t *root =
-      json_pack("{s:s, s:o*, s:o, s:o, s:i, s:s, s:s}", "status", summary->status, "message",
-                json_string(summary->message), "results", numbers(summary->results), "timing",
-                numbers(summary->timing), "format_version", NACRE_FORMAT_VERSION, "nacre_version",
-                nacre_version, "case", summary->case_yaml);
+  json_auto_t *root = json_pack(
+      "{s:s, s:o*, s:s*, s:o, s:o, s:i, s:s, s:s}", "status", summary->status, "message",
+      json_string(summary->message), "note", nacre_results_caveat(summary->results), "results",
+      numbers(summary->results), "timing", numbers(summary->timing), "format_version",
+      NACRE_FORMAT_VERSION, "nacre_version", nacre_version, "case", summary->case_yaml);
   NACRE_SCOPED char *path = nacre_format("%s/summary.json", folder);
   return nacre_json_write(path, root, error);
 }
