@@ -1,6 +1,7 @@
 #include "nacre/program.h"
 
 #include "cli/cli.h"
+#include "core/run/job.h"
 #include "nacre/team.h"
 #include "nacre/text.h"
 

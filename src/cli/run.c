@@ -2,6 +2,7 @@
 #include "cli/cli.h"
 
 #include "core/run/slurm.h"
+#include "core/run/sweep_run.h"
 #include "nacre/scalar.h"
 #include "nacre/team.h"
 #include "nacre/text.h"

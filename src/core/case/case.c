@@ -2,6 +2,7 @@
 #include "core/case/case.h"
 
 #include "core/case/keys.h"
+#include "core/case/refusal.h"
 #include "nacre/text.h"
 
 #include <math.h>

@@ -29,6 +29,9 @@ NacreCase *nacre_case_recall(const NacreModel *const *models, const char *text, 
 // Refuses `c` if it cannot continue a run of `stored`.
 void nacre_case_require_same(NacreCase *c, const NacreCase *stored);
 
+// The same, for one key.
+void nacre_case_require_same_value(NacreCase *c, const NacreCase *stored, const char *name);
+
 // Whether `c` asks for nothing that `stored` did not, whatever the limits on its jobs.
 bool nacre_case_repeats(const NacreCase *c, const NacreCase *stored);
 

@@ -1,12 +1,10 @@
 #include "core/case/entry.h"
 
 #include "core/case/keys.h"
-#include "core/files/disk.h"
-#include "nacre/scalar.h"
+#include "core/case/refusal.h"
+#include "core/case/value.h"
 #include "nacre/text.h"
 
-#include <ctype.h>
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -64,207 +62,15 @@ bool nacre_key_has_part(const NacreKey *key, const char *path) {
   return key;
 }
 
-bool nacre_setting_refuse(const NacreSetting *setting, char **error, const char *format, ...) {
-  NACRE_SCOPED char *text = NACRE_FORMAT_ARGUMENTS(format);
-  const char *value = setting->value.text ? setting->value.text : "";
-  return nacre_set_error(error, "%s: %s%s%.200s: %s", setting->value.origin, setting->name,
-                         *value ? " = " : "", value, text);
-}
-
-// What a word processor or a web page leaves in pasted text looks right, but is not.
-static bool is_ascii(const char *text) {
-  while (*text > 0 && (unsigned char)*text < 0x80)
-    text++;
-  return !*text;
-}
-
-static const char *const not_ascii =
-    "it has a character outside ASCII, such as a no-break space, a long dash or a curly quote: "
-    "type it again";
-
-// A key that was put in the wrong section, or in none, still has the right last word.
-static char *same_last_word(const char *known, const char *name) {
-  const char *dot = strrchr(name, '.');
-  NACRE_SCOPED char *tail = nacre_format(".%s ", dot ? dot + 1 : name);
-  NACRE_SCOPED char *padded = nacre_format(" %s ", known);
-  const char *end = strcasestr(padded, tail), *start = end;
-  if (!end)
-    return nacre_word_position(known, dot ? dot + 1 : name) < 0 || !dot ? NULL
-                                                                        : nacre_copy(dot + 1);
-  while (start[-1] != ' ')
-    start--;
-  return nacre_format("%.*s", (int)strcspn(start, " "), start);
-}
-
-bool nacre_setting_unknown(const NacreSetting *setting, const char *word, const char *known,
-                           char **error) {
-  if (!is_ascii(word))
-    return nacre_setting_refuse(setting, error, "unknown key: %s", not_ascii);
-  if (strpbrk(word, ":="))
-    return nacre_setting_refuse(setting, error, "write \"key: value\", with a colon and a space");
-  NACRE_SCOPED char *likely = nacre_closest_word(known, word);
-  if (!likely)
-    likely = same_last_word(known, word);
-  if (likely)
-    return nacre_setting_refuse(setting, error, "unknown key: did you mean %s?", likely);
-  return nacre_setting_refuse(setting, error, "unknown key: `nacre help MODEL` lists them all");
-}
-
-static bool refuse_value(const NacreKey *key, const NacreSetting *setting, char **error) {
-  const char *text = setting->value.text ? setting->value.text : "", *comma = strchr(text, ',');
-  NACRE_SCOPED char *wanted = nacre_key_describe(key);
-  NACRE_SCOPED char *likely = isalpha(*text & 0x7f) ? nacre_closest_word(key->choices, text) : NULL;
-  if (nacre_node_is_blank(&setting->value))
-    return nacre_setting_refuse(setting, error, "has no value: give %s", wanted);
-  if (!is_ascii(text))
-    return nacre_setting_refuse(setting, error, "must be %s, and %s", wanted, not_ascii);
-  if (comma && isdigit(comma[1]) && key->type != NACRE_REALS && key->type != NACRE_NAMES)
-    return nacre_setting_refuse(
-        setting, error, "a number takes no decimal comma or thousands comma: write 0.35 or 1e5");
-  if (likely)
-    return nacre_setting_refuse(setting, error, "must be %s: did you mean %s?", wanted, likely);
-  return nacre_setting_refuse(setting, error, "must be %s%s", wanted,
-                              key->type >= NACRE_REALS && !key->variables ? ", in [brackets]" : "");
-}
-
-static bool read_word(NacreEntry *entry, const char *text) {
-  entry->integer = nacre_word_position(entry->key->choices, text);
-  if (entry->integer < 0)
-    return false;
-  entry->text = nacre_copy(text);
-  for (char *letter = entry->text; *letter; letter++)
-    *letter = (char)tolower((unsigned char)*letter);
-  entry->yaml = nacre_copy(entry->text);
-  entry->real = NAN;
-  return true;
-}
-
-static bool read_path(NacreEntry *entry, const char *text, const char *base) {
-  const char *home = getenv("HOME");
-  bool at_home = home && nacre_starts_with(text, "~/");
-  entry->text = nacre_disk_absolute(at_home ? home : base, at_home ? text + 2 : text);
-  entry->yaml = nacre_document_quote(entry->text);
-  return *text && entry->yaml;
-}
-
-static bool read_name(NacreEntry *entry, const char *text) {
-  size_t length = 0;
-  while (isalnum((unsigned char)text[length]) || text[length] == '_')
-    length++;
-  entry->text = nacre_copy(text);
-  entry->yaml = nacre_document_quote(text); // Or "no" and "null" would not stay words.
-  return isalpha((unsigned char)*text) && !text[length] && length <= 32;
-}
-
-static char *duration_text(double seconds) {
-  if (isinf(seconds))
-    return nacre_copy(".inf");
-  bool minutes = seconds >= 60 && seconds < 1e9 && fmod(seconds, 60) == 0;
-  NACRE_SCOPED char *number = nacre_real_text(minutes ? seconds / 60 : seconds);
-  return nacre_format("%s%s", number, minutes ? "m" : "s");
-}
-
-static bool read_scalar(NacreEntry *entry, const NacreSetting *setting) {
-  const NacreKey *key = entry->key;
-  const char *text = setting->value.text;
-  if (read_word(entry, text))
-    return true;
-  switch (key->type) {
-  case NACRE_REAL:
-  case NACRE_REALS:
-    if (!nacre_parse_real(text, &entry->real))
-      return false;
-    entry->yaml = nacre_real_text(entry->real);
-    break;
-  case NACRE_DURATION:
-    if (!nacre_parse_duration(text, &entry->real))
-      return false;
-    entry->yaml = duration_text(entry->real);
-    break;
-  case NACRE_INTEGER:
-    if (!nacre_parse_integer(text, &entry->integer))
-      return false;
-    entry->real = (double)entry->integer;
-    entry->yaml = nacre_format("%lld", (long long)entry->integer);
-    break;
-  case NACRE_BOOLEAN:
-    entry->integer = nacre_word_position("true yes on", text) >= 0;
-    entry->yaml = nacre_copy(entry->integer ? "true" : "false");
-    return entry->integer || nacre_word_position("false no off", text) >= 0;
-  case NACRE_NAME:
-    return read_name(entry, text);
-  case NACRE_NAMES:
-    return !key->choices && read_name(entry, text);
-  case NACRE_PATH:
-    return read_path(entry, text, setting->base);
-  default:
-    return false;
-  }
-  return nacre_in_range(key->range, entry->real);
-}
-
 static void begin(NacreEntry *entry, const NacreKey *key, const NacreSetting *setting) {
   *entry = (NacreEntry){key, nacre_copy(setting->name), nacre_copy(setting->value.origin),
                         setting->layer};
 }
 
-// Whether a scalar that is not among the key's words must be a formula, if it is anything.
-static bool wants_formula(const NacreKey *key, const NacreNode *value) {
-  double number;
-  if (!(key->variables || key->type == NACRE_FORMULA) || value->kind != NACRE_SCALAR ||
-      !*value->text || nacre_word_position(key->choices, value->text) >= 0)
-    return false;
-  return key->type != NACRE_REAL || !nacre_parse_real(value->text, &number);
-}
-
-// YAML lets a long formula run over several lines.
-static char *on_one_line(const char *text) {
-  char *line = nacre_copy(text + strspn(text, " \t\r\n")), *end = line;
-  for (char *letter = line; *letter; letter++)
-    if (isspace((unsigned char)*letter))
-      *letter = ' ';
-    else
-      end = letter + 1;
-  *end = 0;
-  return line;
-}
-
-static bool read_formula(NacreEntry *entry, const NacreSetting *setting, char **error) {
-  const NacreKey *key = entry->key;
-  const char *variables = key->variables ? key->variables : "";
-  NacreSetting shown = *setting;
-  shown.value.text = entry->text = on_one_line(setting->value.text);
-  NACRE_SCOPED char *mistake = NULL;
-  NacreFormula *formula = nacre_formula_create(entry->text, variables, &mistake);
-  if (!formula) {
-    NACRE_SCOPED char *word = nacre_closest_word(key->choices, entry->text);
-    return word && isalpha((unsigned char)*entry->text) && strlen(entry->text) > 3
-               ? refuse_value(key, &shown, error)
-               : nacre_setting_refuse(&shown, error, "%s", mistake);
-  }
-  NACRE_SCOPED double *zeros = nacre_alloc(strlen(variables) + 1, sizeof *zeros);
-  bool constant = !nacre_formula_uses(formula, variables);
-  entry->real = constant ? nacre_formula_value(formula, zeros) : NAN;
-  nacre_formula_destroy(formula);
-  entry->integer = -1;
-  entry->formula = !constant || key->type != NACRE_REAL;
-  entry->yaml = constant ? nacre_real_text(entry->real) : nacre_document_quote(entry->text);
-  if (!constant)
-    return true;
-  free(entry->text);
-  shown.value.text = setting->value.text;
-  entry->text = entry->formula ? nacre_copy(entry->yaml) : NULL;
-  return (isfinite(entry->real) && nacre_in_range(key->range, entry->real)) ||
-         nacre_setting_refuse(&shown, error, "comes to %g, and must be %s%s", entry->real,
-                              key->range ? "finite and in " : "finite",
-                              key->range ? key->range : "");
-}
-
 static bool read_single(NacreEntry *entry, const NacreKey *key, const NacreSetting *setting,
                         char **error) {
   begin(entry, key, setting);
-  return (setting->value.kind == NACRE_SCALAR && read_scalar(entry, setting)) ||
-         refuse_value(key, setting, error);
+  return nacre_value_read(entry, setting, error);
 }
 
 // Spells the fields whose names start with the `length` bytes of `prefix`, and strikes them out.
@@ -360,7 +166,7 @@ bool nacre_entry_read_record(NacreEntry *entry, const NacreKey *key, const Nacre
                              char **error) {
   begin(entry, key, setting);
   if (setting->value.kind != NACRE_MAP)
-    return refuse_value(key, setting, error);
+    return nacre_setting_misfits(setting, key, error);
   NacreSettings given = {0};
   bool good = (!setting->value.count || nacre_settings_put(&given, setting, error)) &&
               put_overrides(&given, setting, error);
@@ -393,7 +199,7 @@ static bool has_new_names(const NacreEntry *list, const NacreEntry *record, char
 static bool read_list(NacreEntry *entry, const NacreSetting *setting, char **error) {
   const NacreKey *key = entry->key;
   if (setting->value.kind != NACRE_LIST)
-    return refuse_value(key, setting, error);
+    return nacre_setting_misfits(setting, key, error);
   for (size_t i = 0; i < setting->value.count; i++) {
     NACRE_SCOPED char *name = nacre_format("%s[%zu]", setting->name, i);
     const NacreSetting *own =
@@ -416,9 +222,9 @@ static bool read_list(NacreEntry *entry, const NacreSetting *setting, char **err
 
 bool nacre_entry_read(NacreEntry *entry, const NacreKey *key, const NacreSetting *setting,
                       char **error) {
-  bool formula = wants_formula(key, &setting->value);
-  if (!formula && key->type < NACRE_REALS)
-    return read_single(entry, key, setting, error);
   begin(entry, key, setting);
-  return (formula ? read_formula : read_list)(entry, setting, error);
+  if (nacre_value_wants_formula(key, &setting->value))
+    return nacre_value_read_formula(entry, setting, error);
+  bool list = key->type == NACRE_REALS || key->type == NACRE_RECORDS;
+  return (list ? read_list : nacre_value_read)(entry, setting, error);
 }

@@ -35,11 +35,3 @@ const NacreEntry *nacre_entry_part(const NacreEntry *entry, const char *path);
 bool nacre_key_has_part(const NacreKey *key, const char *path);
 
 void nacre_entry_clear(NacreEntry *entry);
-
-// Sets *error to "ORIGIN: NAME = VALUE: " and the text, and returns false.
-bool nacre_setting_refuse(const NacreSetting *setting, char **error, const char *format, ...)
-    NACRE_PRINTF(3);
-
-// The same for a name that is not among the space-separated `known`, with the likely slip.
-bool nacre_setting_unknown(const NacreSetting *setting, const char *word, const char *known,
-                           char **error);

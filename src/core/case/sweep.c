@@ -1,6 +1,7 @@
 // From a sweep block to its members.
 #include "core/case/sweep.h"
 
+#include "core/case/refusal.h"
 #include "nacre/team.h"
 #include "nacre/text.h"
 

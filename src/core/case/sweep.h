@@ -1,7 +1,7 @@
-// A sweep: the members that a case's `sweep` block makes, and the folder that holds them.
+// A sweep: the members that a case's `sweep` block makes.
 #pragma once
 
-#include "core/run/run.h"
+#include "core/case/case.h"
 
 #include <jansson.h>
 
@@ -38,13 +38,3 @@ const char *nacre_sweep_name(const NacreSweep *sweep, int member);
 
 // A member's settings. `folder` is the sweep's, where a chain finds the member before.
 NacreSettings nacre_sweep_settings(const NacreSweep *sweep, int member, const char *folder);
-
-// Collective. Runs `count` members from `first` on, one after another, as a task of a job array
-// does. Other jobs may run others meanwhile.
-NacreOutcome nacre_sweep_run_part(const NacreSweep *sweep, NacreJob *job, MPI_Comm comm,
-                                  const char *folder, int first, int count, char **message);
-
-// Collective. Runs all that is left, on groups of `group_size` ranks, or of a size that suits if
-// that is 0. Members that fail are reported as they do.
-NacreOutcome nacre_sweep_run(const NacreSweep *sweep, NacreJob *job, MPI_Comm comm,
-                             const char *folder, int group_size, char **message);

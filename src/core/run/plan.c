@@ -147,10 +147,14 @@ char *nacre_plan_text(const NacrePlan *plan, int ranks) {
   return text;
 }
 
+double nacre_plan_allowance(const NacrePlan *plan, NacreNodeMemory node, int copies) {
+  double working = fmin(node.ranks, (double)plan->ranks * copies);
+  return fmin(node.bytes / working, node.bytes_per_process);
+}
+
 void nacre_plan_require_memory(const NacrePlan *plan, NacreNodeMemory node, int copies,
                                NacreCase *c) {
-  double working = fmin(node.ranks, (double)plan->ranks * copies);
-  double allowed = fmin(node.bytes / working, node.bytes_per_process);
+  double allowed = nacre_plan_allowance(plan, node, copies);
   if (plan->bytes <= allowed)
     return;
   NACRE_SCOPED char *need = nacre_bytes_text(plan->bytes), *have = nacre_bytes_text(allowed);

@@ -55,6 +55,9 @@ typedef struct {
 // Collective.
 NacreNodeMemory nacre_node_memory(MPI_Comm comm);
 
-// Refuses the case unless `copies` such runs, side by side, fit in memory.
+// The bytes that a working rank may take, with `copies` such runs side by side.
+double nacre_plan_allowance(const NacrePlan *plan, NacreNodeMemory node, int copies);
+
+// Refuses the case if it needs more.
 void nacre_plan_require_memory(const NacrePlan *plan, NacreNodeMemory node, int copies,
                                NacreCase *c);

@@ -24,9 +24,7 @@ void nacre_run_fail(NacreRun *run, const char *format, ...) {
 
 double nacre_run_memory(NacreRun *run) {
   const NacreWork *work = nacre_work_of(run);
-  const NacreNodeMemory node = work->job->memory;
-  const double working = fmin(node.ranks, (double)work->plan.ranks * work->job->runs_at_once);
-  return fmin(node.bytes / working, node.bytes_per_process);
+  return nacre_plan_allowance(&work->plan, work->job->memory, work->job->runs_at_once);
 }
 
 static void note_stop_reasons(NacreWork *work) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/case/sweep.h"
+#include "core/run/run.h"
 
 // Before nacre_sweep_validate. Once a member has started in `folder`, the case stored there
 // supplies the keys that the sweep omits.

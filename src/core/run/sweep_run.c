@@ -1,8 +1,9 @@
 // Running a sweep: the queue of members, the groups of ranks, and who takes which member.
-#include "core/run/sweep_folder.h"
+#include "core/run/sweep_run.h"
 
 #include "core/files/disk.h"
 #include "core/run/folder.h"
+#include "core/run/sweep_folder.h"
 #include "nacre/team.h"
 #include "nacre/text.h"
 

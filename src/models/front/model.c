@@ -23,7 +23,7 @@ static const NacreKey keys[] = {
     {"physics.dense", NACRE_CHOICE, "Where the cellular flow's vortices are densest",
      .choices = "center rim", .derived = "center, for the cellular flow"},
     {"physics.flow_file", NACRE_PATH,
-     "HDF5 file with one period of x, y, density and stream_function"},
+     "Gridded file with one period of x, y, density and stream_function"},
     {"initial.width", NACRE_REAL, "w in theta = (1 - tanh(x / w)) / 2; 0 is a step",
      "channel widths", "[0, 1e6]", .fallback = "0", .tasks = "evolve"},
     {"initial.length", NACRE_REAL,
