@@ -58,6 +58,18 @@ def test_an_example_builds_and_has_every_command(nacre, installed, name):
     nacre("check", ROOT / "input/front/speed.yaml")
 
 
+def test_a_users_scalar_moves_as_a_tracer_does(nacre, installed):
+    compile_against(installed, f"{shlex.quote(str(ROOT))}/test/project/own_scalar.c -o mine",
+                    nacre.folder)
+    nacre.path = nacre.folder / "mine"
+    nacre.run(ROOT / "input/shell/christensen0.yaml", "grid={nr: 13, lmax: 12}", "time.steps=90",
+              "expect=null", "tracers=[{name: ink, schmidt: 2, source: 2000 * r * cos(theta), "
+              "initial: '1', inner: {value: 1}}]")
+    fields = nacre.arrays(max(nacre.folder.glob("out/snapshots/*.h5")))
+    assert fields["ink"].std() > 1 and fields["ink"].std(axis=2).max() > 0.01
+    assert fields["dye"] == pytest.approx(fields["ink"], abs=1e-5)
+
+
 def test_the_library_exports_only_prefixed_names(installed):
     listing = subprocess.check_output(["nm", "-gP", "--defined-only", installed / "lib/libnacre.a"])
     names = [line.split()[0] for line in listing.decode().splitlines() if not line.endswith(":")]
@@ -99,6 +111,7 @@ def test_the_tarball_builds_and_installs(nacre, tmp_path):
     with tarfile.open(ROOT / "nacre-test.tar.gz") as tarball:
         tarball.extractall(tmp_path)
     (ROOT / "nacre-test.tar.gz").unlink()
-    make(tmp_path / "nacre-test", f"-j{os.cpu_count()}", "install", f"PREFIX={tmp_path}/prefix")
+    make(tmp_path / "nacre-test", f"-j{os.cpu_count()}", "install", f"PREFIX={tmp_path}/prefix",
+         "CFLAGS=-O1")
     subprocess.run(["rm", "-r", tmp_path / "nacre-test"], check=True)
     assert_works(nacre, tmp_path / "prefix")
