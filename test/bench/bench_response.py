@@ -54,7 +54,7 @@ def reach():
 def main(arguments):
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", nargs="?", choices=["stepping", "reach"], help="by default, both")
-    parser.add_argument("--periods", type=int, default=120)
+    parser.add_argument("--periods", type=int, default=60)
     options = parser.parse_args(arguments)
     if options.part != "reach":
         stepping(options.periods)

@@ -46,4 +46,5 @@ def test_an_extended_field_equals_a_longer_one(ring, assert_same_run):
 
 
 def test_a_steady_task_leaves_spare_ranks_idle(shipped):
-    assert shipped("stationary", ranks=3).status == "finished"
+    run = shipped("stationary", ranks=3)
+    assert run.status == "finished" and "2 idle" in (run.folder / "log.txt").read_text()

@@ -21,11 +21,6 @@ def exact(x, steps, dt):
                for k, amplitude in [(1, 0.75), (3, 1)])
 
 
-def series(heat, out="out"):
-    with h5py.File(heat.folder / out / "series.h5") as file:
-        return {name: file[name][()] for name in file}
-
-
 @pytest.mark.parametrize("ranks", [1, 5])
 def test_every_output_is_the_exact_solution(heat, ranks):
     results = heat.run("ring.yaml", *CLEAN, "time.dt=0.01", "time.end=2.05", "output.pieces=true",
@@ -72,13 +67,13 @@ def test_output_does_not_change_the_steps(heat):
     plain = heat.run("ring.yaml", out="plain")
     busy = heat.run("ring.yaml", "output={series_every: 0.37, snapshot_every: 3.1}")
     assert (busy["steps"], busy["energy"], busy["time"]) == (plain["steps"], plain["energy"], 8)
-    times = series(heat)["time"]
+    times = heat.arrays("out/series.h5")["time"]
     assert list(np.floor(times[:-1] / 0.37)) == list(range(22))
 
 
 def test_steps_end_a_run_and_set_the_second_half(heat):
     results = heat.run("ring.yaml", "time.steps=40")
-    sampled = series(heat)
+    sampled = heat.arrays("out/series.h5")
     assert list(sampled["step"]) == [0, 10, 20, 30, 40] and results["time"] < 8
     t, u = sampled["time"][2:], sampled["origin"][2:]
     assert results["origin_mean"] == pytest.approx(np.diff(t) @ (u[1:] + u[:-1]) / 2 / np.ptp(t))

@@ -7,6 +7,7 @@ import h5py
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from PIL import Image
 
 import nacre_plot.command
 
@@ -271,3 +272,5 @@ def test_a_film_of_the_chains_and_a_sweep_with_recharge(darcy):
     darcy.nacre("run", darcy.inputs / "prior.yaml", "sweep.product.recharge=[1, 2]", "-o", "wet")
     for folder, *figure in ["chains", "chains", "-o", str(darcy.folder / "a.gif")], ["wet"]:
         assert nacre_plot.command.main([str(darcy.folder / folder), *figure, "--dpi", "30"]) == 0
+    assert Image.open(darcy.folder / "a.gif").n_frames == 3
+    assert list(darcy.folder.glob("wet/*.png"))

@@ -153,7 +153,7 @@ def over_100_seeds(nacre, *overrides):
     return [nacre.summary(folder)["results"] for folder in nacre.folder.glob("seeds/*/")]
 
 
-@pytest.mark.verify
+@pytest.mark.verify(resumes=True)
 def test_the_intervals_of_a_chaotic_flow_cover_its_true_means(nacre):
     runs = over_100_seeds(nacre)
     assert len(runs) == 100 and all(run["settled"] for run in runs)
@@ -167,7 +167,7 @@ def test_the_intervals_of_a_chaotic_flow_cover_its_true_means(nacre):
     assert 0.9 <= np.mean([*shares.values()]) <= 0.98 and min(shares.values()) >= 0.88
 
 
-@pytest.mark.verify
+@pytest.mark.verify(resumes=True)
 def test_runs_that_are_cut_off_in_their_transient_are_not_settled(nacre):
     runs = over_100_seeds(nacre, "inner.heat_flux=1", "physics={prandtl: 4, rayleigh: 2e5}",
                           "time.end=1.2")

@@ -179,7 +179,7 @@ def test_salt_decides_which_way_enceladus_overturns(nacre, shell, water, directi
     assert (direction * shell.read("mean.h5")["radial_flow"][11, :2] > 0).all()
 
 
-@pytest.mark.verify
+@pytest.mark.verify(resumes=True)
 @pytest.mark.parametrize("water", ["fresh", "salty"])
 def test_enceladus_ends_settled_and_resolved(shell, water):
     shell.assert_expectations_met(f"enceladus-{water}")

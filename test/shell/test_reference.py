@@ -12,34 +12,28 @@ QUICK = {  # The same values and tolerances, with longer steps.
 }
 
 
-def assert_expectations_met(nacre, case, *overrides, ranks):
-    log = nacre("run", case, *overrides, "-o", "out", ranks=ranks).stdout
-    assert log.count("pass: ") == case.read_text().count("tolerance:") > 0
-
-
 @pytest.mark.parametrize("name", QUICK)
 def test_reference_cases_with_longer_steps(nacre, shell, name):
-    assert_expectations_met(nacre, shell.input / f"{name}.yaml", *QUICK[name], ranks=1)
+    shell.assert_expectations_met(name, *QUICK[name])
     assert nacre.summary()["results"]["resolved"] == 1
 
 
 @pytest.mark.parametrize("name", ["nonrotating", "composition"])
-def test_mixed_precision_meets_the_same_values(nacre, shell, name):
-    assert_expectations_met(nacre, shell.input / f"{name}.yaml", *QUICK[name], "precision=mixed",
-                            ranks=1)
+def test_mixed_precision_meets_the_same_values(shell, name):
+    shell.assert_expectations_met(name, *QUICK[name], "precision=mixed")
 
 
 @pytest.mark.verify
 @pytest.mark.parametrize("name", [*QUICK, "breuer"])
-def test_reference_cases_as_written(nacre, shell, name):
-    assert_expectations_met(nacre, shell.input / f"{name}.yaml", ranks=2)
+def test_reference_cases_as_written(shell, name):
+    shell.assert_expectations_met(name, ranks=2)
 
 
-@pytest.mark.verify
+@pytest.mark.verify(resumes=True)
 @pytest.mark.parametrize("name", ["jets", "overturning"])
-def test_the_two_regimes_of_an_ocean(nacre, shell, name):
+def test_the_two_regimes_of_an_ocean(shell, name):
     """Chaos swamps round-off in these, so the faster precision serves."""
-    assert_expectations_met(nacre, shell.input / f"{name}.yaml", "precision=mixed", ranks=2)
+    shell.assert_expectations_met(name, "precision=mixed", ranks=2)
 
 
 def on_the_equator(snapshot, name):
@@ -56,8 +50,7 @@ def on_the_equator(snapshot, name):
     pytest.param(["grid.nr=25", "grid.lmax=40", "time.dt_max=1e-3"], id="coarser"),
 ])
 def test_christensen_benchmark(nacre, shell, overrides):
-    case = shell.input / "christensen0.yaml"
-    assert_expectations_met(nacre, case, *overrides, ranks=2)
+    shell.assert_expectations_met("christensen0", *overrides, ranks=2)
     before = shell.snapshot()
     u_r, modes = on_the_equator(before, "u_r")
     phi = np.linspace(0, np.pi / 2, 2001)
@@ -66,6 +59,6 @@ def test_christensen_benchmark(nacre, shell, overrides):
     assert on_the_equator(before, "temperature")[0](rising) == pytest.approx(0.42812, abs=0.00012)
     assert on_the_equator(before, "u_phi")[0](rising) == pytest.approx(-10.1571, abs=0.002)
 
-    nacre.run(case, *overrides, "time.end=1.55", ranks=2)
+    nacre.run(shell.input / "christensen0.yaml", *overrides, "time.end=1.55", ranks=2)
     turned = on_the_equator(shell.snapshot(), "u_r")[1][1] / modes[1]
     assert -np.angle(turned) / 4 / 0.05 == pytest.approx(0.1824, abs=0.005)

@@ -252,7 +252,7 @@ def test_short_jobs_make_the_same_picture(nacre, strings, network, sources):
 
 def test_quick_tasks_finish_in_spite_of_a_stop(strings):
     for task in "lens", "depth":
-        assert strings(task, "time.wall_limit=1ms", out=task)
+        assert strings(task, "time.wall_limit=1ms", out=task) == strings(task, out=f"free_{task}")
 
 
 def test_the_default_pixels_resolve_a_small_disc(strings):
