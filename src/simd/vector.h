@@ -94,15 +94,15 @@ NACRE_INLINE Vector vector_times_i(Real factor, Vector v) {
   return factor * vector_pairs(-1, 1) * vector_swap(v);
 }
 
-// A loop is what compilers turn into the one instruction. With a NaN, these give b.
+NACRE_INLINE Vector vector_choose(Mask mask, Vector yes, Vector no) {
+  return (Vector)((mask & (Mask)yes) | (~mask & (Mask)no));
+}
+
+// With a NaN, these give b. Of a loop over the lanes, GCC would at times make scalar code.
 NACRE_INLINE Vector vector_max(Vector a, Vector b) {
-  for (int k = 0; k < LANES; k++)
-    a[k] = a[k] > b[k] ? a[k] : b[k];
-  return a;
+  return vector_choose(a > b, a, b);
 }
 
 NACRE_INLINE Vector vector_min(Vector a, Vector b) {
-  for (int k = 0; k < LANES; k++)
-    a[k] = a[k] < b[k] ? a[k] : b[k];
-  return a;
+  return vector_choose(a < b, a, b);
 }

@@ -13,14 +13,15 @@ static const double LATER[] = {0, 0, 0, 1.6, 1.6, 2.1, 1.9, 2.5, 2.1, 0, 2.7, 0,
 // circle, each time that it doubles beyond the nearest cache.
 static const double KERNEL = 1, CIRCLE = 10, UNCACHED = 0.4, CACHED_POINTS = 64;
 
-static double cheapest(int points, NacreRadices *best) {
+// Only one order of the passes is tried: the largest first, since the first needs no twiddles.
+static double cheapest_from(int smallest, int points, NacreRadices *best) {
   double least = points == 1 ? 0 : INFINITY;
   *best = (NacreRadices){0};
-  for (int radix = 3; radix < (int)NACRE_COUNT(LATER) && radix <= points; radix++) {
+  for (int radix = smallest; radix < (int)NACRE_COUNT(LATER); radix++) {
     if (!LATER[radix] || points % radix)
       continue;
     NacreRadices rest;
-    const double cycles = LATER[radix] + cheapest(points / radix, &rest);
+    const double cycles = LATER[radix] + cheapest_from(radix, points / radix, &rest);
     if (cycles < least && rest.passes < NACRE_MOST_PASSES) {
       least = cycles;
       rest.of[rest.passes++] = radix;
@@ -28,6 +29,10 @@ static double cheapest(int points, NacreRadices *best) {
     }
   }
   return least;
+}
+
+static double cheapest(int points, NacreRadices *best) {
+  return cheapest_from(3, points, best);
 }
 
 NacreRadices nacre_radices(int points) {

@@ -60,7 +60,7 @@ def test_case_2(go_on):
     go_on(26, 43, 2.5, *CASE_2, "time.courant=1.4")
     go_on(34, 51, 2.2, *CASE_2)
     results, _ = go_on(50, 63, 0.95, *CASE_2)
-    # All three are held to case 1's errors, or less: the spin to that of its drift over 2.
+    # The energies are held to case 1's published errors, and the spin to less than its drift's.
     assert results["kinetic_energy"] == pytest.approx(42.388, abs=0.02)
     assert results["magnetic_energy"] == pytest.approx(845.60, abs=0.4)
     assert results["spin_inner"] == pytest.approx(-2.6595, abs=0.0015)

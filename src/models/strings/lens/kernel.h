@@ -55,10 +55,6 @@ static inline double complex sum_lanes(Pair pair) {
   return sum;
 }
 
-NACRE_INLINE Vector choose(Mask mask, Vector yes, Vector no) {
-  return (Vector)((mask & (Mask)yes) | (~mask & (Mask)no));
-}
-
 NACRE_INLINE Pair minus(Pair a, Pair b) {
   return (Pair){a.x - b.x, a.y - b.y};
 }
@@ -100,13 +96,14 @@ NACRE_INLINE Vector half_log(Vector x) {
 
 NACRE_INLINE Vector argument(Pair z) {
   Vector x = vector_max(z.x, -z.x), y = vector_max(z.y, -z.y);
-  Vector low = choose(x < y, x, y), high = vector_max(x, y) + 1e-300;
+  Vector low = vector_min(x, y), high = vector_max(x, y) + 1e-300;
   Mask turned = low > (M_SQRT2 - 1) * high;
-  Vector t = choose(turned, low - high, low) / choose(turned, low + high, high);
-  Vector angle = odd_series(t, -t * t, 15) + choose(turned, vector_splat(M_PI_4), vector_splat(0));
-  angle = choose(x < y, M_PI_2 - angle, angle);
-  angle = choose(z.x < 0, M_PI - angle, angle);
-  return choose(z.y < 0, -angle, angle);
+  Vector t = vector_choose(turned, low - high, low) / vector_choose(turned, low + high, high);
+  Vector angle =
+      odd_series(t, -t * t, 15) + vector_choose(turned, vector_splat(M_PI_4), vector_splat(0));
+  angle = vector_choose(x < y, M_PI_2 - angle, angle);
+  angle = vector_choose(z.x < 0, M_PI - angle, angle);
+  return vector_choose(z.y < 0, -angle, angle);
 }
 
 // Adds to f and its derivative.
