@@ -225,6 +225,6 @@ bool nacre_entry_read(NacreEntry *entry, const NacreKey *key, const NacreSetting
   begin(entry, key, setting);
   if (nacre_value_wants_formula(key, &setting->value))
     return nacre_value_read_formula(entry, setting, error);
-  bool list = key->type == NACRE_REALS || key->type == NACRE_RECORDS;
+  bool list = key->type >= NACRE_REALS;
   return (list ? read_list : nacre_value_read)(entry, setting, error);
 }
