@@ -82,6 +82,17 @@ static void any_boxes_read_back(void **state) {
   }
 }
 
+static void an_empty_table_reads_back(void **state) {
+  NacreFile *file = nacre_file_create(MPI_COMM_WORLD, *state, "model: none\n");
+  nacre_file_write_whole(file, &(NacreArray){"table", "no rows", "1", 2, {{"a", 0}, {"c", C}}},
+                         &(double){0});
+  publish(file);
+  file = nacre_file_open(MPI_COMM_WORLD, *state);
+  NACRE_SCOPED double *table = nacre_file_read_whole(file, "table");
+  assert_null(file->error);
+  nacre_file_close(file);
+}
+
 static void one_ranks_bad_box_fails_all(void **state) {
   publish(write_cube(*state, 0));
   NacreFile *file = nacre_file_open(MPI_COMM_WORLD, *state);
@@ -221,6 +232,7 @@ int main(void) {
   MPI_Init(NULL, NULL);
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(any_boxes_read_back),
+      cmocka_unit_test(an_empty_table_reads_back),
       cmocka_unit_test(one_ranks_bad_box_fails_all),
       cmocka_unit_test(thousands_of_boxes_take_one_collective_call),
       cmocka_unit_test(random_boxes_pass_through_slabs_of_any_size),

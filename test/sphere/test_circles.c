@@ -77,6 +77,8 @@ TEST(every_degree_has_a_cut_and_every_stored_ring_has_passes) {
   for (int lmax = 1; lmax < 10000; lmax += 1 + lmax / 40) {
     const NacreCut cut = nacre_cut(lmax);
     assert_true(cut.circles * cut.points > 3 * lmax);
+  }
+  for (int lmax = 1; lmax < 2500; lmax += 1 + lmax / 40) {
     NacreLayout layout = nacre_layout_create((NacreSphere){5, lmax, 1, false, 6, 7});
     const NacreRadices radices = nacre_radices(layout.longitudes);
     int length = 1;

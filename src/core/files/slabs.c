@@ -297,6 +297,9 @@ static void run_round(const Exchange *x, Round *round, double *data, bool writin
 void nacre_slabs_exchange(MPI_Comm comm, const NacreArray *array, const int64_t *shape,
                           double *data, bool writing, int64_t limit, NacreSlabTransfer *transfer,
                           void *context) {
+  for (int d = 0; d < array->dimensions; d++)
+    if (!shape[d]) // It has no storage, so HDF5's collective read would fail.
+      return;
   Exchange x = {comm, nacre_ranks(comm), array->dimensions, shape, array->box_count, array->boxes};
   NacreSlab own = {.values = data};
   if (find_own_slab(&x, &own)) {
