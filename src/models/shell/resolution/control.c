@@ -15,19 +15,30 @@
 // In stages, between looks at the spectra. A look costs about one.
 enum { SHORTEST_WAIT = 8, LONGEST_WAIT = 80 };
 
-// Each error, as a share of the tolerance. A size grows when its smoothed error passes REFINE, or a
-// single look passes OUTGROWN. It shrinks once a smaller one would long have stayed under COARSEN.
-static const double REFINE = 0.75, OUTGROWN = 2, COARSEN = 0.4;
-static const double SMOOTHING = 0.25, GROWTH = 1.17, SHRINKAGE = 0.86;
+// Errors are shares of the tolerance. It is their mean over time that spoils the averages, so each
+// is summed over the steps, as in Page's CUSUM test. A size grows once its error has been above
+// REFINE, or shrinks once a smaller one's has been below COARSEN, by an allowance in all.
+static const double REFINE = 0.85, COARSEN = 0.7;
+// The allowances are these shares of the steps so far, and at least so many steps.
+static const double REFINE_SHARE = 0.02, COARSEN_SHARE = 0.03, REFINE_STEPS = 3, COARSEN_STEPS = 12;
+
+// A single look past OUTGROWN spoils the averages. A size changes by one NOTCH, or by a few.
+static const double OUTGROWN = 4, NOTCH = 1.08;
 
 // A long transient has this many times the tolerance, while its means drift by over DRIFT from one
 // span of time to the next. Each span is SPAN_SHARE of the time before it.
-static const double TRANSIENT_SLACK = 4, DRIFT = 0.1, SPAN_SHARE = 0.5;
+static const double TRANSIENT_SLACK[] = {[IN_RADIUS] = 2, [IN_DEGREE] = 4};
+static const double DRIFT = 0.08, SPAN_SHARE = 0.25, LEAST_SPAN_STEPS = 80;
 
 static const char *const size_keys[] = {"grid.nr", "grid.lmax"};
 
 static GridSize size_of(const Shell *s) {
   return (GridSize){{s->layout.sphere.nr, s->layout.sphere.lmax}};
+}
+
+// Counts of steps below are in those of ars343. One of cnab2 is about a quarter as long.
+static double in_long_steps(const Shell *s, double steps) {
+  return steps * shell_scheme(s->run->input)->stages / 4;
 }
 
 void shell_choose_first_grid(Shell *s, const NacreSphere *from) {
@@ -55,11 +66,13 @@ static double highest_imposed_degree(const Shell *s) {
   return degree;
 }
 
-// A run that has an end may be meant to show its transient.
+static bool has_end(const Shell *s) {
+  return nacre_case_has(s->run->input, "time.end") || nacre_case_has(s->run->input, "time.steps");
+}
+
 void shell_begin_control(Shell *s) {
-  const NacreCase *c = s->run->input;
   s->control.least_lmax = highest_imposed_degree(s);
-  s->control.in_transient = !nacre_case_has(c, "time.end") && !nacre_case_has(c, "time.steps");
+  s->control.in_transient = !has_end(s);
 }
 
 // ---- Looking at the flow.
@@ -72,8 +85,7 @@ typedef struct {
 static int smaller_size(const Shell *s, int d) {
   const int size = size_of(s).of[d];
   const double least = fmax(s->sizes->least.of[d], d == IN_DEGREE ? s->control.least_lmax : 0);
-  return (int)nacre_least(size,
-                          shell_round_size(d, fmax(fmin(SHRINKAGE * size - 3, size - 4), least)));
+  return (int)nacre_least(size, shell_round_size(d, fmax(fmin(size / NOTCH - 2, size - 4), least)));
 }
 
 static Look look(const Shell *s) {
@@ -98,45 +110,53 @@ static Look look(const Shell *s) {
 }
 
 // The transient is over once two spans of time in a row have about the same means.
-static void follow_transient(const Shell *s, Control *control, const Look *found) {
+static void follow_transient(const Shell *s, Control *control, const Look *found, double steps) {
   const double time = s->run->time;
-  control->span_looks++;
+  control->span_steps += steps;
   for (int k = 0; k < SLOW_QUANTITIES; k++)
-    control->span_sum[k] += found->slow[k];
-  if (control->span_looks < 4 || time < control->span_start * (1 + SPAN_SHARE))
+    control->span_sum[k] += steps * found->slow[k];
+  if (control->span_steps < LEAST_SPAN_STEPS || time < control->span_start * (1 + SPAN_SHARE))
     return;
   bool drifts = s->accelerated_since > 0;
   for (int k = 0; k < SLOW_QUANTITIES; k++) {
-    const double mean = control->span_sum[k] / control->span_looks;
+    const double mean = control->span_sum[k] / control->span_steps;
     drifts |= fabs(mean - control->last_mean[k]) > DRIFT * mean;
     control->last_mean[k] = mean;
     control->span_sum[k] = 0;
   }
-  control->span_looks = 0;
+  control->span_steps = 0;
   control->span_start = time;
   control->in_transient = drifts;
 }
 
 // ---- Choosing.
 
-static int next_size(const Shell *s, Control *control, const Look *found, int d) {
+// A single look past this cannot wait. A run that has an end may be meant to show its path. In a
+// transient, too few degrees only pile energy up, whose release a finer grid would then chase.
+static double outgrown_error(const Shell *s, const Control *control, int d) {
+  return OUTGROWN * (has_end(s) ? 0.5 : control->in_transient != 0 && d == IN_DEGREE ? 2 : 1);
+}
+
+// `steps` have passed since the last look.
+static int next_size(const Shell *s, Control *control, const Look *found, int d, double steps) {
   const int size = size_of(s).of[d];
-  const double step = (double)s->run->step,
-               slack = control->in_transient != 0 ? TRANSIENT_SLACK : 1;
-  const double error = found->error[d] / slack;
-  control->smoothed[d] += SMOOTHING * (found->error[d] - control->smoothed[d]);
-  if (error > OUTGROWN || (control->smoothed[d] / slack > REFINE && error > REFINE)) {
+  const double step = in_long_steps(s, (double)s->run->step);
+  const bool passing = control->in_transient != 0;
+  const double slack = passing ? TRANSIENT_SLACK[d] : 1;
+  const double error = found->error[d] / slack, smaller_error = found->smaller_error[d] / slack;
+  control->excess[d] = fmax(control->excess[d] + steps * (error - REFINE), 0);
+  control->surplus[d] = fmax(control->surplus[d] + steps * (COARSEN - smaller_error), 0);
+  if (error > outgrown_error(s, control, d) ||
+      control->excess[d] > fmax(REFINE_SHARE * step, passing ? LEAST_SPAN_STEPS : REFINE_STEPS)) {
     // A flow that comes and goes must not take the grid up and down with it for ever.
-    control->patience[d] = control->has_shrunk[d] != 0 ? fmax(2 * control->patience[d], step / 2)
-                                                       : control->patience[d];
+    if (control->has_shrunk[d] != 0)
+      control->patience[d] = fmax(2 * control->patience[d], 3 * COARSEN_SHARE * step);
     control->has_shrunk[d] = 0;
-    return shell_round_size(d, size * pow(GROWTH, error > 2 * OUTGROWN ? 2 : 1));
+    const int notches = error > OUTGROWN ? 3 : error > OUTGROWN / 2 ? 2 : 1;
+    return shell_round_size(d, fmax(size * pow(NOTCH, notches) - 2, size + 1));
   }
-  if (found->smaller_error[d] / slack > COARSEN)
-    control->calm_since[d] = step;
-  const double patience =
-      fmax(control->patience[d], 2.0 * LONGEST_WAIT / shell_scheme(s->run->input)->stages);
-  if (step - control->calm_since[d] < patience || smaller_size(s, d) == size)
+  const double allowance = fmax(fmax(COARSEN_SHARE * step, COARSEN_STEPS), control->patience[d]);
+  if (control->surplus[d] < allowance || smaller_size(s, d) == size)
     return size;
   control->has_shrunk[d] = 1;
   return smaller_size(s, d);
@@ -177,6 +197,7 @@ static void schedule(const Shell *s, Control *control, const Look *found, bool c
   control->wait = fmin(fmax(stages, shortest), LONGEST_WAIT);
   control->next_look =
       (double)s->run->step + ceil(control->wait / shell_scheme(s->run->input)->stages);
+  control->last_look = (double)s->run->step;
   control->last_energy = found->energy;
 }
 
@@ -190,20 +211,20 @@ void shell_control_grid(Shell *s) {
   if (!isfinite(found.energy))
     return;
   // Before more radii are taken, the step is judged, as it may be the cause.
-  const double step = (double)s->run->step;
+  const double step = (double)s->run->step, steps = in_long_steps(s, step - control.last_look);
   const bool just_tried = control.tried_at == step - 1;
   if (just_tried)
     found.error[IN_RADIUS] -= control.step_tail / SHELL_TOLERANCE_OF_AVERAGES;
   if (control.in_transient != 0)
-    follow_transient(s, &control, &found);
+    follow_transient(s, &control, &found, steps);
   const GridSize now = size_of(s);
   GridSize wanted = now;
   bool changed = false, outgrown = false;
   for (int d = IN_RADIUS; d <= IN_DEGREE; d++)
     if (adapts[d]) {
-      wanted.of[d] = next_size(s, &control, &found, d);
+      wanted.of[d] = next_size(s, &control, &found, d, steps);
       changed |= wanted.of[d] != now.of[d];
-      outgrown |= found.error[d] > 2 * OUTGROWN || control.smoothed[d] > 1;
+      outgrown |= found.error[d] > (control.in_transient != 0 ? 1 : OUTGROWN);
     }
   if (wanted.of[IN_RADIUS] > now.of[IN_RADIUS] && !just_tried) {
     s->control.next_try = step;
@@ -211,11 +232,13 @@ void shell_control_grid(Shell *s) {
   }
   if (changed && (s->obstacle = find_obstacle(s, &wanted)))
     return;
-  for (int d = IN_RADIUS; d <= IN_DEGREE; d++)
-    if (wanted.of[d] != now.of[d]) {
-      control.smoothed[d] = 0;
-      control.calm_since[d] = (double)s->run->step;
-    }
+  for (int d = IN_RADIUS; d <= IN_DEGREE; d++) {
+    if (wanted.of[d] != now.of[d])
+      control.excess[d] = control.surplus[d] = 0;
+    const double weight = fmin(4 * (step - control.last_look) / step, 1);
+    control.smoothed[d] =
+        outgrown ? 0 : weight * found.error[d] + (1 - weight) * control.smoothed[d];
+  }
   schedule(s, &control, &found, changed);
   s->control = control;
   if (outgrown)
