@@ -11,6 +11,7 @@ HEATED = {**OPEN, "physics.radius_ratio": 0.35, "physics.rayleigh": 100, "grid.s
           "initial.temperature": [{"l": 6, "m": 6, "amplitude": 10}]}
 STABLE = {"physics.radius_ratio": 0.35, "physics.rayleigh": -1e6, "grid.symmetry": 4,
           "initial.temperature": [{"l": 4, "m": 4, "amplitude": 0.01}], "time.end": 0.05}
+IN_A_FIELD = {"physics.rayleigh": 0, "physics.magnetic_prandtl": 1, "initial.noise": 0}
 
 
 def test_the_grid_keeps_up_with_a_growing_flow(shell):
@@ -70,6 +71,25 @@ def test_the_grid_shrinks_as_a_flow_dies_and_keeps_the_pattern_of_its_wall(shell
     theta, phi = s["theta"][:, None], s["phi"]
     np.testing.assert_allclose(s["temperature"][-1], 0.5 * np.sin(theta)**6 * np.cos(6 * phi),
                                atol=1e-5)
+
+
+def test_an_induced_field_of_round_off_does_not_refine_the_grid(shell):
+    """A rigid rotation about a uniform field induces nothing."""
+    results = shell.run({**OPEN, **shell.free, **IN_A_FIELD, "physics.external_field": [{"z": 1}],
+                         "initial.velocity": {"phi": "10*r*sin(theta)"}, "grid.symmetry": 4,
+                         "grid.nr_max": 22, "grid.lmax_max": 20, "time.end": 0.1})
+    assert results["resolved"] == 1 and results["induced_energy"] < 1e-20
+
+
+def test_the_verdict_covers_a_conducting_core(shell):
+    case = {**IN_A_FIELD, "physics.magnetic_prandtl": 0.05, "physics.kinematic": True,
+            "physics.external_field": [{"z": 1, "frequency": 1}], "inner.magnetic": "conducting",
+            "inner.conductivity": 50, "grid.lmax": 3, "time.end": 0.5}
+    ample = shell.run(case, out="ample")
+    log = shell.nacre("run", shell.case({**case, "grid.core_modes": 3}), "-o", "few").stdout
+    assert ample["resolved"] == 1 and "NOT resolved: raise grid.core_modes" in log
+    few = shell.read("series.h5", "few")["core_dissipation"][-1]
+    assert few != pytest.approx(ample["core_dissipation"], rel=0.1)
 
 
 def test_a_step_that_is_stable_but_inaccurate_is_shortened_or_blamed(shell):

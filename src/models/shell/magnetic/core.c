@@ -67,6 +67,22 @@ CoreIntegrals shell_core_integrals(const Shell *s, const Magnetic *magnetic,
   return (CoreIntegrals){L * field / 2, L * magnetic->core_diffusivity * current};
 }
 
+// Each mode counts by its own gradient, or a smooth field within would hide a skin.
+double shell_core_square(const Shell *s, const Magnetic *magnetic, const NacrePanel *panel,
+                         int first) {
+  const int l = panel->l;
+  const double r = s->physics->radius[INNER], L = l * (l + 1.0);
+  double sum = 0;
+  for (int part = POLOIDAL; part <= TOROIDAL; part++)
+    for (int n = first; n < magnetic->core_modes; n++) {
+      const double *row =
+          shell_core_rows(s, magnetic, s->on_walls, part, panel) + (ptrdiff_t)n * panel->width;
+      sum += (part == POLOIDAL ? 1 / r : r / stiffness(l, 0, 0)) * stiffness(l, n, n) *
+             nacre_panel_dot(panel, 1, row, row);
+    }
+  return L * sum;
+}
+
 // The external field's P/r² for mode k of a panel.
 static double complex external_potential(const double field[3], const NacrePanel *panel, int k) {
   return panel->l == 1 ? shell_uniform_potential(field, panel->m[k]) : 0;

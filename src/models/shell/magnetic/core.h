@@ -27,6 +27,10 @@ typedef struct {
 CoreIntegrals shell_core_integrals(const Shell *s, const Magnetic *magnetic,
                                    const NacrePanel *panel);
 
+// Likewise about that of b², from its modes from `first` on.
+double shell_core_square(const Shell *s, const Magnetic *magnetic, const NacrePanel *panel,
+                         int first);
+
 // Collective. The Lorentz force's torque on the core, about z.
 double shell_core_torque(const Shell *s, const Magnetic *magnetic, double time);
 

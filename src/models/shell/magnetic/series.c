@@ -8,6 +8,7 @@
 #include "models/shell/magnetic/core.h"
 #include "models/shell/magnetic/gauss.h"
 #include "models/shell/magnetic/induction.h"
+#include "models/shell/resolution/errors.h"
 #include "models/shell/step/nonlinear.h"
 #include "nacre/text.h"
 
@@ -19,8 +20,9 @@ static const char ENERGY[] = "nu^2/D^2", POWER[] = "nu^3/D^4";
 // Sums over the harmonics, as doubles for MPI.
 typedef struct {
   double outside_energy, core_dissipation, induction_power; // Integrals over 4π, in units of B².
-  double radial_square;                                     // The mean of B_r² on the outer wall.
-  double within[2][3]; // The mean of b within each wall, were it to go on inwards.
+  double core_square, core_tail; // Of the core's field, and of the last quarter of its modes.
+  double radial_square;          // The mean of B_r² on the outer wall.
+  double within[2][3];           // The mean of b within each wall, were it to go on inwards.
   LowGauss gauss;
 } Sums;
 
@@ -75,6 +77,8 @@ static Sums sum_harmonics(const Magnetic *magnetic, const Shell *s) {
     const CoreIntegrals core = shell_core_integrals(s, magnetic, panel);
     sums.outside_energy += core.energy;
     sums.core_dissipation += core.dissipation;
+    sums.core_square += shell_core_square(s, magnetic, panel, 0);
+    sums.core_tail += shell_core_square(s, magnetic, panel, 3 * magnetic->core_modes / 4);
   }
   MPI_Allreduce(MPI_IN_PLACE, &sums, sizeof sums / sizeof(double), MPI_DOUBLE, MPI_SUM,
                 s->run->comm);
@@ -98,8 +102,17 @@ typedef struct {
   double time;
   FieldTotals flow, field;
   Sums sums;
-  double core_torque;
+  double core_torque, core_truncation;
 } Sample;
+
+// A skin too thin for the modes fills them all, but hardly dissipates. So the share is of the
+// core's own field, unless that is faint beside the fluid's, or round-off.
+static double core_truncation(const Magnetic *magnetic, const Shell *s, const Sample *x) {
+  const double faint = 1e-4 * (x->field.poloidal_energy + x->field.toroidal_energy) +
+                       shell_faintest_gradient(s, magnetic->field,
+                                               x->flow.poloidal_energy + x->flow.toroidal_energy);
+  return 4 * x->sums.core_tail / (x->sums.core_square + shell_volume(s->physics) * faint + DBL_MIN);
+}
 
 static void put_energies(const Magnetic *magnetic, const Sample *x, Series series) {
   const Physics *physics = magnetic->physics;
@@ -152,6 +165,8 @@ static void put_powers(const Magnetic *magnetic, const Sample *x, Series series)
     return;
   shell_put_series(series, "core_dissipation", "Ohmic dissipation in the core", POWER,
                    unit * x->sums.core_dissipation);
+  shell_put_series(series, "core_truncation", "estimated error that the core's modes leave", "1",
+                   x->core_truncation);
   if (!magnetic->kinematic)
     shell_put_series(series, "magnetic_torque", "of the Lorentz force on the core, about the axis",
                      "rho nu^2 D", x->core_torque);
@@ -190,6 +205,8 @@ void shell_put_magnetic_series(const void *data, const Shell *s, Series series) 
     const FieldTotals *totals = shell_totals(s)->fields;
     sample = (Sample){s->run->time, totals[VELOCITY], totals[magnetic->field],
                       sum_harmonics(magnetic, s)};
+    if (magnetic->core_modes)
+      sample.core_truncation = core_truncation(magnetic, s, &sample);
     if (magnetic->core_modes && !magnetic->kinematic)
       sample.core_torque = shell_core_torque(s, magnetic, sample.time);
   }

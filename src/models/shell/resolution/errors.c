@@ -12,17 +12,37 @@ static const double FACTOR[2][2] = {[IN_RADIUS] = {4, 2}, [IN_DEGREE] = {1, 1.75
 // shows.
 static const double FACTOR_OF_HEIGHT = 4;
 
-// Far below this, a field is at rest, with round-off for a spectrum. A magnetic field may truly be
-// faint, and its zero is exact.
-static double usual_square(const Shell *s, int field) {
-  return field == VELOCITY || s->physics->fields[field].kind == SCALAR ? 1e-2 : 0;
-}
-
 static const double *spectrum_of(const Shell *s, const double *const *details, int direction,
                                  int field, int *count) {
   const int detail = direction == IN_RADIUS ? BY_CHEBYSHEV : BY_DEGREE;
   *count = (int)shell_detail_array(s, detail)->axes[1].size;
   return details[detail] + (ptrdiff_t)field * *count;
+}
+
+// Far below this, a field is at rest, with round-off for a spectrum. A magnetic field may truly be
+// faint, and its zero is exact, unless a flow can induce one from a steady field B₀: about Rm B₀.
+static double usual_square(const Shell *s, int field, double kinetic_energy) {
+  const Field *f = &s->physics->fields[field];
+  if (field == VELOCITY || f->kind == SCALAR)
+    return 1e-2;
+  return (1e-2 + 2 * kinetic_energy) * pow(f->background / f->diffusivity, 2);
+}
+
+static double round_off(const Shell *s) {
+  return s->layout.sphere.single ? 1e-8 : 1e-16;
+}
+
+double shell_faintest_gradient(const Shell *s, int field, double kinetic_energy) {
+  return round_off(s) * usual_square(s, field, kinetic_energy);
+}
+
+static double energy_of_flow(const Shell *s, const double *const *details) {
+  int count;
+  const double *spectrum = spectrum_of(s, details, IN_DEGREE, VELOCITY, &count);
+  double sum = 0;
+  for (int l = 0; l < count; l++)
+    sum += spectrum[l];
+  return sum;
 }
 
 // About what the wavenumbers from `first` on give to a field's mean squared gradient. A vector's
@@ -51,7 +71,7 @@ double shell_tail_height(const Shell *s, const double *const *details, int direc
     peak = fmax(peak, spectrum[k]);
     last = fmax(last, k < entries - few ? 0 : spectrum[k]);
   }
-  return peak > 1e-18 * usual_square(s, field) ? last / peak : 0;
+  return peak > 1e-18 * usual_square(s, field, energy_of_flow(s, details)) ? last / peak : 0;
 }
 
 // A spectrum that falls steeply through its last quarter piles nothing up at its end. It may only
@@ -68,14 +88,14 @@ static double gradient_in_tail(const Shell *s, const double *const *details, int
 
 double shell_truncation_error(const Shell *s, const double *const *details, int direction,
                               int size) {
-  const double round_off = s->layout.sphere.single ? 1e-8 : 1e-16;
+  const double energy = energy_of_flow(s, details);
   double worst = 0;
   for (int f = 0, count; f < s->physics->field_count; f++) {
     const bool vector = s->physics->fields[f].kind == SOLENOIDAL;
     const double across = gradient(s, details, IN_DEGREE, f, 0);
     const double level = *spectrum_of(s, details, IN_RADIUS, f, &count);
-    const double all =
-        across + gradient(s, details, IN_RADIUS, f, 0) + round_off * (level + usual_square(s, f));
+    const double all = across + gradient(s, details, IN_RADIUS, f, 0) + round_off(s) * level +
+                       shell_faintest_gradient(s, f, energy);
     worst = fmax(worst, FACTOR[direction][vector] *
                             gradient_in_tail(s, details, direction, f, size) / all);
     if (direction == IN_DEGREE) // Faint noise beside a mean profile is flat, but harmless.

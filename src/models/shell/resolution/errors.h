@@ -19,3 +19,6 @@ double shell_tail_height(const Shell *s, const double *const *details, int direc
 // Collective. The details of the present state, released with shell_free_details.
 const Totals *shell_present_details(const Shell *s, double ***details);
 void shell_free_details(double **details);
+
+// A field whose mean squared gradient is far below this holds only round-off.
+double shell_faintest_gradient(const Shell *s, int field, double kinetic_energy);

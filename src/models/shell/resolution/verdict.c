@@ -85,16 +85,23 @@ static double worst_tail(const Shell *s, const double *const *details, int direc
   return worst;
 }
 
+// A series of a conducting core's, and NAN without one.
+static double core_truncation(const NacreValues *results) {
+  const double mean = nacre_values_get(results, "core_truncation_mean");
+  return isnan(mean) ? nacre_values_get(results, "core_truncation") : mean;
+}
+
 static void give_verdict(const Shell *s, const double *const *means, const double *const *now,
                          double imbalance) {
   const double most = SHELL_TOLERANCE_OF_AVERAGES, step = s->control.step_error;
   const double radial = fmax(truncation(s, means, now, IN_RADIUS) - s->control.step_tail, 0);
   const double degree = truncation(s, means, now, IN_DEGREE);
+  const double core = core_truncation(&s->run->results);
   NACRE_SCOPED char *cures = NULL;
   // A step that is too long spoils the radial measures too.
   const bool fails[] = {(radial > most || imbalance > MOST_IMBALANCE) && step <= most,
-                        degree > most, step > most};
-  const char *cure[] = {"raise grid.nr", "raise grid.lmax",
+                        degree > most, core > most, step > most};
+  const char *cure[] = {"raise grid.nr", "raise grid.lmax", "raise grid.core_modes",
                         nacre_case_has(s->run->input, "time.dt") ? "lower time.dt"
                                                                  : "lower time.courant"};
   for (size_t k = 0; k < NACRE_COUNT(fails); k++)

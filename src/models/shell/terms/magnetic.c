@@ -76,6 +76,7 @@ static void read_core(const NacreCase *c, const Physics *physics, Magnetic *magn
 
 static Field field_of(const NacreCase *c, Physics *physics, const Magnetic *magnetic) {
   const bool induced = shell_has_external_field(magnetic);
+  const double *b = magnetic->steady;
   Field field = {.kind = SOLENOIDAL,
                  .name = "magnetic",
                  .long_name = induced ? "induced magnetic field" : "magnetic field",
@@ -87,6 +88,7 @@ static Field field_of(const NacreCase *c, Physics *physics, const Magnetic *magn
                  .diffusivity = magnetic->diffusivity,
                  .walls = walls,
                  .opposite_parity = true,
+                 .background = hypot(hypot(b[0], b[1]), b[2]),
                  .initial_key = "initial.magnetic"};
   Formula *conductivity = shell_formula(physics, c, "physics.conductivity");
   if (conductivity) {
