@@ -88,7 +88,7 @@ static void an_empty_table_reads_back(void **state) {
                          &(double){0});
   publish(file);
   file = nacre_file_open(MPI_COMM_WORLD, *state);
-  NACRE_SCOPED double *table = nacre_file_read_whole(file, "table");
+  free(nacre_file_read_whole(file, "table"));
   assert_null(file->error);
   nacre_file_close(file);
 }
