@@ -64,11 +64,11 @@ def test_a_probe(run, turned):
     line, = axes_of(slices.probes(run)).lines
     time, values = line.get_data()
     assert len(time) == 21 and abs(values - turned(10, time)).max() < 1e-5
-    assert line.get_label() == "0: height 0.5, 0°, 10°E"
+    assert line.get_label() == "0: height 0.5, equator, 10°E"
 
 
 @pytest.mark.parametrize("name, title", [
-    ("equator", "0°, t = 0.02"), ("sphere", "height 0.5, t = 0.02"),
+    ("equator", "equator, t = 0.02"), ("sphere", "height 0.5, t = 0.02"),
     ("zonal_mean", "zonal mean, t = 0"), ("meridian", "30°N, 0°E, t = 0.02")])
 def test_each_kind_of_slice_has_its_frame(run, name, title):
     assert axes_of(slices.frame(run, name, time=0.018)).get_title() == title

@@ -1,5 +1,6 @@
 """Chosen fields, their means, probes and slices: against closed forms, and across interruptions."""
 
+import re
 import shutil
 
 import h5py
@@ -181,6 +182,25 @@ def test_a_changing_grid_and_resuming_change_nothing(shell, tmp_path, assert_sam
     assert_same_output(tmp_path / "whole", tmp_path / "moved", 1e-7)
 
 
+def test_the_log_says_once_that_the_grid_has_outgrown_a_slice(shell, tmp_path):
+    slices = [{"kind": "sphere", "every": 1e-4},
+              {"kind": "zonal_mean", "every": 1e-4, "radii": 5, "latitudes": 2}]
+    shell.run({"grid.lmax": 48, "initial.noise": 0.1, "time.steps": 0}, out="fine")
+    shell.run({"grid.lmax": None, "initial.from": "fine", "time.steps": 2, "output.slices": slices})
+    log = (tmp_path / "out/log.txt").read_text()
+    assert log.count("give it `latitudes`") == 1 and "slice zonal_mean has" not in log
+
+
+def test_the_plan_counts_the_memory_of_the_means(shell, nacre):
+    def planned(on):
+        case = shell.case({"grid.nr": 65, "grid.lmax": 64, "output.mean_3d": on})
+        return int(re.search(r"\((\d+) bytes", nacre("check", case).stdout)[1])
+
+    copies, variables, modes = 8, 3, 65 * 66 / 2
+    sums = copies * variables * modes * 65 * 16
+    assert planned(True) - planned(False) == pytest.approx(sums, 0.02)
+
+
 def test_frames_survive_a_kill(shell, nacre, tmp_path):
     case = {**LIVELY, **EVERYTHING, "time.end": 0.1, "output.fields": ["u_r", "temperature"]}
     shell.run(case, out="whole")
@@ -252,6 +272,8 @@ def test_the_melting_front_is_seen_on_its_gathered_radii(nacre, shell, tmp_path)
 @pytest.mark.parametrize("changes, cause", [
     ({"output.fields": ["u_r", "vorticty"]}, "Did you mean vorticity?"),
     ({"output.fields": ["B_r"]}, "has no such field"),
+    ({"output.fields": ["pressure"], "physics.flow": "fixed", "physics.rayleigh": 0,
+      "physics.magnetic_prandtl": 1, "initial.velocity": SWIRL}, "has no such field"),
     ({"output.fields": []}, "names no field"),
     ({"output.fields": "pressure"}, "in [brackets]"),
     ({"output.probes": [PROBES[0]] * 257}, "at most 256"),

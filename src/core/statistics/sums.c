@@ -31,7 +31,8 @@ static void release_spans(NacreSums *sums) {
 static void release_buffer(NacreSums *sums) {
   free(sums->buffer);
   free(sums->fields);
-  sums->buffer = NULL;
+  free(sums->spare);
+  sums->buffer = sums->spare = NULL;
   sums->fields = NULL;
 }
 
@@ -81,9 +82,9 @@ double *const *nacre_sums_begin(NacreSums *sums) {
   if (!sums->buffer) {
     sums->buffer = nacre_alloc(sums->size, sizeof(double));
     sums->fields = nacre_alloc(sums->array_count, sizeof(double *));
-    for (size_t i = 0; i < sums->array_count; i++)
-      sums->fields[i] = sums->buffer + sums->arrays[i].offset;
   }
+  for (size_t i = 0; i < sums->array_count; i++)
+    sums->fields[i] = sums->buffer + sums->arrays[i].offset;
   memset(sums->buffer, 0, sums->size * sizeof(double));
   return sums->fields;
 }
@@ -100,14 +101,20 @@ static void add(const NacreSums *sums, double *to, double weight, const double *
 }
 
 void nacre_sums_integrate(NacreSums *sums, NacreMoment start, double latest, double present) {
+  const bool begun = sums->open.data;
+  if (!begun) {
+    sums->open = (NacreSpan){start, sums->spare};
+    sums->spare = NULL;
+  }
   double *open = in_use(sums, &sums->open, start);
   for (size_t i = 0; i < sums->size; i++)
-    open[i] = open[i] + latest * sums->latest.data[i] + present * sums->buffer[i];
+    open[i] = (begun ? open[i] : 0) + latest * sums->latest.data[i] + present * sums->buffer[i];
 }
 
 void nacre_sums_keep(NacreSums *sums, NacreMoment now) {
-  memcpy(in_use(sums, &sums->latest, now), sums->buffer, sums->size * sizeof(double));
-  sums->latest.start = now;
+  double *outdated = in_use(sums, &sums->latest, now);
+  sums->latest = (NacreSpan){now, sums->buffer};
+  sums->buffer = outdated;
 }
 
 double nacre_sums_span_end(const NacreSums *sums, int span) {
@@ -157,7 +164,9 @@ void nacre_sums_close(NacreSums *sums, double end, NacreMoment first, NacreMomen
     release(&sums->half);
   if (nacre_moment_reached(half, open->start))
     add(sums, in_use(sums, &sums->half, open->start), 1, open->data);
-  release(open);
+  free(sums->spare);
+  sums->spare = open->data;
+  open->data = NULL;
   sums->end = end;
 }
 

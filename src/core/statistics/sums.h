@@ -27,6 +27,7 @@ typedef struct {
   double *buffer, **fields; // For the sample being taken, and for the means.
   NacreSpan latest;         // The sample before that.
   NacreSpan open;           // From `end` on, and not yet part of a span.
+  double *spare;            // The last open one's memory, since fresh pages are slow.
   NacreSpan half;           // From half of the run's end, where no span need begin.
   int span_count;
   NacreSpan spans[NACRE_MOST_SPANS]; // Each up to the start of the next, and the last up to `end`.
@@ -49,7 +50,7 @@ double *const *nacre_sums_begin(NacreSums *sums);
 // Adds the latest sample and the one in those buffers, with these weights, to the open integral.
 void nacre_sums_integrate(NacreSums *sums, NacreMoment start, double latest, double present);
 
-// Makes the sample in the buffers the latest.
+// Makes the sample in the buffers the latest. They are not to be used again.
 void nacre_sums_keep(NacreSums *sums, NacreMoment now);
 
 // Ends the open integral at `end`, and puts it into the spans. One that starts before `first` is

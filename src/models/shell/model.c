@@ -29,11 +29,6 @@ static void check(NacreCase *c) {
   shell_check_output(c);
 }
 
-static void plan(NacreCase *c, int ranks, NacrePlan *planned) {
-  shell_plan(c, ranks, planned);
-  shell_plan_output(c, planned);
-}
-
 static void *create(NacreRun *run) {
   Shell *s = shell_create(run);
   shell_average_details(s, NULL);
@@ -124,7 +119,7 @@ const NacreModel nacre_shell = {
     .keys = shell_keys,
     .tasks = tasks,
     .check = check,
-    .plan = plan,
+    .plan = shell_plan,
     .check_inputs = shell_check_inputs,
     .create = create,
     .destroy = destroy,

@@ -7,6 +7,7 @@
 #include "models/shell/diagnostics/series.h"
 #include "models/shell/linear/response_task.h"
 #include "models/shell/linear/tasks.h"
+#include "models/shell/output/output.h"
 #include "models/shell/physics/critical.h"
 #include "models/shell/resolution/sizes.h"
 #include "models/shell/resolution/verdict.h"
@@ -23,7 +24,7 @@
 #include <math.h>
 
 // A checkpoint packs one variable at a time, and a snapshot one batch of radii of each component.
-static double output_memory(const NacreLayout *layout, int variables) {
+static double writing_memory(const NacreLayout *layout, int variables) {
   double batch = 8.0 * layout->batch * layout->longitudes * 2 *
                  nacre_snake_count(layout->rings, 0, layout->order_ranks);
   double field = nacre_layout_load(layout, 0).field_bytes;
@@ -75,11 +76,11 @@ static Loads find_loads(const NacreCase *c, const Physics *physics, const NacreL
     loads.sum.messages += load.messages;
   }
   const double for_a_while =
-      fmax(fmax(output_memory(layout, variables), copies * loads.most.field_bytes),
+      fmax(fmax(writing_memory(layout, variables), copies * loads.most.field_bytes),
            shell_linear_start_memory(c, physics));
   loads.most.memory += 8.0 * (3 * variables + 8) * pow(layout->sphere.nr, 2) + for_a_while +
                        8.0 * NACRE_AVERAGE_COPIES * shell_details_size(layout, physics);
-  loads.most.memory += shell_balances_memory(c, physics, layout);
+  loads.most.memory += shell_balances_memory(c, physics, layout) + shell_output_memory(c, layout);
   return loads;
 }
 
@@ -188,6 +189,7 @@ static void plan_grid(NacreCase *c, const Physics *physics, int ranks, NacrePlan
 static void plan_evolution(NacreCase *c, int ranks, NacrePlan *plan) {
   SCOPED_PHYSICS *physics = shell_physics_create(c);
   plan_grid(c, physics, ranks, plan);
+  shell_plan_output(c, physics, plan);
   shell_plan_series(physics, plan);
   nacre_plan_progress(plan, "nr", "radial points", "1");
   nacre_plan_progress(plan, "lmax", "highest degree", "1");

@@ -21,11 +21,11 @@ def colours_of(data: Slice, limits: Limits | None, wave: bool = False) -> Colour
     signed, values = data.units in SIGNED_UNITS, data.values
     if wave:  # Every field of an eigenmode is signed, and may lie in a small part of the shell.
         return Colours.fit(label_of(data), True, values, limits or (0, abs(values).max()))
-    # A section's means are noisy at the poles, and a scalar's boundary layers hold most of its
-    # range. Either would leave the rest one colour.
+    # A section's means are noisy at the poles, and boundary layers hold most of the range of a
+    # scalar or a curl. Either would leave the rest one colour.
     if tuple(data.axes) == ("r", "theta"):
         values = values[:, np.sin(data.axes["theta"]) > 0.2]
-    if "r" in data.axes and not signed:
+    if "r" in data.axes and (not signed or data.name.startswith(("vorticity", "helicity"))):
         height = data.axes["r"] - data.axes["r"][0]
         values = values[abs(height - 0.5) < 0.42]
     return Colours.fit(label_of(data), signed, values, limits)

@@ -21,8 +21,9 @@ PLACES = {"r": "height", "theta": "latitude", "phi": "longitude"}
 
 
 def place_text(places: dict[str, float]) -> str:
-    return ", ".join({"height": f"height {place:.3g}", "latitude": latitude_text(place),
-                      "longitude": f"{place:g}°E"}[name] for name, place in places.items())
+    return ", ".join({"height": f"height {place:.3g}", "longitude": f"{place:g}°E",
+                      "latitude": latitude_text(place) if place else "equator"}[name]
+                     for name, place in places.items())
 
 
 def fixed_places(recording: Recording) -> dict[str, float]:

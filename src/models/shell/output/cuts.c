@@ -1,5 +1,7 @@
 #include "models/shell/output/cuts.h"
 
+#include "models/shell/resolution/sizes.h"
+#include "models/shell/step/stepper.h"
 #include "nacre/text.h"
 
 #include <math.h>
@@ -11,7 +13,12 @@ static const char *const places[] = {"height", "latitude", "longitude"};
 static const char *const counts[] = {"radii", "latitudes", "longitudes"};
 
 enum { SPHERE, EQUATOR, MERIDIAN, ZONAL_MEAN };
-enum { STEPS_BETWEEN_LINES = 10, STEPS_BETWEEN_PLANES = 100 };
+
+// A scheme with fewer stages takes shorter steps, so this keeps both the cadence and the cost.
+static int usual_steps(const NacreCase *c, bool plane) {
+  enum { STAGES_BETWEEN_LINES = 40, STAGES_BETWEEN_PLANES = 400 };
+  return (plane ? STAGES_BETWEEN_PLANES : STAGES_BETWEEN_LINES) / shell_scheme(c)->stages;
+}
 
 static double coordinate_of(const Physics *physics, int d, double place) {
   return d == MESH_R ? (1 - place) * physics->radius[INNER] + place * physics->radius[OUTER]
@@ -34,7 +41,7 @@ static void select_fields(NacreCase *c, Physics *physics, const char *key, Cut *
 }
 
 static Cut read_probes(NacreCase *c, Physics *physics, int count) {
-  Cut cut = {NULL, nacre_case_number_or(c, "output.probe_every", 0), STEPS_BETWEEN_LINES,
+  Cut cut = {NULL, nacre_case_number_or(c, "output.probe_every", 0), usual_steps(c, false),
              .mesh = {{count, count, count}, .scattered = true}};
   for (int d = 0; d < 3; d++) {
     cut.mesh.at[d] = nacre_alloc(count, sizeof(double));
@@ -76,8 +83,9 @@ static Cut read_slice(NacreCase *c, Physics *physics, const char *key, const Nac
   for (int d = 0; d < 3; d++) {
     place[d] = read_direction(c, key, kind, d, &size[d]);
     dimensions += size[d] > 1;
+    cut.guessed[d] = size[d] > 1 && !nacre_case_has(c, "%s.%s", key, counts[d]);
   }
-  cut.steps = dimensions > 1 ? STEPS_BETWEEN_PLANES : STEPS_BETWEEN_LINES;
+  cut.steps = usual_steps(c, dimensions > 1);
   select_fields(c, physics, fields, &cut);
   if (shell_mesh_points(&cut.mesh) * cut.selection.count > MOST_FRAME_NUMBERS)
     nacre_case_refuse(c, key,
@@ -105,13 +113,14 @@ static void check_counts(NacreCase *c, int probes, int slices) {
       nacre_case_refuse(c, probe_keys[k], "has no effect without output.probes");
 }
 
-Cuts shell_read_cuts(NacreCase *c, Physics *physics, GridSize size) {
+Cuts shell_read_cuts(NacreCase *c, Physics *physics) {
   const int probes = nacre_case_length(c, "output.probes");
   const int slices = nacre_case_length(c, "output.slices");
   Cuts cuts = {0};
   check_counts(c, probes, slices);
   if (!probes && !slices)
     return cuts;
+  const GridSize size = shell_grid_sizes(c, physics).expected;
   NacreLayout layout = nacre_layout_create((NacreSphere){
       size.of[IN_RADIUS], size.of[IN_DEGREE], (int)nacre_case_integer(c, "grid.symmetry")});
   for (int k = 0; k < slices && !nacre_case_refused(c); k++) {
@@ -139,6 +148,20 @@ void shell_cuts_destroy(Cuts *cuts) {
 
 double shell_frame_bytes(const Cut *cut) {
   return 8.0 * (double)shell_mesh_points(&cut->mesh) * cut->selection.count;
+}
+
+// A snapshot has half as many points again as its harmonics need.
+void shell_warn_if_coarse(const Shell *s, Cut *cut) {
+  int size[3];
+  shell_mesh_sizes(&s->layout, size);
+  for (int d = 0; d < 3; d++)
+    if (cut->guessed[d] && 3 * cut->mesh.size[d] < 2 * size[d]) {
+      nacre_run_log(s->run,
+                    "warning: the slice %s has %d %s and the grid now %d, so it misses the finest "
+                    "scales: give it `%s`",
+                    cut->name, cut->mesh.size[d], counts[d], size[d], counts[d]);
+      cut->guessed[d] = false;
+    }
 }
 
 // ---- In files.

@@ -14,6 +14,7 @@ typedef struct {
   int steps; // Between frames, if `every` is 0.
   Selection selection;
   Mesh mesh;
+  bool guessed[3]; // Whether the case leaves the mesh's size to Nacre, and has had no warning.
 } Cut;
 
 typedef struct {
@@ -21,12 +22,15 @@ typedef struct {
   Cut *items;
 } Cuts;
 
-// Refuses what is wrong with them. A slice has a snapshot's points on the grid of this size, unless
-// it gives its own.
-Cuts shell_read_cuts(NacreCase *c, Physics *physics, GridSize size);
+// Refuses what is wrong with them. A slice keeps one mesh while the grid changes: unless it gives
+// its own, a snapshot's on the grid that the flow will likely need.
+Cuts shell_read_cuts(NacreCase *c, Physics *physics);
 void shell_cuts_destroy(Cuts *cuts);
 
 double shell_frame_bytes(const Cut *cut);
+
+// Tells the log once the grid has outgrown a mesh that Nacre chose.
+void shell_warn_if_coarse(const Shell *s, Cut *cut);
 
 // Asks core to record it.
 NacreRecording *shell_record_cut(const Shell *s, const Cut *cut);

@@ -6,7 +6,6 @@
 #include "models/shell/output/cuts.h"
 #include "models/shell/output/field_means.h"
 #include "models/shell/output/synthesis.h"
-#include "models/shell/resolution/sizes.h"
 #include "models/shell/terms/terms.h"
 #include "nacre/text.h"
 
@@ -31,11 +30,9 @@ typedef struct Output {
 
 // ---- The case.
 
-// Slices keep one mesh while the grid changes: that of the grid which the flow will likely need.
 static Request read_request(NacreCase *c, Physics *physics) {
   return (Request){shell_read_quantities(c, physics, "output.fields"),
-                   nacre_case_boolean(c, "output.mean_3d"),
-                   shell_read_cuts(c, physics, shell_grid_sizes(c, physics).expected)};
+                   nacre_case_boolean(c, "output.mean_3d"), shell_read_cuts(c, physics)};
 }
 
 static void release_request(Request *request) {
@@ -52,10 +49,7 @@ void shell_check_output(NacreCase *c) {
   release_request(&request);
 }
 
-void shell_plan_output(NacreCase *c, NacrePlan *plan) {
-  if (nacre_case_refused(c) || !shell_task_is(c, "evolve"))
-    return;
-  SCOPED_PHYSICS *physics = shell_physics_create(c);
+void shell_plan_output(NacreCase *c, Physics *physics, NacrePlan *plan) {
   Request request = read_request(c, physics);
   for (const Cut *cut = request.cuts.items; cut < request.cuts.items + request.cuts.count; cut++) {
     NACRE_SCOPED char *bytes = nacre_bytes_text(shell_frame_bytes(cut));
@@ -163,11 +157,13 @@ void shell_record_frames(void *self) {
   double *frames[MOST_SLICES + 1];
   int count = 0;
   for (int k = 0; k < cuts->count; k++) {
-    const Cut *cut = &cuts->items[k];
+    Cut *cut = &cuts->items[k];
     if (!nacre_recording_is_due(output->recordings[k]))
       continue;
-    if (!output->syntheses[k])
+    if (!output->syntheses[k]) {
+      shell_warn_if_coarse(s, cut);
       output->syntheses[k] = shell_synthesis_create(s, &cut->selection, &cut->mesh);
+    }
     shell_sample_selection(present_sample(s), &cut->selection);
     due[count++] = output->syntheses[k];
   }

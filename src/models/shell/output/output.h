@@ -5,7 +5,7 @@
 
 // These three do not communicate. The memory is the fullest rank's, in bytes.
 void shell_check_output(NacreCase *c);
-void shell_plan_output(NacreCase *c, NacrePlan *plan);
+void shell_plan_output(NacreCase *c, Physics *physics, NacrePlan *plan);
 double shell_output_memory(const NacreCase *c, const NacreLayout *layout);
 
 // The rest are collective. The output outlasts the shell's grids, and its arrays are the last to

@@ -1,8 +1,8 @@
 #include "models/shell/output/quantities.h"
 
+#include "models/shell/terms/given_flow.h"
 #include "nacre/text.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -22,7 +22,7 @@ static void add_vector(Quantities *all, Physics *physics, const char *symbol, Qu
   }
 }
 
-static Quantities list_all(Physics *physics) {
+static Quantities list_all(const NacreCase *c, Physics *physics) {
   Quantities all = {0};
   for (int f = 0; f < physics->field_count; f++) {
     const Field *field = &physics->fields[f];
@@ -43,8 +43,9 @@ static Quantities list_all(Physics *physics) {
   }
   NACRE_APPEND(all.items, all.count) = (Quantity){
       "helicity", "velocity dot vorticity", "nu^2/D^3", NULL, OF_STATE, DERIVED_HELICITY};
-  NACRE_APPEND(all.items, all.count) =
-      (Quantity){"pressure", "pressure", "rho nu^2/D^2", NULL, OF_STATE, DERIVED_PRESSURE};
+  if (!shell_flow_is_given(c)) // No force acts on that.
+    NACRE_APPEND(all.items, all.count) =
+        (Quantity){"pressure", "pressure", "rho nu^2/D^2", NULL, OF_STATE, DERIVED_PRESSURE};
   return all;
 }
 
@@ -60,7 +61,7 @@ static bool is_called(const Quantity *quantity, const char *word) {
 
 void shell_check_field_names(NacreCase *c, Physics *physics) {
   const char *coordinates = "height latitude longitude probe r_weight theta_weight phi_weight";
-  const Quantities all = list_all(physics);
+  const Quantities all = list_all(c, physics);
   for (const Field *f = physics->fields; f < physics->fields + physics->field_count; f++) {
     int meanings = nacre_word_position(coordinates, f->name) >= 0;
     for (int k = 0; k < all.count; k++)
@@ -93,7 +94,7 @@ Quantities shell_read_quantities(NacreCase *c, Physics *physics, const char *key
   const int words = listed ? nacre_case_length(c, "%s", key) : 1;
   if (!words)
     nacre_case_refuse(c, key, "names no field: give one, or leave the key out");
-  Quantities all = list_all(physics);
+  Quantities all = list_all(c, physics);
   NACRE_SCOPED bool *chosen = nacre_alloc(all.count, sizeof *chosen);
   for (int w = 0; w < words && !nacre_case_refused(c); w++) {
     NACRE_SCOPED char *entry = nacre_format("%s[%d]", key, w);
@@ -214,13 +215,21 @@ bool shell_selection_needs(const Selection *selection, int variable) {
 
 // ---- Values.
 
+// pow() would take as long as the rest of a short line.
+static double power(double x, int exponent) {
+  double product = 1;
+  for (int k = 0; k < abs(exponent); k++)
+    product *= x;
+  return exponent < 0 ? 1 / product : product;
+}
+
 void shell_form(const Formed *formed, Parallel where, int points, const double *lines,
                 double *values) {
   memset(values, 0, points * sizeof *values);
   for (const Summand *term = formed->summands; term < formed->summands + formed->count; term++) {
     const double factors[] = {[PLAIN] = 1, [NEGATED] = -1, [TIMES_COSINE] = where.cosine};
     const double scale =
-        factors[term->factor] * pow(where.r, term->r_power) * pow(where.sine, term->sine_power);
+        factors[term->factor] * power(where.r, term->r_power) * power(where.sine, term->sine_power);
     const double *line = lines + (ptrdiff_t)term->recipe * points;
     const double *other = lines + (ptrdiff_t)term->other * points;
     for (int j = 0; j < points; j++)
