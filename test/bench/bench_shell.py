@@ -18,6 +18,8 @@ from scipy.integrate import trapezoid
 INPUT = ROOT / "input" / "shell"
 MAGIC = os.environ.get("MAGIC")
 PAPER = "73x213"
+SIZES = {"steps": ["33x32", "45x80", "49x96", "37x144", PAPER, "65x426"],
+         "dynamo": ["33x32", "49x96", "41x170"]}
 STAGES = "synthesis fourier analysis radial transpose".split()
 
 
@@ -44,7 +46,8 @@ def step_magic(folder, nr, lmax, ranks, steps, radial, dynamo):
 def time_steps(size, ranks, repeats, dynamo):
     """The codes take turns, so that a machine's moods fall on all alike."""
     nr, lmax = map(int, size.split("x"))
-    steps = int(np.clip(2e7 / (nr * lmax**2), 6, 400))
+    steps = int(np.clip(2e7 / (nr * lmax**2), 8, 400))
+    repeats = repeats or (3 if lmax < 150 else 1)  # Beyond that, MagIC takes long to start.
     runners = {"double": step_nacre, "mixed": step_nacre}
     if MAGIC:
         runners.update({radial: step_magic for radial in ["CHEB", "FD"][:1 + (size == PAPER)]})
@@ -123,10 +126,9 @@ def main(arguments):
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", nargs="?", choices=["steps", "dynamo", "jets"],
                         help="by default, all")
-    parser.add_argument("--sizes", nargs="+", metavar="NRxLMAX",
-                        default=["33x32", "49x96", PAPER, "65x426", "45x80", "37x144"])
+    parser.add_argument("--sizes", nargs="+", metavar="NRxLMAX")
     parser.add_argument("--ranks", nargs="+", type=int, default=[1, 2])
-    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--repeats", type=int, help="by default 3, or 1 from degree 150 up")
     parser.add_argument("--state", type=Path, help="a turbulent checkpoint of jets.yaml")
     parser.add_argument("--span", type=float, default=0.01, help="model time to run it for")
     options = parser.parse_args(arguments)
@@ -135,9 +137,9 @@ def main(arguments):
     for part, what in ("steps", "step"), ("dynamo", "step of a dynamo"):
         if options.part not in (None, part):
             continue
-        print(f"\nOne cnab2 {what}, as medians of {options.repeats} runs")
+        print(f"\nOne cnab2 {what}, as the median of the runs")
         print(f"{'size':>8} ranks {'':12} {'step, ms':>9} {'startup, s':>10} {'MB a rank':>9}")
-        for size in options.sizes:
+        for size in options.sizes or SIZES[part]:
             for ranks in options.ranks:
                 time_steps(size, ranks, options.repeats, part == "dynamo")
     if options.part in (None, "jets"):
