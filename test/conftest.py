@@ -184,7 +184,7 @@ def assert_same_run(tmp_path):
         summary = json.loads((folder / "summary.json").read_text())
         arrays = {name: numpy.array(value) for name, value in summary["results"].items()}
         last = max((folder / "snapshots").glob("*.h5"))
-        for path in [folder / "series.h5", folder / "mean.h5", last]:
+        for path in [folder / "series.h5", *folder.glob("mean*.h5"), last]:
             if path.exists():
                 with h5py.File(path) as file:
                     arrays.update({f"{path.name}/{name}": file[name][()] for name in file})

@@ -81,6 +81,11 @@ NUMERICS = {
 OUTPUTS = {
     "balances": {"output.balance_every": 1, **{f"output.{name}": True for name in [
         "force_balance", "energy_transfer", "zonal_budget", "heat_transport", "scales"]}},
+    "fields": {"output.fields": ["all"], "output.mean_3d": True},
+    "probes": {"output.probes": [{"height": 0.5, "latitude": 0, "longitude": 0},
+                                 {"height": 0.8, "latitude": 90, "longitude": 30}],
+               "output.slices": [{"kind": "equator", "radii": 5}, {"kind": "sphere", "height": 1},
+                                 {"kind": "zonal_mean", "height": 0.3}]},
 }
 # These change how the case is run, and test_pairs.py acts on them.
 HANDLING = dict.fromkeys("three_ranks kill chain from_snapshot from_other pictures".split(), {})

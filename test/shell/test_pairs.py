@@ -3,11 +3,14 @@
 A draw has several features, and the draws of one seed hold every pair. PAIRS_SEED gives others.
 """
 
+import json
 import os
 import random
+import re
 
 import budgets
 import features
+import h5py
 import numpy as np
 import pytest
 
@@ -82,10 +85,14 @@ def check_budgets(shell, names, out):
         np.testing.assert_allclose(shell.snapshot(out)["one"], 1, atol=1e-4)
 
 
+def assert_close(results, others, tolerance):
+    for name in others.keys() & COMPARED:
+        assert results[name] == pytest.approx(others[name], rel=tolerance, abs=1e-6), name
+
+
 def check_numerics(shell, names, results):
     plain = shell.run({**case_of(shell, names - set(features.NUMERICS)), **FINE}, out="plain")
-    for name in plain.keys() & COMPARED:
-        assert results[name] == pytest.approx(plain[name], rel=3e-3, abs=1e-6), name
+    assert_close(results, plain, 3e-3)
 
 
 def check_outputs(shell, names, results):
@@ -95,10 +102,34 @@ def check_outputs(shell, names, results):
         if name in STATE:
             np.testing.assert_array_equal(state[name], quiet, name)
     if "balances" in names:
-        check_balances(shell, names, results)
+        check_balances(shell, results)
+    if "fields" in names:
+        mean, whole = shell.read("mean.h5", "fine"), shell.read("mean_3d.h5", "fine")
+        chosen = {name: mean[name] for name in ("temperature", "vorticity_z", "pressure")}
+        assert_same_fields(chosen, lambda name: whole[name].mean(axis=-1))
+    if "probes" in names:
+        check_probes(shell)
 
 
-def check_balances(shell, names, results):
+def assert_same_fields(fields, other):
+    for name, values in fields.items():
+        np.testing.assert_allclose(other(name), values, 0, 1e-5 * max(np.abs(values).max(), 1),
+                                   err_msg=name)
+
+
+def check_probes(shell):
+    probes, equator, wall = (shell.read(f"{folder}/*.h5", "fine")
+                             for folder in ("probes", "slices/equator", "slices/sphere"))
+    fields = [name for name, values in wall.items() if values.ndim == 3]
+    assert_same_fields({name: equator[name][-1, 2, 0] for name in fields},
+                       lambda name: probes[name][-1, 0])
+    snapshot = shell.snapshot("fine")
+    if snapshot["theta"].shape == wall["theta"].shape:  # An open grid may have changed.
+        assert_same_fields({name: wall[name][-1] for name in fields},
+                           lambda name: snapshot[name][-1])
+
+
+def check_balances(shell, results):
     """They come from the forces, and the series' powers from the flow."""
     mean = shell.read("mean.h5", "fine")
     powers = [results[name] for name in results if name.endswith("_power_mean")
@@ -111,17 +142,21 @@ def check_balances(shell, names, results):
 def check_chain(shell, names, case):
     """The second member has the same physics, and so goes on as the first ended."""
     sweep = {"zip": {"seed": [SEED, SEED + 1]}, "chain": True}
-    shell.nacre("run", shell.case({**case, **FINE, "sweep": sweep}), "-o", "chain")
+    radii = None if "open_grid" in names else 33  # In twice the time, a field grows finer scales.
+    path = shell.case({**case, **FINE, "grid.nr": radii, "sweep": sweep})
+    shell.nacre("run", path, "-o", "chain")
     first, second = sorted(path.parent for path in shell.nacre.folder.glob("chain/*/series.h5"))
     check_start(shell, names, first, second)
     check_budgets(shell, names, second)
 
 
 def check_start(shell, names, old, new, lost=()):
-    """A forcing starts anew at time 0, and takes the flow by the walls with it."""
+    """A forcing starts anew at time 0, and takes the flow or the field by the walls with it."""
     before, after = shell.read("series.h5", old), shell.read("series.h5", new)
+    shielded = {"turning_field", "perfect_conductor"} <= names
     lost = {*lost, *(["kinetic_energy"] if names & WALL_WAVES else []),
-            *(["spin_outer"] if "libration" in names else [])}
+            *(["spin_outer"] if "libration" in names else []),
+            *(["magnetic_energy_outside"] if shielded else [])}
     for name in before.keys() & (INHERITED - lost):
         assert after[name][0] == pytest.approx(before[name][-1], rel=1e-5, abs=1e-9), name
 
@@ -166,9 +201,14 @@ def check_resuming(shell, names, case, assert_same_run):
     shell.run({**case, "time.steps": steps, "output.checkpoint_every": "30m"}, out="broken",
               ranks=ranks)
     assert_same_run("whole", "broken")
+    for folder in ["probes", "slices/equator"] if "kill" in names and "probes" in names else []:
+        np.testing.assert_equal(*(shell.read(f"{folder}/*.h5", out) for out in ("whole", "broken")))
     if ranks > 1:
-        shell.run({**case, "time.steps": steps}, out="alone")
-        assert_same_run("whole", "alone", 1e-3 if "mixed" in names else 1e-8)
+        alone = shell.run({**case, "time.steps": steps}, out="alone")
+        if "mixed" in names:  # The tail of a uniform field's spectrum is then all round-off.
+            assert_close(shell.nacre.summary("whole")["results"], alone, 1e-4)
+        else:
+            assert_same_run("whole", "alone", 1e-8)
 
 
 @pytest.mark.parametrize("names", some(DRAWS, quick=2))
@@ -215,6 +255,36 @@ def test_a_conflict_is_refused_by_name_before_any_work(shell, names):
     assert not (shell.nacre.folder / "out").exists()
 
 
+def names_by_file(folder):
+    names = {"results": set(json.loads((folder / "summary.json").read_text())["results"])}
+    for path in folder.rglob("*.h5"):
+        with h5py.File(path) as file:
+            names[path] = set(file)
+    return names.values()
+
+
+@pytest.mark.verify
+def test_no_tracer_can_give_an_array_the_name_of_another(shell):
+    """One tracer shows what is made of a name. Any name that makes something in use is refused."""
+    common = {"tracers", "ocean", *features.OUTPUTS}
+    clashes = set()
+    for k, names in enumerate([
+            "ice floor_ice core free_core free_shell turning_field outer_tide precession cnab2",
+            "melting dynamo libration wobble body_force density_maximum eddies drag open_grid"]):
+        case = case_of(shell, common | set(names.split()))
+        case["tracers"] = [{**case["tracers"][1], "name": "zzz"}]
+        shell.run({**case, "time.steps": 25, "time.average_from": 0}, out=f"out{k}")
+        for used in names_by_file(shell.nacre.folder / f"out{k}"):
+            for pattern in (name.replace("zzz", "([a-z]\\w*)") for name in used if "zzz" in name):
+                clashes |= {match[1] for name in used if (match := re.fullmatch(pattern, name))}
+    assert len(clashes) > 100
+    tracer = case["tracers"][0]
+    accepted = [name for name in sorted(clashes - {"zzz"}) if "tracers[1].name" not in shell.nacre(
+        "check", shell.case({**case, "tracers": [tracer, {**tracer, "name": name}]}),
+        status=None).stderr]
+    assert not accepted
+
+
 def linear_case(names):
     """Without what only a simulation takes, and with a field that soon forgets its start."""
     case = without_start(features.merge(names))
@@ -253,7 +323,7 @@ def test_a_drawn_response_is_what_stepping_tends_to(shell, names):
     response = shell.run({**case, "task": "response"}, out="response")
     period = 2 * np.pi / 10
     stepped = shell.run({**without_noise(case), "grid.nr": 17, "grid.lmax": 10,
-                         "time.dt": period / 100, "time.end": 5 * period,
-                         "time.average_from": 3.99 * period})
+                         "time.dt": period / 100, "time.end": 10 * period,
+                         "time.average_from": 8.99 * period})
     for name in "kinetic_energy_mean", "dissipation_mean":
         assert stepped[name] == pytest.approx(response[name], rel=0.01, abs=0)

@@ -32,18 +32,22 @@ static const NacreKey keys[] = {
 
 // A tracer's name starts those of its series and arrays, which must differ from all others.
 static bool is_taken(const char *name) {
-  const char *words = "velocity temperature composition heat magnetic phase ice nusselt sherwood "
-                      "poloidal toroidal zonal radial meridional horizontal streamfunction "
-                      "kinetic_energy pressure spin torque u_r u_theta u_phi r theta phi l m n s z "
-                      "mode part wall profile spectrum imposed time step dt r_interior "
-                      "ice_thickness melt_rate melting_front outer_ice inner_ice";
-  const char *endings[] = {"_flux",      "_walls", "_tendency", "_profile",     "_rms",
-                           "_vorticity", "_inner", "_outer",    "_convection",  "_by_degree",
-                           "_by_order",  "_flow",  "_speed",    "_by_latitude", "_si",
-                           "_theta",     "_phi",   "_volume",   "_inflow"};
+  const char *words =
+      "velocity temperature composition heat magnetic phase ice nusselt sherwood poloidal toroidal "
+      "zonal radial meridional horizontal streamfunction kinetic_energy pressure spin torque u_r r "
+      "theta phi l m n s z mode part wall profile spectrum imposed time step dt r_interior datum "
+      "control control_number ice_thickness melt_rate melting_front outer_ice inner_ice free_wall "
+      "gauss_g gauss_h radial_field southward_field eastward_field viscous_layer temperature_layer "
+      "composition_layer";
+  const char *endings =
+      "_flux _walls _tendency _profile _rms _rms_layer _vorticity _inner _outer _volume _inflow "
+      "_convection _convection_r _theta _phi _by_degree _by_order _by_latitude _flow _speed _force "
+      "_power _transport _transport_circulation _transport_diffusion _transport_eddies _poloidal "
+      "_toroidal _poloidal_boundary _toroidal_boundary _unknown _ice_thickness _melt_rate _si _km "
+      "_per_year";
   bool taken = nacre_word_position(words, name) >= 0 || nacre_starts_with(name, "core_");
-  for (size_t k = 0, length = strlen(name); k < NACRE_COUNT(endings); k++)
-    taken |= length > strlen(endings[k]) && !strcmp(name + length - strlen(endings[k]), endings[k]);
+  for (const char *end = strchr(name, '_'); end; end = strchr(end + 1, '_'))
+    taken |= nacre_word_position(endings, end) >= 0;
   return taken;
 }
 
