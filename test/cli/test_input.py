@@ -142,6 +142,7 @@ MISTAKES = [
     ("modes:", "from: nowhere\n  modes:", ":6: initial.from", "no such file"),
     ("initial:", "grid: {points: 1e13}\ninitial:", "needs 1.84 PB of memory", "more nodes"),
     ("output:", "#" * 2**20 + "\noutput:", "case.yaml", "limit of 1024 KiB"),
+    ("end: 2", "end: " + "1+" * 2048 + "1", ":7:", "4096 bytes"),
     ("output:", "a: " + "[" * 500000 + "\noutput:", ":8:", "limit of 16"),
     ("output:", "a0: &0 [1, 1, 1, 1]\n" + "".join(
         f"a{n + 1}: &{n + 1} [{f'*{n}, ' * 9}]\n" for n in range(12)) + "output:", "case.yaml:",

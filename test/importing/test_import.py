@@ -208,6 +208,22 @@ def test_any_input_is_imported_or_refused(namelist, tmp_path):
     assert 30 < imported < 140
 
 
+def test_any_text_is_a_namelist_or_refused(tmp_path):
+    pieces = [*b"&$/=,()*:!'\".+-\n\0\xff 019edT", b"&grid ", b"s_top(", b"99999999999", b"&end"]
+    random, imported = Random(1), 0
+    for _ in range(1000):
+        text = bytearray(CLEAN.format(lmax=8, control="", physics="s_top=2, 0, 1.5, 0", start="",
+                                      more="").encode())
+        for piece in random.choices(pieces, k=random.randrange(1, 4)):
+            at = random.randrange(len(text))
+            text[at:at + random.randrange(3)] = [piece] if isinstance(piece, int) else piece
+        (tmp_path / "input.nml").write_bytes(text)
+        with suppress(Refusal):
+            read(tmp_path / "input.nml", None)
+            imported += 1
+    assert imported > 10
+
+
 def test_the_dynamo_benchmarks_field(convert, namelist, nacre):
     convert(namelist("mode=0", start="init_b1=3, amp_b1=5, init_s1=100"))
     arrays, (r, theta, _) = first_snapshot(nacre)

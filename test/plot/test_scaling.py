@@ -4,7 +4,9 @@ import csv
 import io
 import json
 import re
+from contextlib import suppress
 from pathlib import Path
+from random import Random
 
 import numpy as np
 import pytest
@@ -71,6 +73,19 @@ def test_a_formula_is_never_run(laws, text):
     with pytest.raises(DataError, match="formula"):
         Quantity(text, "shell").of(laws.members[0])
     assert not Path("made").exists()
+
+
+@pytest.mark.filterwarnings("ignore::SyntaxWarning")
+def test_any_formula_has_a_value_or_is_refused():
+    pieces = [*"()+-*/^.,[]01 e", "a", "b.c", "d[0]", "sqrt(", "log(", "exp(", "1e308", "9" * 99]
+    wild = [*"\\\n\0\udc80'\"#:=~%@{}é−", "lambda", "not ", "await "]
+    random, values = Random(1), 0
+    for _ in range(5000):
+        text = "".join(random.choices(pieces * 9 + wild, k=random.randrange(1, 7)))
+        with suppress(DataError):
+            assert isinstance(Quantity(text).at({"a": 2, "b.c": -1, "d[0]": 0}), float), text
+            values += 1
+    assert values > 100
 
 
 def test_students_t_matches_its_tables():

@@ -149,7 +149,8 @@ def test_an_ocean_that_loses_its_heat_slowly(shell):
 
 
 def over_100_seeds(nacre, *overrides):
-    nacre("run", CHAOTIC, *overrides, f"sweep.product.seed={[*range(2, 102)]}", "-o", "seeds")
+    nacre("run", CHAOTIC, *overrides, f"sweep.product.seed={[*range(2, 102)]}", "-o", "seeds",
+          "--ranks-per-member", 1, ranks=2)
     return [nacre.summary(folder)["results"] for folder in nacre.folder.glob("seeds/*/")]
 
 

@@ -59,6 +59,12 @@ def test_bad_tracers_are_refused(shell, tracer, words):
     assert words in shell.error({"tracers": [{"name": "dye", "schmidt": 1, **tracer}]})
 
 
+def test_a_case_has_at_most_100_tracers(shell):
+    tracers = [{"name": f"dye{k}", "schmidt": 1} for k in range(101)]
+    shell.nacre("check", shell.case({"tracers": tracers[1:]}))
+    assert "at most 100" in shell.error({"tracers": tracers})
+
+
 @pytest.mark.parametrize("changes", [
     {"physics.drag": "40 * exp(-3*x)", "outer.velocity": "stress_free"},
     {"physics.hyperviscosity": {"from_degree": 3, "factor": 1.2}, "inner.velocity": "stress_free"},

@@ -19,10 +19,6 @@ const NacreKey shell_response_keys[] = {
   {"response.tolerance", NACRE_REAL,
    "Largest relative change of energy and dissipation on refining the grid",
    .range = "[1e-8, 0.01]", .fallback = "1e-4", .tasks = "response"},
-  {"growth.frequency", NACRE_REAL, "Finds the modes nearest to it, in place of the fastest growing",
-   "Omega", .tasks = "growth"},
-  {"growth.angular_frequency", NACRE_REAL, "In place of frequency, as without rotation", "nu/D^2",
-   .tasks = "growth"},
   {0}};
 // clang-format on
 
