@@ -1,6 +1,7 @@
 """Times an onset search beside MagIC's, if $MAGIC names it, and implicit Coriolis beside explicit.
 
-doc/onset.md gives the method. Run it on an idle machine: make bench BENCH_ARGS='onset search'
+doc/onset.md and doc/coriolis.md give the methods. Run it on an idle machine:
+make bench BENCH_ARGS='onset search'
 """
 
 import argparse
