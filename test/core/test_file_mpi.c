@@ -158,12 +158,26 @@ static void thousands_of_boxes_take_one_collective_call(void **state) {
   publish(file);
   file = nacre_file_open(comm, *state);
   assert_true(nacre_file_read(file, &array, found));
-  assert_int_equal(writes, 1);
+  assert_int_equal(writes, nacre_ranks(comm) > 1);
   assert_in_range(reads, 0, 1);
   assert_memory_equal(found, data, ROWS * sizeof(double[COLUMNS]));
   NACRE_SCOPED double *whole = nacre_file_read_whole(file, "rows");
   for (int i = 0; i < ROWS * COLUMNS; i++)
     expect_near(whole[i], i, 0);
+  nacre_file_close(file);
+}
+
+static void an_array_on_one_rank_takes_no_collective_write(void **state) {
+  NacreArray array = {"row", "row", "1", 1, {{"column", 3}}};
+  const double data[] = {3, 1, 2};
+  writes = 0;
+  NacreFile *file = nacre_file_create(MPI_COMM_WORLD, *state, "model: none\n");
+  nacre_file_write_whole(file, &array, data);
+  publish(file);
+  assert_int_equal(writes, 0);
+  file = nacre_file_open(MPI_COMM_WORLD, *state);
+  NACRE_SCOPED double *found = nacre_file_read_whole(file, "row");
+  assert_memory_equal(found, data, sizeof data);
   nacre_file_close(file);
 }
 
@@ -235,6 +249,7 @@ int main(void) {
       cmocka_unit_test(an_empty_table_reads_back),
       cmocka_unit_test(one_ranks_bad_box_fails_all),
       cmocka_unit_test(thousands_of_boxes_take_one_collective_call),
+      cmocka_unit_test(an_array_on_one_rank_takes_no_collective_write),
       cmocka_unit_test(random_boxes_pass_through_slabs_of_any_size),
       cmocka_unit_test(whole_stretches_are_not_copied),
       cmocka_unit_test(a_lost_write_is_noticed_and_replaces_nothing)};

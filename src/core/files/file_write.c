@@ -70,28 +70,61 @@ static int close_gaps(const NacreSlab *slab, MPI_Datatype *view) {
   return total;
 }
 
-// Elements that no box holds may be another call's, so the file's view leaves them out.
-static void write_slab(void *context, const NacreSlab *slab) {
-  const Target *target = context;
-  NacreFile *file = target->file;
+// Collective. Elements that no box holds may be another call's, so the file's view leaves them out.
+static void write_around_gaps(NacreFile *file, MPI_Offset start, const NacreSlab *slab) {
   MPI_Datatype view = MPI_DOUBLE;
-  bool has_gaps = slab->given && memchr(slab->given, 0, slab->size);
-  int count = has_gaps ? close_gaps(slab, &view) : (int)slab->size;
-  MPI_Offset start = target->offset + slab->first * (int64_t)sizeof(double);
+  int count = close_gaps(slab, &view);
   must_mpi(file, MPI_File_set_view(file->shared, start, MPI_DOUBLE, view, "native", MPI_INFO_NULL));
   must_mpi(file, MPI_File_write_at_all(file->shared, 0, slab->values, count, MPI_DOUBLE,
                                        MPI_STATUS_IGNORE));
+  must_mpi(file, MPI_File_set_view(file->shared, 0, MPI_BYTE, MPI_BYTE, "native", MPI_INFO_NULL));
   if (view != MPI_DOUBLE)
     MPI_Type_free(&view);
+}
+
+// Collective.
+static bool any_has_gaps(MPI_Comm comm, const NacreSlab *slab) {
+  int gaps = memchr(slab->given, 0, slab->size) != NULL;
+  MPI_Allreduce(MPI_IN_PLACE, &gaps, 1, MPI_INT, MPI_LOR, comm);
+  return gaps;
+}
+
+// Most arrays are small and on one rank, and the others need not wait for those.
+static void write_slab(void *context, const NacreSlab *slab) {
+  const Target *target = context;
+  NacreFile *file = target->file;
+  MPI_Offset start = target->offset + slab->first * (int64_t)sizeof(double);
+  int count = (int)slab->size;
+  if (slab->given && any_has_gaps(file->comm, slab))
+    write_around_gaps(file, start, slab);
+  else if (!slab->alone)
+    must_mpi(file, MPI_File_write_at_all(file->shared, start, slab->values, count, MPI_DOUBLE,
+                                         MPI_STATUS_IGNORE));
+  else if (count)
+    must_mpi(file, MPI_File_write_at(file->shared, start, slab->values, count, MPI_DOUBLE,
+                                     MPI_STATUS_IGNORE));
   // The disk can work while the next slab is made, which leaves little for the sync to wait for.
   if (file->descriptor >= 0 && count >= NACRE_SLAB_SIZE / 16)
     sync_file_range(file->descriptor, 0, 0, SYNC_FILE_RANGE_WRITE);
+}
+
+// Collective.
+static bool on_one_node(MPI_Comm comm) {
+  char own[MPI_MAX_PROCESSOR_NAME] = "", first[MPI_MAX_PROCESSOR_NAME];
+  MPI_Get_processor_name(own, &(int){0});
+  MPI_Bcast(memcpy(first, own, sizeof own), sizeof first, MPI_CHAR, 0, comm);
+  int same = !strcmp(own, first);
+  MPI_Allreduce(MPI_IN_PLACE, &same, 1, MPI_INT, MPI_LAND, comm);
+  return same;
 }
 
 static void open_shared(NacreFile *file) {
   MPI_Info hints;
   MPI_Info_create(&hints);
   MPI_Info_set(hints, "romio_ds_write", "disable"); // Data sieving needs file locks.
+  // Slabs are large already, so gathering them again pays only if it spares the servers clients.
+  if (on_one_node(file->comm))
+    MPI_Info_set(hints, "collective_buffering", "false");
   must_mpi(file, MPI_File_open(file->comm, file->partial, MPI_MODE_RDWR, hints, &file->shared));
   MPI_Info_free(&hints);
 }

@@ -263,9 +263,12 @@ static bool find_own_slab(const Exchange *x, NacreSlab *slab) {
     whole &= run_length(x, box) == size && position_of(x, box, 0) == slab->first + slab->size;
     slab->size += size;
   }
-  whole &= slab->size <= LARGEST_OWN_SLAB;
-  MPI_Allreduce(MPI_IN_PLACE, &whole, 1, MPI_INT, MPI_LAND, x->comm);
-  return whole;
+  struct {
+    int scattered, holding;
+  } ranks = {!whole || slab->size > LARGEST_OWN_SLAB, slab->size > 0};
+  MPI_Allreduce(MPI_IN_PLACE, &ranks, 2, MPI_INT, MPI_SUM, x->comm);
+  slab->alone = ranks.holding <= 1;
+  return !ranks.scattered;
 }
 
 // Clearing fresh pages would cost more than the write. A plain malloc clears nothing, and gives the

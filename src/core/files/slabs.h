@@ -14,6 +14,7 @@ typedef struct {
   // For writing: 1 for each element that some box holds, and 0 for the others. NULL if `values` are
   // the caller's own data, which have no gaps and must stay as they are.
   const char *given;
+  bool alone; // Whether all ranks know that at most one of them has any elements.
 } NacreSlab;
 
 // Collective. Writes or reads one slab on each rank, which may be empty.
