@@ -3,6 +3,7 @@
 #include "models/shell/diagnostics/measure.h"
 #include "models/shell/files/grid_file.h"
 #include "models/shell/step/nonlinear.h"
+#include "nacre/team.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -10,17 +11,23 @@
 double *shell_sum_degrees(const Shell *s, int rows, int m, double *zonal) {
   const ptrdiff_t rings = s->layout.rings, count = s->layout.sphere.lmax + 1;
   MPI_Allreduce(MPI_IN_PLACE, zonal, nacre_int(rows * count), MPI_DOUBLE, MPI_SUM, s->run->comm);
-  double *table = nacre_alloc(rings * count, sizeof *table);
+  // Each rank sums a share of the rings.
+  const int rank = nacre_rank(s->run->comm), ranks = nacre_ranks(s->run->comm);
+  const ptrdiff_t first = nacre_split(rings, ranks, rank);
+  const ptrdiff_t own = nacre_split(rings, ranks, rank + 1) - first;
+  double *table = nacre_alloc(own * count, sizeof *table);
   double *plane = nacre_alloc(2 * rings * rows, sizeof *plane);
-  nacre_harmonic_table(m, (int)count - 1, (int)rings, shell_rings(s), table);
+  nacre_harmonic_table(m, (int)count - 1, (int)own, shell_rings(s) + first, table);
   for (int i = 0; i < rows; i++)
-    for (int j = 0; j < rings; j++) {
+    for (int j = 0; j < own; j++) {
       double parity[2] = {0}, *equator = plane + (2 * i + 1) * rings;
       for (int n = 0; n < count - m; n++)
         parity[n % 2] += zonal[i * count + m + n] * table[j * (count - m) + n];
-      equator[-1 - j] = parity[0] + parity[1];
-      equator[j] = parity[0] - parity[1];
+      equator[-1 - first - j] = parity[0] + parity[1];
+      equator[first + j] = parity[0] - parity[1];
     }
+  MPI_Allreduce(MPI_IN_PLACE, plane, nacre_int(2 * rings * rows), MPI_DOUBLE, MPI_SUM,
+                s->run->comm);
   free(table);
   free(zonal);
   return plane;

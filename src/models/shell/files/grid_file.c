@@ -21,7 +21,8 @@ NacreAxis shell_radius_axis(const Shell *s) {
 }
 
 NacreAxis shell_colatitude_axis(const Shell *s) {
-  Mesh mesh = shell_mesh_create(s->physics, 1, (int[]){1, 2 * s->layout.rings, 1});
+  Mesh mesh =
+      shell_mesh_on_rings(s->physics, 1, (int[]){1, 2 * s->layout.rings, 1}, shell_rings(s));
   const NacreAxis axis = shell_mesh_axis(&mesh, MESH_THETA);
   mesh.at[MESH_THETA] = NULL;
   shell_mesh_destroy(&mesh);
@@ -31,7 +32,7 @@ NacreAxis shell_colatitude_axis(const Shell *s) {
 static Mesh mesh_of(const Shell *s) {
   int size[3];
   shell_mesh_sizes(&s->layout, size);
-  return shell_mesh_create(s->physics, s->layout.sphere.symmetry, size);
+  return shell_mesh_on_rings(s->physics, s->layout.sphere.symmetry, size, shell_rings(s));
 }
 
 void shell_write_weights(const Shell *s, NacreFile *file) {

@@ -1,5 +1,7 @@
 #include "models/shell/output/mesh.h"
 
+#include "nacre/text.h"
+
 #include <math.h>
 #include <stdlib.h>
 
@@ -13,19 +15,18 @@ static void set_radii(Mesh *mesh, const Physics *physics) {
   nacre_radial_destroy(&radial);
 }
 
-static void set_colatitudes(Mesh *mesh) {
+static void set_colatitudes(Mesh *mesh, const NacreRing *rings) {
   const int count = mesh->size[MESH_THETA] / 2;
-  NacreRing *rings = nacre_rings_create(count);
   for (int j = 0; j < count; j++) {
     const int north = count - 1 - j, south = count + j;
     mesh->at[MESH_THETA][north] = (double)atan2l(rings[j].sine, rings[j].cosine);
     mesh->at[MESH_THETA][south] = (double)atan2l(rings[j].sine, -rings[j].cosine);
     mesh->weight[MESH_THETA][north] = mesh->weight[MESH_THETA][south] = 2 * rings[j].weight;
   }
-  free(rings);
 }
 
-Mesh shell_mesh_create(const Physics *physics, int symmetry, const int size[3]) {
+Mesh shell_mesh_on_rings(const Physics *physics, int symmetry, const int size[3],
+                         const NacreRing *rings) {
   Mesh mesh = {{size[0], size[1], size[2]}};
   for (int d = 0; d < 3; d++) {
     mesh.at[d] = nacre_alloc(size[d], sizeof(double));
@@ -33,12 +34,17 @@ Mesh shell_mesh_create(const Physics *physics, int symmetry, const int size[3]) 
   }
   if (size[MESH_R] > 1)
     set_radii(&mesh, physics);
-  set_colatitudes(&mesh);
+  set_colatitudes(&mesh, rings);
   for (int k = 0; k < size[MESH_PHI]; k++) {
     mesh.at[MESH_PHI][k] = 2 * M_PI * k / size[MESH_PHI] / symmetry;
     mesh.weight[MESH_PHI][k] = 2 * M_PI / size[MESH_PHI];
   }
   return mesh;
+}
+
+Mesh shell_mesh_create(const Physics *physics, int symmetry, const int size[3]) {
+  NACRE_SCOPED NacreRing *rings = nacre_rings_create(size[MESH_THETA] / 2);
+  return shell_mesh_on_rings(physics, symmetry, size, rings);
 }
 
 void shell_mesh_destroy(Mesh *mesh) {

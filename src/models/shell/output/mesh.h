@@ -18,6 +18,9 @@ typedef struct {
 
 // A single point is left at 0, for the caller to set.
 Mesh shell_mesh_create(const Physics *physics, int symmetry, const int size[3]);
+// The same from the Gauss rings, which are slow to find.
+Mesh shell_mesh_on_rings(const Physics *physics, int symmetry, const int size[3],
+                         const NacreRing *rings);
 void shell_mesh_destroy(Mesh *mesh);
 
 // The sizes of a snapshot on that layout.
