@@ -6,10 +6,13 @@
 #include "sphere/cell.h"
 #include "sphere/cut.h"
 
+#include <stdbool.h>
+
 typedef struct {
   int points;
   NacreRadices radices;
   Twiddle *twiddles[NACRE_MOST_PASSES];
+  bool leaves_first; // Whether the caller takes the first pass, which joins neighbouring waves.
 } Fft;
 
 // `points` is a length that has radices.

@@ -58,12 +58,13 @@ NACRE_INLINE void run_pass(const Fft *fft, int pass, int span, Cell *cells, ptrd
 }
 
 void REAL(nacre_fft_to_points)(const Fft *fft, Cell *cells, int stride, int fields) {
-  for (int pass = 0, span = 1; pass < fft->radices.passes; span *= fft->radices.of[pass++])
+  int pass = fft->leaves_first, span = pass ? fft->radices.of[0] : 1;
+  for (; pass < fft->radices.passes; span *= fft->radices.of[pass++])
     WITH_RADIX(fft->radices.of[pass], run_pass(fft, pass, span, cells, stride, fields, RADIX, 1))
 }
 
 void REAL(nacre_fft_to_waves)(const Fft *fft, Cell *cells, int stride, int fields) {
-  for (int pass = fft->radices.passes - 1, span = fft->points; pass >= 0; pass--) {
+  for (int pass = fft->radices.passes - 1, span = fft->points; pass >= fft->leaves_first; pass--) {
     span /= fft->radices.of[pass];
     WITH_RADIX(fft->radices.of[pass], run_pass(fft, pass, span, cells, stride, fields, RADIX, -1))
   }

@@ -49,6 +49,7 @@ struct Fourier {
   BandColumn *twiddles, *panel_twiddles; // [panel][band][column] and [panel][band]
   PanelRow *panel;
   Fft down, along;
+  bool even; // Then the gains are real, and each is stored twice.
 };
 
 // The squarest matrix whose sides both have transforms. Its width is 0 if there is none.
@@ -250,11 +251,34 @@ static BandColumn *transform_band(const Fourier *f, int64_t band) {
   return modes;
 }
 
+// The last pass to the modes, their gains, and the first pass back, all in registers.
+NACRE_INLINE void filter(BandColumn *modes, const BandColumn *gains, int64_t width, const bool even,
+                         const int radix) {
+  for (const BandColumn *end = modes + width; modes < end; modes += radix, gains += radix)
+    for (int r = 0; r < BAND / PAIRS; r++) {
+      Vector x[MOST_RADIX];
+      FOR_UNROLLED(int k = 0; k < radix; k++)
+        x[k] = modes[k].of[r];
+      butterfly(x, radix, -1);
+      FOR_UNROLLED(int k = 0; k < radix; k++)
+        if (even)
+          x[k] *= gains[k].of[r];
+        else
+          x[k] = multiply(x[k], gains[k].of[r], 1);
+      butterfly(x, radix, 1);
+      FOR_UNROLLED(int k = 0; k < radix; k++)
+        modes[k].of[r] = x[k];
+    }
+}
+
 static void convolve_band(const Fourier *f, int64_t band) {
-  Vector *modes = transform_band(f, band)->of;
-  const Vector *gains = f->gains[band * f->shape.width].of;
-  for (int64_t k = 0, count = f->shape.width * (BAND / PAIRS); k < count; k++)
-    modes[k] = multiply(modes[k], gains[k], 1);
+  BandColumn *modes = transform_band(f, band);
+  const BandColumn *gains = f->gains + band * f->shape.width;
+  if (f->even) {
+    WITH_RADIX(f->along.radices.of[0], filter(modes, gains, f->shape.width, true, RADIX))
+  } else {
+    WITH_RADIX(f->along.radices.of[0], filter(modes, gains, f->shape.width, false, RADIX))
+  }
   nacre_fft_to_points_double(&f->along, (Cell *)modes, BAND / CELL_RADII, BAND / CELL_RADII);
 }
 
@@ -307,8 +331,11 @@ static void transform_kernel(Fourier *f, const Kernel *kernel) {
   for (int64_t band = 0; band < f->bands.count; band++) {
     const Vector *modes = transform_band(f, band)->of;
     Vector *gains = f->gains[band * s.width].of;
-    for (int64_t k = 0; k < s.width * (BAND / PAIRS); k++)
+    for (int64_t k = 0; k < s.width * (BAND / PAIRS); k++) {
       gains[k] = twiddle(scale, modes[k], 1);
+      if (f->even)
+        gains[k] = pair_up(gains[k], gains[k], 0);
+    }
   }
 }
 
@@ -332,7 +359,8 @@ Fourier *fourier_create(MPI_Comm comm, const Layout *layout, const Kernel *kerne
                  share_of(comm, s.panels),
                  .panel = nacre_alloc(s.bands * BAND, sizeof(PanelRow)),
                  .down = nacre_fft_create_double((int)s.height),
-                 .along = nacre_fft_create_double((int)s.width)};
+                 .along = nacre_fft_create_double((int)s.width),
+                 .even = kernel_is_even(kernel)};
   f->columns = scaled(f->panels, PANEL);
   f->columns.count = nacre_most(nacre_least(f->columns.count, s.width - f->columns.start), 0);
   f->by_panels = f->by_bands = nacre_alloc(f->bands.count * stride, sizeof(BandColumn));
@@ -347,6 +375,7 @@ Fourier *fourier_create(MPI_Comm comm, const Layout *layout, const Kernel *kerne
   }
   set_twiddles(f);
   transform_kernel(f, kernel);
+  f->along.leaves_first = true;
   return f;
 }
 

@@ -123,6 +123,10 @@ static double kernel_value(const Kernel *kernel, double x) {
   return sum / kernel->length;
 }
 
+bool kernel_is_even(const Kernel *kernel) {
+  return !kernel->distances || kernel->distances[0] == 0;
+}
+
 double kernel_weight(const Kernel *kernel, int64_t points, int64_t ahead) {
   double spacing = kernel->length / (double)points;
   return spacing *

@@ -16,6 +16,9 @@ bool kernel_read(MPI_Comm comm, NacreCase *c, NacreFile *checkpoint, Kernel *ker
 void kernel_save(const Kernel *kernel, NacreFile *checkpoint);
 void kernel_clear(Kernel *kernel);
 
+// Whether it is the same ahead and behind by its form: a series, or a mirrored table.
+bool kernel_is_even(const Kernel *kernel);
+
 // The kernel times the spacing, between points that are `ahead` apart on a ring of `points`.
 double kernel_weight(const Kernel *kernel, int64_t points, int64_t ahead);
 
