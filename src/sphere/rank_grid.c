@@ -13,7 +13,10 @@ static const struct {
   double node_memory, node_link;     // Bytes a second that a node's ranks share.
   double latency;                    // Seconds a message.
   int node_ranks;
-} CLUSTER = {37e9, 51e9, 46e9, 16e9, 3e9, 200e9, 12.5e9, 3e-6, 64};
+} CLUSTER = {78e9, 85e9, 80e9, 16e9, 3e9, 200e9, 12.5e9, 3e-6, 64};
+
+// Those rates are with AVX2. Wider vectors shorten the estimate, but do not change the rank grid.
+static const double BUILD_SPEED = NACRE_VECTOR_BYTES == 64 ? 1.55 : 1;
 
 // A rank's load, with its work and its bytes told apart by what they cost.
 typedef struct {
@@ -86,7 +89,8 @@ static void add_transforms(const NacreLayout *layout, int radial_rank, int order
   for (int k = 0; k < nacre_snake_count(layout->rings, order_rank, owners); k++)
     fourier += nacre_cut_work(layout->cuts[nacre_snake_item(k, order_rank, owners)]);
   double fields = 2 * sphere->grid_fields, entry_bytes = fields * NACRE_CELL_BYTES;
-  tally->legendre = fields * batches * 16 * table;
+  // Moving an order's entry for a ring costs as much as 15 more degrees.
+  tally->legendre = fields * batches * 16 * (table + 15 * by_order);
   tally->fourier = fields * batches * fourier;
   load->memory += table * (sphere->single || layout->shares_table ? 4 : 8) + entry_bytes * by_order;
   if (owners == 1)
@@ -116,13 +120,19 @@ NacreLoad nacre_layout_load(const NacreLayout *layout, int rank) {
 }
 
 // Rank 0 has the most rows and the dearest degree, order and ring, so it is the slowest.
-NacreCost nacre_layout_cost(const NacreLayout *layout) {
+static NacreCost cost_with_avx2(const NacreLayout *layout) {
   const Tally t = tally_of(layout, 0);
   return (NacreCost){t.legendre / CLUSTER.legendre + t.fourier / CLUSTER.fourier +
                          t.radial / CLUSTER.radial,
                      t.load.bytes / CLUSTER.rank_exchange +
                          t.remote_bytes * CLUSTER.node_ranks / CLUSTER.node_link,
                      t.load.messages * CLUSTER.latency};
+}
+
+NacreCost nacre_layout_cost(const NacreLayout *layout) {
+  NacreCost cost = cost_with_avx2(layout);
+  cost.computing /= BUILD_SPEED;
+  return cost;
 }
 
 double nacre_streaming_seconds(double bytes, int ranks) {
@@ -140,7 +150,7 @@ static bool choose(NacreLayout *layout, int fewest, int ranks) {
       trial.order_ranks = most_order_ranks(layout);
     if (radial * trial.order_ranks < fewest)
       continue;
-    double cost = nacre_cost_seconds(nacre_layout_cost(&trial));
+    double cost = nacre_cost_seconds(cost_with_avx2(&trial));
     if (cost < least) {
       least = cost;
       *layout = trial;

@@ -6,6 +6,7 @@ import os
 import re
 import subprocess
 import sys
+import time
 from statistics import median
 
 from harness import NACRE, PLAIN, ROOT, in_scratch, launch, run_nacre
@@ -18,6 +19,8 @@ SLOW_LINK = 200e6  # Bytes a second: one rank's share of a node's link.
 
 
 def output_seconds(folder, ranks):
+    # A virtual machine keeps freed pages for a few seconds, which would favour some runs fourfold.
+    time.sleep(5)
     return run_nacre(folder, ranks, *CASE, "time.steps=1")[2]["timing"]["output_seconds"]
 
 

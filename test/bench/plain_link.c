@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+enum { SHORT = 8, LONG = 4 << 20 };
+
 static double exchange_seconds(int bytes, int repeats) {
   int rank;
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
@@ -13,6 +15,9 @@ static double exchange_seconds(int bytes, int repeats) {
   double began = 0;
   for (int k = -2; k < repeats; k++) { // The first ones connect, and touch the memory.
     began = k ? began : MPI_Wtime();
+    // Ranks that fall out of step would take turns: one's answer waits behind its own long message.
+    if (bytes == LONG)
+      MPI_Barrier(MPI_COMM_WORLD);
     MPI_Sendrecv(buffer, bytes, MPI_BYTE, 1 - rank, 0, buffer + bytes, bytes, MPI_BYTE, 1 - rank, 0,
                  MPI_COMM_WORLD, MPI_STATUS_IGNORE);
   }
@@ -21,7 +26,6 @@ static double exchange_seconds(int bytes, int repeats) {
 }
 
 int main(void) {
-  enum { SHORT = 8, LONG = 4 << 20 };
   int rank;
   MPI_Init(NULL, NULL);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);

@@ -96,8 +96,11 @@ class Cluster:
         settings = {
             "plm_rsh_agent": self.folder / "login", "pml": "ob1", "btl": "self,vader,tcp",
             "btl_vader_backing_directory": "/dev/shm", "orte_tmpdir_base": "/dev/shm"}
+        # These can choose OpenBLAS's kernels, and the hosts must round alike.
+        exported = [name for name in os.environ if name.startswith("OPENBLAS_")]
         return ["nsenter", f"--target={self.hosts[0].init}", "--all", f"--wdns={folder}",
                 *shlex.split(os.environ.get("MPIEXEC", "mpiexec")),
                 *(str(word) for name in settings for word in ("--mca", name, settings[name])),
+                *(word for name in exported for word in ("-x", name)),
                 "--bind-to", "none", "--host", f"node0:{ranks - ranks // 2},node1:{ranks // 2}",
                 "-n", str(ranks)]
