@@ -18,7 +18,8 @@ from scipy.integrate import trapezoid
 INPUT = ROOT / "input" / "shell"
 MAGIC = os.environ.get("MAGIC")
 PAPER = "73x213"
-SIZES = {"steps": ["33x32", "45x80", "49x96", "37x144", PAPER, "65x426"],
+# With AVX-512, SHTns takes only a multiple of 16 latitudes from MagIC.
+SIZES = {"steps": ["33x32", "49x96", "45x106", "61x160", PAPER, "65x426"],
          "dynamo": ["33x32", "49x96", "41x170"]}
 STAGES = "synthesis fourier analysis radial transpose".split()
 
