@@ -34,6 +34,15 @@ def test_each_term_is_drawn_under_its_name(shared):
     assert [len(row) for row in shell.overview(run)[-2:]] == [4, 5]
 
 
+def test_forces_that_skip_odd_degrees_are_drawn_in_pairs(shared):
+    run = load(shared("paired", "output.force_balance=true", "grid.symmetry=2", "initial.noise=0",
+                      "initial.temperature=[{l: 2, m: 2, amplitude: 0.1}]"))
+    degree, values = curves(balances.forces(run))["coriolis"].T
+    stored = run.mean["coriolis_force_by_degree"].read().values[1:2 * len(degree) + 1]
+    assert list(degree[:2]) == [2, 4]
+    np.testing.assert_allclose(values**2, (stored**2).reshape(-1, 2).sum(1))
+
+
 @pytest.mark.parametrize("figure", KEYS)
 def test_a_run_without_them_is_told_the_key(ocean, figure):
     with pytest.raises(DataError, match=f"output.{KEYS[figure]}=true"):

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import numpy as np
 from matplotlib.axes import Axes
 
@@ -39,9 +41,25 @@ def draw_spectra(axes: Axes, spectra: dict[str, Slice]) -> None:
     axes.legend(loc="center left", bbox_to_anchor=BESIDE)
 
 
+def skips_odd_degrees(pressure: Slice) -> bool:
+    """So does a flow that is symmetric about the equator, and has even orders alone."""
+    odd, even = pressure.values[1::2], pressure.values[2::2]
+    return len(even) > 1 and bool(odd.sum() < 0.1 * even.sum())
+
+
+def in_pairs(data: Slice) -> Slice:
+    """Degrees 1 and 2 together, then 3 and 4, and so on. Degree 0 stays first."""
+    even = data.values[::2]
+    odd = np.append(0, data.values[1::2])[:len(even)]
+    return replace(data, values=np.hypot(odd, even), axes={"l": data.axes["l"][::2]})
+
+
 def forces(run: Run) -> Panel:
     """The rms of each force by degree."""
     spectra, title = terms(run, "_force_by_degree", "force_balance"), when(run.mean)
+    paired = "pressure" in spectra and skips_odd_degrees(spectra["pressure"])
+    if paired:
+        spectra = {name: in_pairs(data) for name, data in spectra.items()}
     largest = max(data.values[1:].max() for data in spectra.values())
 
     def draw(axes: Axes) -> None:
@@ -50,6 +68,8 @@ def forces(run: Run) -> Panel:
             least = min(data.values[1:].min() for data in spectra.values())
             axes.set(ylim=(max(least / 2, 1e-6 * largest), 2 * largest), yscale="log")
         axes.set(ylabel=label("rms force", "nu^2/D^3"), title=title)
+        if paired:
+            axes.set(xlabel="degrees l − 1 and l together")
 
     return Panel(draw, 5.0, 3.2)
 

@@ -51,7 +51,9 @@ def probe_panel(recording: Recording, name: str, numbers: Sequence[int], legend:
         axes.set(xlabel="time", ylabel=label_of(data))
         axes.margins(x=0)
         if legend:
-            axes.legend(fontsize=7)
+            low, high = axes.get_ylim()
+            axes.set_ylim(low, high + 0.1 * len(numbers) * (high - low))
+            axes.legend(fontsize=7, loc="upper left")
 
     return Panel(draw, height=2.6)
 
