@@ -111,7 +111,7 @@ CONFLICTS = [
     ("no_rotation", "implicit", "time.coriolis"),
     ("no_rotation", "ocean", "ocean.depth"),
     ("symmetry", "precession wobble turning_field", "grid.symmetry"),
-    ("free_inner free_walls", "spin free_core core", "inner.velocity"),
+    ("free_inner free_walls", "spin free_core", "inner.velocity"),
     ("free_outer free_walls", "libration weak_libration free_shell", "outer.velocity"),
     ("pattern", "ice given_ice", "outer.pattern"),
     ("map", "floor_ice", "inner.pattern_map"),
@@ -131,7 +131,12 @@ REFUSED.update({frozenset(["perfect_conductor", field, motion]): "inner.magnetic
                 for field in ["axial_field", "low_pm"]
                 for motion in ["free_inner", "free_walls", "spin", "free_core", "inner_tide",
                                "weak_inner_tide"]})
-REFUSED[frozenset(["eigenmode", "core", "free_core", "axial_field"])] = "initial.eigenmode"
+REFUSED[frozenset(["melting", "biot", "heating"])] = "no front to start from"
+# The linear problem lacks a steady field's torque on a free core, and its emf on one that slips.
+NOT_LINEAR = [{"core", "free_core", "axial_field"},
+              *({"core", wall, field} for wall in ["free_inner", "free_walls"]
+                for field in ["axial_field", "low_pm"])]
+REFUSED.update({frozenset({"eigenmode", *names}): "initial.eigenmode" for names in NOT_LINEAR})
 
 
 def merge(names):

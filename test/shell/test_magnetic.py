@@ -12,6 +12,7 @@ LIVELY = {"physics.rayleigh": 5e4, "physics.magnetic_prandtl": 2, "initial.noise
           "initial.magnetic_noise": 2, "time.end": 0.01}
 TILTED = [{"x": 0.5, "z": 1}, {"y": 1, "z": 0.5, "frequency": 2, "phase": 1}]
 CORE = {"inner.magnetic": "conducting", "inner.conductivity": 3}
+SLIPPING = {**CORE, "inner.velocity": "stress_free", "outer.velocity": "stress_free"}
 OCEAN = {"ocean.rotation_rate": 2e-5, "ocean.depth": 1e5, "ocean.heat_flux": 0.04}
 SCHEMES = ["ars343", "cnab2"]
 
@@ -187,6 +188,34 @@ def test_a_free_core_gains_the_magnetic_and_viscous_torques(shell):
     assert abs(magnetic) > 0.1 * abs(gain) and gain == pytest.approx(magnetic + viscous, rel=1e-3)
 
 
+@pytest.mark.parametrize("fluid, core", [(0, 7), (-4, 3)])
+def test_a_core_that_slips_in_an_axial_field_is_a_homopolar_generator(shell, fluid, core):
+    """J = σ Pm ∇ψ. The potential is A r² P₂ in the core and C (r² + 64/3r³) P₂ around it, and
+    jumps by (ω/3) P₂ between them."""
+    results = shell.run({**STILL, **SLIPPING, "physics.flow": "fixed", "inner.spin": core,
+                         "initial.velocity.phi": f"{fluid} * r * sin(theta)", "time.end": 3,
+                         "physics.external_field": [{"z": 1}], "physics.ekman": np.inf,
+                         "grid.nr": 17})
+    a, c = np.linalg.solve([[1, -67 / 3], [3 * 2, 62]], [7 / 3, 0])
+    assert results["core_dissipation"] == pytest.approx(3 * 2 * a**2 / 5 * 3 / 7, rel=1e-5)
+    assert results["ohmic_dissipation"] == pytest.approx(62 * 67 / 3 * c**2 / 5 * 3 / 7, rel=1e-5)
+
+
+def test_a_core_that_slips_trades_momentum_and_energy_through_the_field(shell):
+    shell.run({**LIVELY, **SLIPPING, "inner.inertia": 0.1, "inner.spin": 30, "time.dt": 1e-4,
+               "grid.nr": 25, "grid.lmax": 8, "output.series_every": 1e-4}, ranks=2)
+    series = {name: values[30:] for name, values in shell.read("series.h5").items()}
+    inertia, volume = 0.1 * 8 * np.pi / 15 * 31, 28 * np.pi / 3
+    spin, torque = series["spin_inner"], series["magnetic_torque"]
+    assert np.ptp(inertia * spin + volume * series["angular_momentum_z"]) < 1e-9
+    assert inertia * (spin[-1] - spin[0]) == pytest.approx(simpson(torque, x=series["time"]), 1e-3)
+    energy = series["magnetic_energy"] + series["magnetic_energy_outside"]
+    losses = [series["lorentz_power"], series["ohmic_dissipation"], series["core_dissipation"],
+              torque * spin / volume]
+    lost = simpson(losses, x=series["time"])
+    assert abs(energy[-1] - energy[0] + lost.sum()) < 0.01 * abs(lost).min()
+
+
 def test_the_overview_shows_the_field(nacre, shell):
     import nacre_plot
     from nacre_plot.models.shell import magnetic, overview
@@ -253,7 +282,8 @@ def test_one_answer_on_any_ranks_and_across_a_stop(nacre, shell, assert_same_run
     ({"physics.external_field": TILTED, "grid.symmetry": 2}, "set grid.symmetry to 1"),
     ({"physics.external_field": TILTED, "outer.magnetic": "perfect_conductor"}, "cannot pass"),
     ({"physics.external_field": TILTED, "physics.ekman": np.inf}, "angular_frequency"),
-    ({**CORE, "inner.velocity": "stress_free"}, "no_slip"),
+    ({**SLIPPING, "inner.inertia": 1}, "exerts a torque"),
+    ({**SLIPPING, "inner.libration": {"amplitude": 1, "frequency": 1}}, "no_slip"),
     ({"inner.magnetic": "perfect_conductor", "physics.external_field": TILTED, "inner.spin": 1},
      "cannot go with inner.spin"),
     ({"inner.conductivity": 2}, "is conducting"),

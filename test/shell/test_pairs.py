@@ -105,7 +105,8 @@ def check_outputs(shell, names, results):
         check_balances(shell, results)
     if "fields" in names:
         mean, whole = shell.read("mean.h5", "fine"), shell.read("mean_3d.h5", "fine")
-        chosen = {name: mean[name] for name in ("temperature", "vorticity_z", "pressure")}
+        chosen = {name: mean[name] for name in ["temperature", "vorticity_z",
+                                                *["pressure"] * ("fixed_flow" not in names)]}
         assert_same_fields(chosen, lambda name: whole[name].mean(axis=-1))
     if "probes" in names:
         check_probes(shell)
@@ -279,10 +280,9 @@ def test_no_tracer_can_give_an_array_the_name_of_another(shell):
                 clashes |= {match[1] for name in used if (match := re.fullmatch(pattern, name))}
     assert len(clashes) > 100
     tracer = case["tracers"][0]
-    accepted = [name for name in sorted(clashes - {"zzz"}) if "tracers[1].name" not in shell.nacre(
-        "check", shell.case({**case, "tracers": [tracer, {**tracer, "name": name}]}),
-        status=None).stderr]
-    assert not accepted
+    for name in sorted(name for name in clashes - {"zzz"} if len(name) <= 32):
+        path = shell.case({**case, "tracers": [tracer, {**tracer, "name": name}]})
+        assert "clash" in shell.nacre.error("check", path), name
 
 
 def linear_case(names):
@@ -304,6 +304,9 @@ def without_noise(case):
 @pytest.mark.parametrize("names", some(GROWTH_DRAWS, quick=1))
 def test_a_drawn_mode_grows_at_its_eigenvalue(shell, names):
     case = {"physics.ekman": 0.03, **linear_case(names), "physics.rayleigh": 3e4}
+    if any(group <= names for group in features.NOT_LINEAR):
+        assert "lorentz" in shell.error({**case, "task": "growth", "growth.m": 4})
+        return
     mode = shell.run({**case, "task": "growth", "growth": {"m": 4, "modes": 1}}, out="mode")
     shell.run({**without_noise(case), "initial.eigenmode": {"m": 4, "amplitude": 1e-7},
                "grid.symmetry": 4, "grid.nr": 25, "grid.lmax": 28, "time.dt": 2e-4,
@@ -317,7 +320,7 @@ def test_a_drawn_response_is_what_stepping_tends_to(shell, names):
     if not names & (features.WEAK_FORCINGS.keys() - {"weak_field"}):
         names |= {"weak_force"}
     case = {"physics.ekman": 0.1, **linear_case(names), "physics.rayleigh": -1000}
-    if {"core", "free_core", "axial_field"} <= names:
+    if any(group <= names for group in features.NOT_LINEAR):
         assert "lorentz" in shell.error({**case, "task": "response"})
         return
     response = shell.run({**case, "task": "response"}, out="response")

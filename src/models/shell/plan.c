@@ -135,15 +135,6 @@ static void note_estimate(const NacreCase *c, const NacreLayout *layout, int ran
                   nacre_cost_seconds(step_cost(c, &alone)) / (ranks * seconds));
 }
 
-static GridSize scaled(const GridSizes *sizes, double factor) {
-  GridSize size;
-  for (int d = IN_RADIUS; d <= IN_DEGREE; d++)
-    size.of[d] =
-        (int)fmin(fmax(shell_round_size(d, factor * sizes->expected.of[d]), sizes->least.of[d]),
-                  sizes->most.of[d]);
-  return size;
-}
-
 static void note_range(const NacreCase *c, const Physics *physics, const GridSizes *sizes,
                        int ranks, NacrePlan *plan) {
   nacre_plan_note(plan,
@@ -151,7 +142,7 @@ static void note_range(const NacreCase *c, const Physics *physics, const GridSiz
                   "for the likeliest",
                   sizes->first.of[IN_RADIUS], sizes->first.of[IN_DEGREE]);
   for (int k = 0; k < 2; k++) {
-    const GridSize size = scaled(sizes, k ? 1.5 : 0.6);
+    const GridSize size = shell_likely_size(sizes, k);
     const Loads loads = loads_of(c, physics, size, ranks);
     NACRE_SCOPED char *memory = nacre_bytes_text(loads.most.memory);
     nacre_plan_note(plan, "%s likely: %d radii and degree %d, with %s a rank and %.2g Gflop a step",
@@ -163,7 +154,7 @@ static void note_range(const NacreCase *c, const Physics *physics, const GridSiz
 static void plan_grid(NacreCase *c, const Physics *physics, int ranks, NacrePlan *plan) {
   const GridSizes sizes = shell_grid_sizes(c, physics);
   const bool adapts = sizes.adapts[IN_RADIUS] || sizes.adapts[IN_DEGREE];
-  const GridSize largest = scaled(&sizes, 1.5);
+  const GridSize largest = shell_likely_size(&sizes, true);
   NacreLayout layout = shell_layout(c, physics, largest, 1);
   const int most = nacre_layout_most_ranks(&layout);
   nacre_layout_destroy(&layout);

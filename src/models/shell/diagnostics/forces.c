@@ -130,7 +130,6 @@ static Forces *create(const Shell *s) {
                    nacre_alloc(count, sizeof(Force)),
                    shell_profiles_create(s),
                    shell_alloc_panel(nr),
-                   shell_to_walls(s),
                    create_integral(s),
                    {shell_alloc_panel(nr), shell_alloc_panel(nr)},
                    create_stored(s)};
@@ -154,15 +153,9 @@ void shell_forces_destroy(Forces *self) {
     free(self->of[f].potential);
   }
   shell_profiles_destroy(&self->state);
-  void *blocks[] = {stored->returned,
-                    stored,
-                    self->of,
-                    self->viscous,
-                    self->to_walls.entry,
-                    self->work[0],
-                    self->work[1],
-                    self->integral.entry,
-                    self};
+  void *blocks[] = {stored->returned,     stored,        self->of,
+                    self->viscous,        self->work[0], self->work[1],
+                    self->integral.entry, self};
   for (size_t k = 0; k < NACRE_COUNT(blocks); k++)
     free(blocks[k]);
 }
@@ -280,15 +273,11 @@ void shell_find_forces(const Shell *s, const NacrePanel *panel, Forces *self) {
   double *kinetic = self->of[INERTIA].potential;
   memcpy(kinetic + panel->width,
          shell_rows(s, stored->returned->field[RETURN_KINETIC], s->layout.rows, panel), bytes);
-  shell_extend_to_walls(self->to_walls, panel->width, kinetic);
+  shell_extend_to_walls(s, panel->width, kinetic);
 }
 
-NacreMatrix shell_to_walls(const Shell *s) {
-  return nacre_radial_derivative(&s->operators.radial, &(NacreWalls){0}, 0, 2, s->physics->radius);
-}
-
-void shell_extend_to_walls(NacreMatrix to_walls, int width, double *profile) {
-  const NacreMatrix from_interior = nacre_matrix_inner_columns(to_walls);
+void shell_extend_to_walls(const Shell *s, int width, double *profile) {
+  const NacreMatrix from_interior = nacre_matrix_inner_columns(s->operators.to_walls);
   for (ptrdiff_t w = INNER; w <= OUTER; w++) {
     double *wall =
         memset(profile + w * (from_interior.columns + 1) * width, 0, width * sizeof *wall);

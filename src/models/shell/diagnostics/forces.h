@@ -24,8 +24,7 @@ typedef struct Forces {
   int count;
   Force *of;
   Profiles state;
-  double *viscous; // The viscous force's poloidal potential, on the whole grid.
-  NacreMatrix to_walls;
+  double *viscous;      // The viscous force's poloidal potential, on the whole grid.
   NacreMatrix integral; // From the interior of ∂f/∂r to the whole f that has a volume mean of 0.
   double *work[2];      // Panels.
   struct Stored *stored; // What came from the grid.
@@ -41,11 +40,8 @@ Forces *shell_evaluate_forces(const Shell *s, bool apart);
 // After that: sets a panel of the state's profiles, and of every force but the pressure.
 void shell_find_forces(const Shell *s, const NacrePanel *panel, Forces *forces);
 
-// From the interior of a function to its two values on the walls.
-NacreMatrix shell_to_walls(const Shell *s);
-
-// With that, sets the wall rows of a panel on the whole grid.
-void shell_extend_to_walls(NacreMatrix to_walls, int width, double *profile);
+// Sets the wall rows of a panel on the whole grid, from its interior.
+void shell_extend_to_walls(const Shell *s, int width, double *profile);
 
 // Moves -∇φ into R and S.
 void shell_expand_gradient(const Shell *s, const NacrePanel *panel, const Forces *forces,

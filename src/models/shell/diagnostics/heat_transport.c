@@ -37,17 +37,16 @@ static double horizontal_mixing(const Physics *physics, int f, int l, double r) 
 }
 
 // From the interior of a panel's m = 0 coefficients to the whole grid.
-static void extend(const NacrePanel *panel, NacreMatrix to_walls, const double *interior,
+static void extend(const Shell *s, const NacrePanel *panel, const double *interior,
                    double *column) {
-  for (ptrdiff_t i = 1; i < to_walls.columns - 1; i++)
+  for (ptrdiff_t i = 1; i <= s->layout.rows; i++)
     column[i] = interior[(i - 1) * panel->width];
-  shell_extend_to_walls(to_walls, 1, column);
+  shell_extend_to_walls(s, 1, column);
 }
 
 void shell_sample_transport(const Shell *s, double *zonal) {
   const Physics *physics = s->physics;
   const ptrdiff_t nr = s->layout.sphere.nr;
-  const NacreMatrix to_walls = shell_to_walls(s);
   Recipes recipes = shell_recipes_create(physics);
   const Profiles *state = shell_spare_profiles(s, 0), *work = shell_spare_profiles(s, 1);
   shell_evaluate(s, false);
@@ -55,16 +54,16 @@ void shell_sample_transport(const Shell *s, double *zonal) {
     if (panel->m[0] > 0)
       continue;
     shell_find_profiles(s, panel, state);
-    double *const *returned =
-        shell_grid_force(s, panel, work->value) - recipes.slots[VELOCITY].returned_vector;
+    double *const *returned = shell_grid_vector(s, panel, VELOCITY, work->value) -
+                              recipes.slots[VELOCITY].returned_vector;
     zonal = shell_keep_zonal(s, panel, state->derivative[POLOIDAL], zonal);
     for (int f = 0; f < physics->field_count; f++) {
       if (!physics->fields[f].advected)
         continue;
       double *const *flux = returned + recipes.slots[f].returned_vector;
       shell_keep_zonal(s, panel, state->value[physics->fields[f].variable], zonal);
-      extend(panel, to_walls, flux[RETURN_RADIAL], zonal + RISING * nr);
-      extend(panel, to_walls, flux[RETURN_DIVERGENCE], zonal + ADVECTED * nr);
+      extend(s, panel, flux[RETURN_RADIAL], zonal + RISING * nr);
+      extend(s, panel, flux[RETURN_DIVERGENCE], zonal + ADVECTED * nr);
       for (int i = 0; i < nr; i++)
         zonal[DIFFUSED * nr + i] =
             horizontal_mixing(physics, f, panel->l, s->operators.radial.r[i]) * zonal[i];
@@ -73,7 +72,6 @@ void shell_sample_transport(const Shell *s, double *zonal) {
     zonal += nr; // The weights.
   }
   shell_recipes_destroy(&recipes);
-  free(to_walls.entry);
 }
 
 // ---- Files. Fluxes are divided by the diffusivity, as those through the walls are.

@@ -60,7 +60,7 @@ void shell_find_pressure(const Shell *s, const NacrePanel *panel, const Forces *
   const double *kinetic = forces->of[INERTIA].potential;
   if (panel->l > 0) {
     solve(s, panel, forces, p + width);
-    shell_extend_to_walls(forces->to_walls, panel->width, p);
+    shell_extend_to_walls(s, panel->width, p);
   } else {
     sum_forces(forces, RADIAL_PART, s->layout.rows * panel->width, forces->work[0]);
     nacre_matrix_apply(nacre_matrix_inner_columns(forces->integral), panel->width, forces->work[0],

@@ -89,7 +89,7 @@ static double viscous_work(const Shell *s, const NacrePanel *panel, const Profil
 // Of v·F, for every force but an implicit Coriolis force.
 static double force_work(const Shell *s, const NacrePanel *panel, const Profiles *u,
                          const Profiles *v, const Profiles *work) {
-  double *const *force = shell_grid_force(s, panel, work->value);
+  double *const *force = shell_grid_vector(s, panel, VELOCITY, work->value);
   const double L = panel->l * (panel->l + 1.0);
   double sum = 0;
   for (int i = 0; i < s->layout.rows; i++)

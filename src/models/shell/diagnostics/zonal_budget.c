@@ -26,7 +26,7 @@ void shell_keep_zonal_forces(const Shell *s, const NacrePanel *panel, const Forc
   for (int f = INERTIA; f < forces->count; f++) {
     memcpy(whole + panel->width, forces->of[f].part[TOROIDAL_PART],
            sizeof *whole * s->layout.rows * panel->width);
-    shell_extend_to_walls(forces->to_walls, panel->width, whole);
+    shell_extend_to_walls(s, panel->width, whole);
     zonal = shell_keep_zonal(s, panel, whole, zonal);
   }
 }

@@ -1,5 +1,8 @@
 #include "models/shell/magnetic/core.h"
 
+#include "models/shell/diagnostics/measure.h"
+#include "models/shell/step/momentum.h"
+#include "models/shell/step/nonlinear.h"
 #include "models/shell/terms/spin.h"
 #include "nacre/text.h"
 #include "sphere/harmonics.h"
@@ -88,17 +91,13 @@ static double complex external_potential(const double field[3], const NacrePanel
   return panel->l == 1 ? shell_uniform_potential(field, panel->m[k]) : 0;
 }
 
-// The stress is B_r B_φ. On the wall r² B_r has the harmonics L P, and r sin θ B_φ is
-// ∂P'/∂φ - sin θ ∂T/∂θ, whose second term ties each degree to its neighbours on other ranks.
-double shell_core_torque(const Shell *s, const Magnetic *magnetic, double time) {
+// Collective. All the harmonics of r² B_r on the wall, which are L P. Released with free().
+static double complex *gather_radial_field(const Shell *s, const Magnetic *magnetic, double time) {
   const NacreSphere *sphere = &s->layout.sphere;
   const double r = s->physics->radius[INNER];
   const size_t count = nacre_mode_index(sphere->symmetry, sphere->lmax + 2, 0);
-  NACRE_SCOPED double complex *radial = nacre_alloc(count, sizeof *radial);
-  NACRE_SCOPED double *derivative = shell_alloc_panel(1);
-  NacreMatrix at_wall = s->operators.of[magnetic->variable].order[1];
-  double external[3], sum = 0;
-  at_wall.rows = 1;
+  double complex *radial = nacre_alloc(count, sizeof *radial);
+  double external[3];
   shell_external_field(magnetic, time, 0, external);
   FOR_PANELS(panel, s) {
     const double complex *p = (const void *)shell_on_wall(s, magnetic, POLOIDAL, INNER, panel);
@@ -108,6 +107,26 @@ double shell_core_torque(const Shell *s, const Magnetic *magnetic, double time) 
   }
   MPI_Allreduce(MPI_IN_PLACE, radial, nacre_int(2 * (int64_t)count), MPI_DOUBLE, MPI_SUM,
                 s->run->comm);
+  return radial;
+}
+
+// A harmonic of ∇₁·(f sin θ θ̂), from those of f at the neighbouring degrees.
+static double complex southward_divergence(const Shell *s, const double complex *f, int l, int m) {
+  const int symmetry = s->layout.sphere.symmetry;
+  const double complex below = l > m ? f[nacre_mode_index(symmetry, l - 1, m)] : 0;
+  return (l + 1) * nacre_harmonic_coupling(l, m) * below -
+         l * nacre_harmonic_coupling(l + 1, m) * f[nacre_mode_index(symmetry, l + 1, m)];
+}
+
+// The stress is B_r B_φ, and r sin θ B_φ is ∂P'/∂φ - sin θ ∂T/∂θ.
+double shell_core_torque(const Shell *s, const Magnetic *magnetic, double time) {
+  const double r = s->physics->radius[INNER];
+  NACRE_SCOPED double complex *radial = gather_radial_field(s, magnetic, time);
+  NACRE_SCOPED double *derivative = shell_alloc_panel(1);
+  NacreMatrix at_wall = s->operators.of[magnetic->variable].order[1];
+  double external[3], sum = 0;
+  at_wall.rows = 1;
+  shell_external_field(magnetic, time, 0, external);
   FOR_PANELS(panel, s) {
     const double complex *t = (const void *)shell_on_wall(s, magnetic, TOROIDAL, INNER, panel);
     nacre_matrix_apply(at_wall, panel->width, shell_column(s, magnetic->variable, panel),
@@ -116,33 +135,28 @@ double shell_core_torque(const Shell *s, const Magnetic *magnetic, double time) 
       const int m = panel->m[k];
       const double complex dp =
           ((const double complex *)derivative)[k] + 2 * r * external_potential(external, panel, k);
-      double complex neighbours = l * nacre_harmonic_coupling(l + 1, m) *
-                                  radial[nacre_mode_index(sphere->symmetry, l + 1, m)];
-      if (l > m)
-        neighbours -= (l + 1) * nacre_harmonic_coupling(l, m) *
-                      radial[nacre_mode_index(sphere->symmetry, l - 1, m)];
-      sum +=
-          (m ? 2 : 1) * creal(conj(radial[nacre_mode_index(sphere->symmetry, l, m)]) * I * m * dp -
-                              conj(neighbours) * t[k]);
+      const double complex own = radial[nacre_mode_index(s->layout.sphere.symmetry, l, m)];
+      sum += (m ? 2 : 1) *
+             creal(conj(own) * I * m * dp + conj(southward_divergence(s, radial, l, m)) * t[k]);
     }
   }
   MPI_Allreduce(MPI_IN_PLACE, &sum, 1, MPI_DOUBLE, MPI_SUM, s->run->comm);
   return 4 * M_PI * magnetic->lorentz * sum;
 }
 
-// Collective. A rotation ω about z has Z = ω r²/√3 at degree 1 and order 0.
+// Collective.
 static double core_spin(const Shell *s) {
   double spin = 0;
   FOR_PANELS(panel, s)
     if (shell_find_mode(panel, 1, 0) >= 0)
-      spin = sqrt(3) * *shell_column(s, TOROIDAL, panel) / pow(s->physics->radius[INNER], 2);
+      spin = shell_wall_rate(s, panel, INNER);
   MPI_Allreduce(MPI_IN_PLACE, &spin, 1, MPI_DOUBLE, MPI_SUM, s->run->comm);
   return spin;
 }
 
 // ∂b/∂t gains -ω ∂(b + B₀)/∂φ, and B₀ is all in the first mode.
-static void carry_field(const Shell *s, const Magnetic *magnetic, double time, double *rates) {
-  const double spin = core_spin(s);
+static void carry_field(const Shell *s, const Magnetic *magnetic, double time, double spin,
+                        double *rates) {
   const double first_mode = pow(s->physics->radius[INNER], 2) / shell_core_edge(1, 0);
   double external[3];
   shell_external_field(magnetic, time, 0, external);
@@ -160,10 +174,38 @@ static void carry_field(const Shell *s, const Magnetic *magnetic, double time, d
     }
 }
 
+// The tangential electric field is continuous, and so is η T' + ∇₁·(re)/L for the emf e. Where the
+// fluid slips, the core gains the difference between the fluid's e and its own, ω r sin θ B_r θ̂.
+static void add_slip(const Shell *s, const Magnetic *magnetic, double time, double spin,
+                     double *rates) {
+  const double r = s->physics->radius[INNER];
+  NACRE_SCOPED double complex *radial = gather_radial_field(s, magnetic, time);
+  NACRE_SCOPED double complex *fluid = (void *)shell_alloc_panel(1);
+  NacreMatrix to_wall = nacre_matrix_inner_columns(s->operators.to_walls);
+  to_wall.rows = 1;
+  FOR_PANELS(panel, s) {
+    const int l = panel->l;
+    if (l == 0)
+      continue;
+    double *const *emf =
+        shell_grid_vector(s, panel, magnetic->field, shell_spare_profiles(s, 1)->value);
+    nacre_matrix_apply(to_wall, panel->width, emf[RETURN_DIVERGENCE], (double *)fluid);
+    double complex *rate = (void *)shell_core_rows(s, magnetic, rates, TOROIDAL, panel);
+    for (int k = 0; k < panel->modes; k++) {
+      const double complex jump = fluid[k] - spin * southward_divergence(s, radial, l, panel->m[k]);
+      for (int n = 0; n < magnetic->core_modes; n++)
+        rate[n * panel->width / 2 + k] += shell_core_edge(l, n) / (r * l * (l + 1)) * jump;
+    }
+  }
+}
+
 void shell_turn_core(const void *data, const Shell *s, double time, double *rates) {
   const Magnetic *magnetic = data;
   const int row = shell_spin_unknown(s->physics, INNER);
-  carry_field(s, magnetic, time, rates);
+  const double spin = core_spin(s);
+  carry_field(s, magnetic, time, spin, rates);
+  if (!s->physics->no_slip[INNER])
+    add_slip(s, magnetic, time, spin, rates);
   if (row < 0 || magnetic->kinematic)
     return;
   const double rate = shell_spin_gain(s->physics, INNER) * shell_core_torque(s, magnetic, time);

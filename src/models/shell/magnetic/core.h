@@ -34,5 +34,6 @@ double shell_core_square(const Shell *s, const Magnetic *magnetic, const NacrePa
 // Collective. The Lorentz force's torque on the core, about z.
 double shell_core_torque(const Shell *s, const Magnetic *magnetic, double time);
 
-// The hook for wall rates: the core carries its field round, and that torque turns a free one.
+// The hook for wall rates: the core carries its field round, slip drives currents through it, and
+// that torque turns a free one.
 void shell_turn_core(const void *data, const Shell *s, double time, double *rates);

@@ -85,9 +85,8 @@ static void check_ocean(NacreCase *c) {
   }
 }
 
-// Where the fluid slips across the field on a conductor, the two have different emfs, and a sheet
-// of current would flow. A perfect conductor has field through it only if that is steady and
-// external.
+// Where the fluid slips across the field on a perfect conductor, the two have different emfs, and a
+// sheet of current would flow. It has field through it only if that is steady and external.
 static void check_conductors(NacreCase *c) {
   for (int w = INNER; w <= OUTER; w++) {
     const char *wall = shell_wall_names[w];
@@ -98,7 +97,7 @@ static void check_conductors(NacreCase *c) {
     const char *reason = threaded ? ", since a steady external field passes through it" : "";
     NACRE_SCOPED char *motion = shell_first_key(
         c, wall, threaded ? TIDE_KEYS " spin inertia libration.amplitude" : TIDE_KEYS);
-    if (!shell_has_no_slip(c, w))
+    if (threaded && !shell_has_no_slip(c, w))
       nacre_case_refuse(c, key, "needs %s.velocity to be no_slip%s", wall, reason);
     if (motion)
       nacre_case_refuse(c, key, "cannot go with %s%s", motion, reason);
@@ -113,6 +112,11 @@ static void check_core(NacreCase *c) {
       nacre_case_refuse(c, own[k], "has no effect unless inner.magnetic is conducting");
   if (conducts)
     nacre_case_derive(c, "inner.conductivity", "1");
+  if (conducts && has(c, "inner.inertia") && !shell_has_no_slip(c, INNER) &&
+      nacre_case_boolean(c, "physics.kinematic"))
+    nacre_case_refuse(
+        c, "inner.inertia",
+        "has no effect, since neither a stress_free wall nor a kinematic field exerts a torque");
 }
 
 void shell_check_magnetic(NacreCase *c) {

@@ -3,7 +3,7 @@
 //   insulating          T = 0, and P joins a potential field: r^(l+1) inside, and r^-l outside
 //   pseudo-vacuum       T = 0 and P' = 0, so that the induced field is radial
 //   perfect conductor   T' = 0, and the flux through the wall never changes
-//   conducting          P, P', T and η T' are those of the core: see core.h
+//   conducting          P, P', T and, without slip, η T' are those of the core: see core.h
 #include "models/shell/magnetic/core.h"
 #include "nacre/text.h"
 

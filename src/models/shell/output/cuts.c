@@ -120,7 +120,8 @@ Cuts shell_read_cuts(NacreCase *c, Physics *physics) {
   check_counts(c, probes, slices);
   if (!probes && !slices)
     return cuts;
-  const GridSize size = shell_grid_sizes(c, physics).expected;
+  const GridSizes sizes = shell_grid_sizes(c, physics);
+  const GridSize size = shell_likely_size(&sizes, true);
   NacreLayout layout = nacre_layout_create((NacreSphere){
       size.of[IN_RADIUS], size.of[IN_DEGREE], (int)nacre_case_integer(c, "grid.symmetry")});
   for (int k = 0; k < slices && !nacre_case_refused(c); k++) {

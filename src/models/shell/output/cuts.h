@@ -23,7 +23,7 @@ typedef struct {
 } Cuts;
 
 // Refuses what is wrong with them. A slice keeps one mesh while the grid changes: unless it gives
-// its own, a snapshot's on the grid that the flow will likely need.
+// its own, a snapshot's on the largest grid that the flow will likely need.
 Cuts shell_read_cuts(NacreCase *c, Physics *physics);
 void shell_cuts_destroy(Cuts *cuts);
 

@@ -49,7 +49,11 @@ struct NacrePhysics {
   Formula *gravity;
   NacreGathering gathering; // Of a simulation's radii.
   bool no_slip[2];
-  bool torqued; // Something other than a no-slip wall can change the angular momentum.
+  bool torqued; // Something other than a wall can change the angular momentum.
+  // Under a stress-free wall: whether a field ties the fluid to a conducting core, and the rate at
+  // which that is turned, or starts.
+  bool core_grips;
+  double core_spin;
 
   int field_count, variable_count;
   Field *fields;

@@ -192,3 +192,12 @@ GridSizes shell_grid_sizes(NacreCase *c, const Physics *physics) {
   }
   return sizes;
 }
+
+GridSize shell_likely_size(const GridSizes *sizes, bool largest) {
+  GridSize size;
+  for (int d = IN_RADIUS; d <= IN_DEGREE; d++) {
+    const int likely = shell_round_size(d, (largest ? 1.5 : 0.6) * sizes->expected.of[d]);
+    size.of[d] = (int)fmin(fmax(likely, sizes->least.of[d]), sizes->most.of[d]);
+  }
+  return size;
+}

@@ -14,5 +14,8 @@ typedef struct GridSizes {
 // Refuses harmonics that the grid cannot hold, and physics that no grid could.
 GridSizes shell_grid_sizes(NacreCase *c, const Physics *physics);
 
+// The smallest or the largest grid that the flow is likely to need.
+GridSize shell_likely_size(const GridSizes *sizes, bool largest);
+
 // The next size up that costs little more: transforms take the interior radii four at a time.
 int shell_round_size(int direction, double size);

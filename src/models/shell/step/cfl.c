@@ -94,6 +94,8 @@ Cfl *shell_cfl_create(const Shell *s) {
   // In a stable layer gravity waves are the flow itself, and must be followed, not merely stable.
   cfl->steady_rate =
       hypot(steady_rate(s, cfl->buoyancy), 2.5 * shell_buoyancy_frequency(s->physics));
+  // A core that slips carries its field round, however slow the fluid is.
+  cfl->steady_rate = hypot(cfl->steady_rate, s->layout.sphere.lmax * s->physics->core_spin);
   return cfl;
 }
 

@@ -1,5 +1,6 @@
 #include "models/shell/step/momentum.h"
 
+#include "models/shell/start/shapes.h"
 #include "models/shell/step/walls.h"
 #include "models/shell/terms/spin.h"
 
@@ -46,33 +47,39 @@ void shell_add_momentum(const Shell *s, const NacrePanel *panel, double momentum
   }
 }
 
-static double wall_rate(const Shell *s, const NacrePanel *panel, const double *z, int wall) {
-  return z[(ptrdiff_t)wall * (s->layout.rows + 1) * panel->width] /
-         shell_rigid_rotation(AXIS_Z, s->physics->radius[wall]);
+double shell_wall_rate(const Shell *s, const NacrePanel *panel, int wall) {
+  const Physics *physics = s->physics;
+  const double unit = shell_rigid_rotation(AXIS_Z, physics->radius[wall]);
+  const double *z = shell_column(s, TOROIDAL, panel);
+  if (physics->no_slip[wall])
+    return z[(ptrdiff_t)wall * (s->layout.rows + 1) * panel->width] / unit;
+  const Rows gained = {s->on_walls, physics->wall_unknowns, shell_spin_unknown(physics, wall)};
+  return (wall == INNER ? physics->core_spin : 0) +
+         (gained.row < 0 ? 0 : *shell_row(s, gained, panel) / unit);
 }
 
 // On the scale of the fluid's.
-static double wall_momentum(const Shell *s, const NacrePanel *panel, const double *z) {
+static double wall_momentum(const Shell *s, const NacrePanel *panel) {
   double sum = 0;
   for (int w = INNER; w <= OUTER; w++)
-    sum += shell_wall_inertia(s->physics, w) * wall_rate(s, panel, z, w);
+    sum += shell_wall_inertia(s->physics, w) * shell_wall_rate(s, panel, w);
   return sum * momentum_of(s, axis_mode(AXIS_Z), NULL, 0);
 }
 
 void shell_count_wall_momentum(Shell *s) {
   FOR_PANELS(panel, s) {
-    const double *z = find_column(s, panel, axis_mode(AXIS_Z));
-    if (!z)
+    if (!find_column(s, panel, axis_mode(AXIS_Z)))
       continue;
     shell_close_walls(s, panel, 0);
-    s->spin[AXIS_Z] += wall_momentum(s, panel, z);
+    s->spin[AXIS_Z] += wall_momentum(s, panel);
   }
 }
 
 static bool is_conserved(const Physics *physics, int axis) {
   bool held = false;
   for (int w = INNER; w <= OUTER; w++)
-    held |= physics->no_slip[w] && (axis != AXIS_Z || shell_wall_inertia(physics, w) == 0);
+    held |= (physics->no_slip[w] || (w == INNER && physics->core_grips)) &&
+            (axis != AXIS_Z || shell_wall_inertia(physics, w) == 0);
   return !held && !physics->torqued;
 }
 
@@ -84,7 +91,8 @@ static void turn_free_walls(const Shell *s, const NacrePanel *panel, double rate
       continue;
     const double change = rate * shell_rigid_rotation(AXIS_Z, s->physics->radius[w]);
     unknowns[row * panel->width] += change;
-    z[w * (s->layout.rows + 1) * panel->width] += change;
+    if (s->physics->no_slip[w])
+      z[w * (s->layout.rows + 1) * panel->width] += change;
   }
 }
 
@@ -103,7 +111,7 @@ void shell_conserve_momentum(const Shell *s, const NacrePanel *panel, double tim
     double *z = find_column(s, panel, axis);
     if (!z || !is_conserved(physics, a))
       continue;
-    const double present = momentum_of(s, axis, z, panel->width) + wall_momentum(s, panel, z);
+    const double present = momentum_of(s, axis, z, panel->width) + wall_momentum(s, panel);
     const double rate = (wanted[a] - present) / (inertia * momentum_of(s, axis, NULL, 0));
     for (ptrdiff_t i = 1; i <= s->layout.rows; i++)
       z[i * panel->width] += rate * axis.scale * pow(s->operators.radial.r[i], 2);
@@ -142,7 +150,7 @@ void shell_measure_turning(const Shell *s, WallTurning turning[2]) {
         if (s->physics->no_slip[w])
           turning[w].torque[a] = torque_on(s, panel, w, a, z);
         if (a == AXIS_Z)
-          turning[w].rate = wall_rate(s, panel, z, w);
+          turning[w].rate = shell_wall_rate(s, panel, w);
       }
     }
   MPI_Allreduce(MPI_IN_PLACE, turning, 2 * sizeof *turning / sizeof(double), MPI_DOUBLE, MPI_SUM,

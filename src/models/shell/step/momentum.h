@@ -15,6 +15,9 @@ void shell_add_momentum(const Shell *s, const NacrePanel *panel, double momentum
 // free wall counts as part of the whole, for the axial component alone.
 void shell_conserve_momentum(const Shell *s, const NacrePanel *panel, double time);
 
+// The rate at which a wall turns, from the panel that has degree 1 and order 0.
+double shell_wall_rate(const Shell *s, const NacrePanel *panel, int wall);
+
 // Adds the free walls' part to what is conserved, at the start.
 void shell_count_wall_momentum(Shell *s);
 

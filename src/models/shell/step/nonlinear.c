@@ -225,9 +225,10 @@ static void fetch(const Shell *s, const NacrePanel *panel, double *const *tenden
   nacre_transform_get(self->transform, panel, self->recipes.pass.from_grid_count, self->listed);
 }
 
-double *const *shell_grid_force(const Shell *s, const NacrePanel *panel, double *const *work) {
+double *const *shell_grid_vector(const Shell *s, const NacrePanel *panel, int field,
+                                 double *const *work) {
   fetch(s, panel, work);
-  return s->nonlinear->listed + s->nonlinear->recipes.slots[VELOCITY].returned_vector;
+  return s->nonlinear->listed + s->nonlinear->recipes.slots[field].returned_vector;
 }
 
 void shell_receive(const Shell *s, const NacrePanel *panel, double *const *tendency,

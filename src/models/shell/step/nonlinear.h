@@ -30,9 +30,11 @@ enum { ADVECTION_SQUARED, KERNEL_RATE, FIELD_EXTREMES };
 // already. The means are found only when asked for.
 const Findings *shell_evaluate(const Shell *s, bool with_means);
 
-// After that: a panel of the force on the flow, as RETURN_RADIAL and so on name its parts, before
-// any curl is taken. They last until the next call here. `work` has a panel for each variable.
-double *const *shell_grid_force(const Shell *s, const NacrePanel *panel, double *const *work);
+// After that: a panel of a field's force, flux or emf, as RETURN_RADIAL and so on name its parts,
+// before any curl is taken. They last until the next call here. `work` has a panel for each
+// variable.
+double *const *shell_grid_vector(const Shell *s, const NacrePanel *panel, int field,
+                                 double *const *work);
 
 // ---- For the stages of a step, which keep the transform busy themselves.
 

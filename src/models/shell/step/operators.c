@@ -75,6 +75,7 @@ Operators shell_operators_create(const Physics *physics, int nr) {
   if (tidal && !(physics->no_slip[INNER] && physics->no_slip[OUTER]))
     find_slip(physics, &o.radial, &o.of[POLOIDAL]);
   NacreMatrix open = nacre_radial_derivative(&o.radial, &(NacreWalls){0}, 1, nr - 2, r + 1);
+  o.to_walls = nacre_radial_derivative(&o.radial, &(NacreWalls){0}, 0, 2, physics->radius);
   o.open_at_walls = nacre_radial_derivative(&o.radial, &(NacreWalls){0}, 1, 2, physics->radius);
   o.whole_first = nacre_radial_derivative(&o.radial, &nacre_walls_value, 1, nr - 2, r + 1);
   o.whole_second = nacre_radial_derivative(&o.radial, &nacre_walls_value, 2, nr - 2, r + 1);
@@ -97,6 +98,7 @@ void shell_operators_destroy(Operators *o) {
   nacre_derivative_destroy(&o->open);
   nacre_derivative_destroy(&o->closed);
   nacre_derivative_destroy(&o->whole);
+  free(o->to_walls.entry);
   free(o->open_at_walls.entry);
   free(o->whole_first.entry);
   free(o->whole_second.entry);

@@ -23,7 +23,8 @@ typedef struct {
   NacreDerivative closed; // d/dr of a function that is zero on closed walls, from its interior.
   NacreDerivative whole;  // d/dr of a function that is given on the whole grid.
   NacreMatrix whole_first, whole_second; // d/dr and d²/dr² of such a function.
-  NacreMatrix open_at_walls;             // The open d/dr on the two walls, of a whole column.
+  NacreMatrix to_walls; // The values on the two walls of a function that is known between them.
+  NacreMatrix open_at_walls; // The open d/dr on the two walls, of a whole column.
 } Operators;
 
 Operators shell_operators_create(const Physics *physics, int nr);

@@ -115,15 +115,18 @@ static bool has_linear_force(const NacreCase *c, const Magnetic *magnetic) {
          magnetic->steady[1] == 0 && (!magnetic->oscillating_count || shell_task_is(c, "response"));
 }
 
-// Currents exert no net torque on themselves.
+// Currents exert no net torque on themselves. The linear problem lacks the emf of slip on a core.
 static void add_kernel(const NacreCase *c, Physics *physics, const Magnetic *magnetic) {
   const int b = magnetic->field;
+  const bool slips = magnetic->core_modes && !physics->no_slip[INNER];
+  physics->core_grips = slips && !magnetic->kinematic;
   const CellKernel cells = {shell_magnetic_products_double, shell_magnetic_products_single,
                             magnetic};
   NacreKernel kernel = {.inputs = {{NACRE_VALUE, VELOCITY}, {NACRE_VALUE, b}},
                         .outputs = {{NACRE_EMF, b}},
                         .data = nacre_physics_keep(physics, &cells, sizeof cells),
-                        .linearised = magnetic->kinematic || has_linear_force(c, magnetic),
+                        .linearised = (magnetic->kinematic || has_linear_force(c, magnetic)) &&
+                                      !(slips && shell_has_steady_field(magnetic)),
                         .torque_free = !shell_has_external_field(magnetic)};
   if (!magnetic->kinematic) {
     kernel.inputs[2] = (NacreInput){NACRE_CURL, b};

@@ -1,4 +1,4 @@
-// A no-slip wall turns about the axis: at a fixed rate, or else from that rate on as
+// A no-slip wall or a conducting core turns about the axis: at a fixed rate, or from that on as
 //
 //   inertia × I dω/dt = the fluid's torque
 //
@@ -14,7 +14,7 @@
 
 // clang-format off
 #define WALL_KEYS(wall)                                                                            \
-  {wall ".spin", NACRE_REAL, "Eastward rate at which a no-slip wall turns, or a free one starts",  \
+  {wall ".spin", NACRE_REAL, "Eastward rate of a no-slip wall or a core, or a free one's start",   \
    "nu/D^2", FORCED},                                                                              \
   {wall ".inertia", NACRE_REAL, "Moment of inertia over the ocean's, which sets the wall free",    \
    POSITIVE, FORCED}
@@ -35,7 +35,8 @@ static void check(NacreCase *c) {
     NACRE_SCOPED char *spin = nacre_format("%s.spin", wall);
     NACRE_SCOPED char *inertia = nacre_format("%s.inertia", wall);
     const bool spins = nacre_case_has(c, "%s", spin), is_free = nacre_case_has(c, "%s", inertia);
-    if (spins || is_free)
+    const bool is_core = w == INNER && nacre_case_is(c, "inner.magnetic", "conducting");
+    if ((spins || is_free) && !(is_core && shell_task_is(c, "evolve")))
       shell_require_no_slip(c, spins ? spin : inertia, w);
     if (is_free && nacre_case_has(c, "%s.libration.amplitude", wall))
       nacre_case_refuse(c, inertia,
@@ -55,7 +56,7 @@ static void equations(const void *data, const Physics *physics, int l, NacreMatr
       row[w] = -1;
       continue;
     }
-    const double gain = shell_spin_gain(physics, w);
+    const double gain = physics->no_slip[w] ? shell_spin_gain(physics, w) : 0;
     row[UNKNOWNS + 2 * w] = gain * shell_torque(physics, w, AXIS_Z, 1, 0);
     row[UNKNOWNS + 2 * w + 1] = gain * shell_torque(physics, w, AXIS_Z, 0, 1);
   }
@@ -112,7 +113,7 @@ static void add_free_walls(Physics *physics, const double inertia[2]) {
   for (int k = 0; k < 4; k++)
     probes[k] = (WallProbe){TOROIDAL, k / 2, k % 2};
   for (int w = INNER; w <= OUTER; w++)
-    unknowns[w] = (WallUnknown){inertia[w] > 0, inertia[w] > 0, TOROIDAL, w,
+    unknowns[w] = (WallUnknown){inertia[w] > 0, inertia[w] > 0 && physics->no_slip[w], TOROIDAL, w,
                                 shell_keep_text(physics, "spin_%s", shell_wall_names[w])};
   shell_add_boundary(physics, (Boundary){"free_wall", UNKNOWNS, 4, unknowns, probes, equations,
                                          nacre_physics_keep(physics, inertia, 2 * sizeof *inertia),
@@ -125,7 +126,9 @@ static void describe(const NacreCase *c, Physics *physics) {
   double inertia[2];
   for (int w = INNER; w <= OUTER; w++) {
     const double rate = shell_real_or_zero(c, shell_wall_names[w], "spin");
-    if (rate != 0)
+    if (rate != 0 && !physics->no_slip[w])
+      physics->core_spin = rate;
+    else if (rate != 0)
       shell_add_wave(physics, (WallWave){shell_datum(physics, VELOCITY, TOROIDAL, w), 1, 0,
                                          rate * shell_rigid_rotation(AXIS_Z, physics->radius[w])});
     inertia[w] = shell_real_or_zero(c, shell_wall_names[w], "inertia");

@@ -1,4 +1,4 @@
-// The torques on no-slip walls, the rates at which they turn, and the work that they do. This term
+// The torques on no-slip walls, the rates at which walls turn, and the work that they do. This term
 // only reports, and comes after all that turn a wall.
 #include "models/shell/case/ocean.h"
 #include "models/shell/linear/mode.h"
@@ -29,15 +29,16 @@ static void put(Series series, const char *quantity, int wall, const char *suffi
 static void put_wall(const Walls *walls, const WallTurning *turning, int w, Series series) {
   const double *torque = turning->torque, rate = turning->rate;
   const char *units = "rho nu^2 D", *axial = "viscous torque on";
-  const bool turns = walls->spins[w] || walls->librates[w];
-  put(series, "torque", w, "", axial, units, torque[AXIS_Z]);
-  if (walls->tilts) {
+  const bool turns = walls->spins[w] || walls->librates[w], drags = walls->no_slip[w];
+  if (drags)
+    put(series, "torque", w, "", axial, units, torque[AXIS_Z]);
+  if (drags && walls->tilts) {
     put(series, "torque", w, "_x", "torque towards longitude 0 on", units, torque[AXIS_X]);
     put(series, "torque", w, "_y", "torque towards 90 east on", units, torque[AXIS_Y]);
   }
   if (turns)
     put(series, "spin", w, "", "eastward rate of", "nu/D^2", rate);
-  if (walls->torque_unit > 0)
+  if (walls->torque_unit > 0 && drags)
     put(series, "torque", w, "_si", axial, "N m", walls->torque_unit * torque[AXIS_Z]);
   if (walls->torque_unit > 0 && turns)
     put(series, "spin", w, "_si", "eastward speed at the equator of", "m/yr",
@@ -64,8 +65,7 @@ static void put_series(const void *data, const Shell *s, Series series) {
   if (s)
     shell_measure_turning(s, turning);
   for (int w = OUTER; w >= INNER; w--) {
-    if (walls->no_slip[w])
-      put_wall(walls, &turning[w], w, series);
+    put_wall(walls, &turning[w], w, series);
     if (!s)
       continue;
     const double per_rate = -turning[w].torque[AXIS_Z] / (4 * M_PI * shell_volume(s->physics));
@@ -75,7 +75,7 @@ static void put_series(const void *data, const Shell *s, Series series) {
   if (walls->librates[INNER] || walls->librates[OUTER])
     shell_put_series(series, "libration_power", "power of librating walls, per volume", "nu^3/D^4",
                      libration);
-  if (walls->spins[INNER] || walls->spins[OUTER])
+  if ((walls->spins[INNER] && walls->no_slip[INNER]) || walls->spins[OUTER])
     shell_put_series(series, "spin_power", "power of turning walls, per volume", "nu^3/D^4", spin);
 }
 
@@ -154,7 +154,9 @@ static void respond(const void *data, const Physics *physics, int count, const M
 
 static void describe(const NacreCase *c, Physics *physics) {
   Walls walls = {{physics->no_slip[INNER], physics->no_slip[OUTER]}};
-  if ((!walls.no_slip[INNER] && !walls.no_slip[OUTER]) || physics->fields[VELOCITY].fixed)
+  const bool core_turns = physics->core_spin != 0 || shell_wall_inertia(physics, INNER) > 0;
+  if (!(walls.no_slip[INNER] || walls.no_slip[OUTER] || core_turns) ||
+      physics->fields[VELOCITY].fixed)
     return;
   const Units units = shell_units(c, physics);
   walls.torque_unit = units.energy;
@@ -162,7 +164,7 @@ static void describe(const NacreCase *c, Physics *physics) {
     walls.tilts |= physics->sources[k].shown.field == VELOCITY;
   for (int w = INNER; w <= OUTER; w++) {
     walls.speed_unit[w] = units.rate * SECONDS_A_YEAR * physics->radius[w] * units.length;
-    walls.spins[w] = shell_wall_inertia(physics, w) > 0;
+    walls.spins[w] = w == INNER ? core_turns : shell_wall_inertia(physics, w) > 0;
     for (const WallWave *wave = physics->waves; wave < physics->waves + physics->wave_count;
          wave++) {
       walls.tilts |= wave->m == 1 && wave->row == shell_datum(physics, VELOCITY, POLOIDAL, w);
