@@ -62,7 +62,8 @@ class Case:
             self.add_onset()
             return
         for wall, body in ("inner", "ic"), ("outer", "ma"):
-            if s.values[f"nrot{body}"] and self.keys[f"{wall}.velocity"] == "no_slip":
+            if s.values[f"nrot{body}"] and (self.keys[f"{wall}.velocity"] == "no_slip"
+                                            or self.keys.get(f"{wall}.magnetic") == "conducting"):
                 self.add_rotation(wall, body)
         self.keys.update({f"initial.{key}": value for key, value in self.start.keys.items()})
         if self.start.fields:
@@ -142,19 +143,20 @@ class Case:
             frequency = abs(s.values[f"omegaosz_{name}"])
             waves.append((s.values[f"omega_{name}"], frequency,
                           frequency * (self.start.time + shift)))
+        drags = self.keys[f"{wall}.velocity"] == "no_slip"
         if s.values[f"nrot{body}"] > 0:
-            solid = s.inner**5 if wall == "inner" else s.r_surface**5 - s.outer**5
-            density = s.values[f"rho_ratio_{body}"]
-            self.put(wall, inertia=density * solid / (s.outer**5 - s.inner**5),
-                     spin=sum(rate * math.cos(phase) for rate, _, phase in waves) if waves[0][0]
-                     else self.start.wall_spin(wall))
+            if drags or s.mode in (0, 8):  # Else no torque acts.
+                self.put(wall, inertia=s.inertia(body))
+            self.put(wall, spin=sum(rate * math.cos(phase) for rate, _, phase in waves)
+                     if waves[0][0] else self.start.wall_spin(wall) if drags
+                     else self.start.stored_spin(body))
             return
         if spin := sum(rate for rate, frequency, _ in waves if not frequency):
             self.put(wall, spin=spin)
         swings = [wave for wave in waves if wave[0] and wave[1]]
-        if len(swings) > s.rotates:
+        if len(swings) > (s.rotates and drags):
             raise Refusal(f"omegaOsz_{body}1, omegaOsz_{body}2: Nacre has no wall that librates at "
-                          "two frequencies, or without rotation")
+                          "two frequencies, without rotation, or stress-free")
         for rate, frequency, phase in swings:
             self.put(f"{wall}.libration", frequency=frequency * s.ek,
                      amplitude=rate / frequency * (-1 if math.sin(phase) > 0 else 1))

@@ -18,6 +18,7 @@ DEFAULTS: dict[str, Any] = {
     "mode": 0, "n_time_steps": 100, "n_tscale": 0, "dtmax": 1e-4, "tend": 0.0, "l_non_rot": False,
     "time_scheme": "CNAB2", "anelastic_flavour": "None", "runhours": 0, "runminutes": 0,
     "runseconds": 0, "difnu": 0.0, "difeta": 0.0, "difkap": 0.0, "difchem": 0.0, "ldifexp": -1,
+    "l_correct_amz": False, "l_correct_ame": False,
     "ra": 0.0, "raxi": 0.0, "pr": 1.0, "sc": 10.0, "prmag": 5.0, "ek": 1e-3, "radratio": 0.35,
     "epsc0": 0.0, "epscxi0": 0.0, "g0": 0.0, "g1": 1.0, "g2": 0.0, "po": 0.0, "prec_angle": 23.5,
     "ktops": 1, "kbots": 1, "ktopxi": 1, "kbotxi": 1, "ktopv": 2, "kbotv": 2, "ktopb": 1,
@@ -54,7 +55,7 @@ LACKING: dict[str, tuple[Any, str]] = {
 # Methods, and details of what is refused above. So is all of output_control.
 IMMATERIAL = """
     n_cheb_max n_r_ic_max n_cheb_ic_max fd_order fd_order_bound fd_ratio fd_stretch l_var_l rcut_l
-    tag n_cour_step alpha enscale courfac alffac intfac ldif l_correct_ame l_correct_amz alph1 alph2
+    tag n_cour_step alpha enscale courfac alffac intfac ldif alph1 alph2
     l_cour_alf_damp map_function cacheblock_size_in_b polo_flow_eq mpi_transp l_adv_curl mpi_packing
     bn scmb xicmb thexpnb grunnb polind r_cut_model epss slopestrat ampstrat difexp l_isothermal
     ktopp rrmp expo_imp bmax_imp loopradratio inform tmagcon omega_mode_ma m_mode_ma mode_symm_ma
@@ -124,6 +125,11 @@ class Settings:
     def __getattr__(self, name: str) -> Any:
         return self.values[name]
 
+    def inertia(self, body: str) -> float:
+        """Of the core, "ic", or the mantle, "ma", over the fluid's."""
+        solid = self.inner**5 if body == "ic" else self.r_surface**5 - self.outer**5
+        return float(self.values[f"rho_ratio_{body}"] * solid / (self.outer**5 - self.inner**5))
+
     def lacking(self) -> dict[str, str]:
         found = {name: what for name, (neutral, what) in LACKING.items()
                  if str(self.values[name]).lower() != str(neutral).lower()
@@ -145,8 +151,6 @@ class Settings:
              "such wall in an external field"),
             ("ktopb", self.magnetic and self.ktopb not in (1, 2, 4), "such wall"),
             ("kbotb", self.magnetic and self.kbotb not in (1, 2, 3, 4), "such wall"),
-            ("kbotv", self.magnetic and self.kbotb == 3 and self.kbotv == 1,
-             "stress-free conducting core"),
             ("amp_tide", self.amp_tide and self.heated and self.ktops == 2,
              "heat flux that oscillates, which MagIC's tide has with ktops = 2"),
             ("init_v1", self.init_v1 not in (-1, 0, 1, 2), "random flow to start from"),

@@ -39,6 +39,12 @@ def chebyshev_transform(count: int) -> Array:
     return matrix
 
 
+def radial_integral(values: Array) -> Any:
+    """From wall to wall, of values on Chebyshev radii."""
+    series = chebyshev_transform(len(values)) @ values
+    return chebyshev.chebval(1, chebyshev.chebint(series, lbnd=-1)) / 2
+
+
 def radial_derivative(count: int) -> Array:
     slopes: Array = 2 * chebyshev.chebval(chebyshev_points(count),
                                           chebyshev.chebder(chebyshev_transform(count))).T

@@ -11,7 +11,7 @@ from . import Refusal, seeds
 from .checkpoint import Checkpoint
 from .scalars import MEAN, Scalar
 from .settings import Settings
-from .spectral import DIPOLE, Array, Harmonics, Sphere, chebyshev_radii
+from .spectral import DIPOLE, Array, Harmonics, Sphere, chebyshev_radii, radial_integral
 
 ROOT_4PI = math.sqrt(4 * math.pi)
 
@@ -46,6 +46,7 @@ class Start:
         if s.mode != 3:
             self.fields["u"] = [self.stored("w", s.scale_v),
                                 added(self.stored("z", s.scale_v), seeds.zonal_flow(s, self.r))]
+            self.cancel_momentum(self.fields["u"][1])
         for scalar in scalars:
             self.add_scalar(scalar)
         if s.stef:
@@ -61,6 +62,25 @@ class Start:
                  else self.checkpoint.field(name, self.r))
         return {(n, m): scale * profile for (n, m), profile in field.items()
                 if n <= self.settings.lmax and m % self.settings.symmetry == 0}
+
+    def stored_spin(self, body: str) -> float:
+        return float(self.checkpoint.rotations[f"{body}1"][0]) if self.checkpoint else 0
+
+    def cancel_momentum(self, toroidal: Harmonics) -> None:
+        """MagIC's corrections make the angular momentum 0, by turning the fluid rigidly."""
+        s, r = self.settings, self.r
+        orders = [m for m, name in enumerate(["l_correct_amz", "l_correct_ame"]) if s.values[name]]
+        if orders and (s.ktopv, s.kbotv) != (1, 1):
+            s.notes.append("l_correct_AMz, l_correct_AMe: beside a no-slip wall, the angular "
+                           "momentum follows the torques")
+            return
+        solids = sum(s.inertia(body) * (s.values[f"omega_{body}1"] or self.stored_spin(body))
+                     for body in ("ic", "ma") if s.values[f"nrot{body}"])
+        for m in orders:
+            if (1, m) in toroidal or (m == 0 and solids):
+                profile = toroidal.get((1, m), 0 * r)
+                mean = radial_integral(r**2 * profile) / radial_integral(r**4)
+                toroidal[1, m] = profile - r**2 * (mean + (m == 0) * solids / DIPOLE)
 
     def turned(self, m: int) -> complex:
         return complex(np.exp(-1j * m * self.turn))
