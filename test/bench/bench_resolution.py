@@ -68,7 +68,7 @@ def calibrate(folder, names):
 
 
 def steps(folder, names):
-    for name in names or ["cells", "metal", "salt", "jets"]:
+    for name in names or "cells metal salt jets plumes rolls flux libration".split():
         for _, courant, results, error in ladder(folder, name, CALIBRATION[name], [0.5, 1, 1.5, 2]):
             outcome = f"{results['steps']} steps, off by {error:.2%}" if results else "blows up"
             print(f"{name:10} time.courant {courant}: {outcome}", flush=True)
