@@ -5,6 +5,7 @@ import shutil
 import tarfile
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 HERE = Path(__file__).resolve().parent
@@ -16,6 +17,8 @@ STEPPED = ["shell", "shell-open", "shell-sweep", "shell-chain", "chimera", "samp
            "strings", "tdgl"]
 SOLVED = ["onset", "growth", "regime", "stationary", "tongue", "solve", "speed", "depth", "lens",
           "database", "estimate"]
+# Likewise for format 2, with each kind of state that it added. `search` was stopped part way.
+STATES = ["tracers", "ice", "melting", "tide", "dynamo", "induction", "adaptive", "outputs", "site"]
 
 
 @pytest.mark.parametrize("model", MODELS)
@@ -26,11 +29,15 @@ def test_a_checkpoint_of_format_1_resumes(model, nacre):
     assert "resuming from" in log and nacre.summary()["status"] == "finished"
 
 
+def unpack(version, folder):
+    with tarfile.open(HERE / f"format{version}/folders.tar.xz") as archive:
+        archive.extractall(folder)
+    return folder
+
+
 @pytest.fixture
 def folders(tmp_path):
-    with tarfile.open(HERE / "format1/folders.tar.xz") as archive:
-        archive.extractall(tmp_path)
-    return tmp_path
+    return unpack(1, tmp_path)
 
 
 def final_values(then):
@@ -66,17 +73,38 @@ def test_a_result_of_format_1_reports_and_is_left_alone(nacre, folders, name):
     assert nacre.summary(name) == stored
 
 
-@pytest.mark.parametrize("name", [
-    name if name == "shell" else pytest.param(name, marks=pytest.mark.verify)
-    for name in STEPPED + SOLVED])
-def test_a_folder_of_format_1_is_drawn(folders, name):
+@pytest.mark.parametrize("name", STATES)
+def test_a_run_of_format_2_reports_and_goes_on(nacre, tmp_path, name):
+    unpack(2, tmp_path)
+    assert "finished" in nacre("status", name).stdout
+    stored = nacre.arrays(f"{name}/series.h5")
+    now = nacre.run(f"{name}.yaml", "time.steps=60", out=name)
+    then = nacre.summary(f"continued/{name}")["results"]
+    assert {key: now[key] for key in then} == pytest.approx(then, rel=1e-6, abs=1e-8)
+    series = nacre.arrays(f"{name}/series.h5")
+    for key, values in stored.items():  # The last row only marked the first end.
+        np.testing.assert_array_equal(series[key][:len(values) - 1], values[:-1], key)
+
+
+def test_a_stopped_search_of_format_2_goes_on(nacre, tmp_path):
+    unpack(2, tmp_path)
+    assert "resuming from" in nacre("run", "search.yaml", "time.wall_limit=null").stdout
+    then = nacre.summary("continued/search")["results"]
+    assert nacre.summary("search")["results"] == pytest.approx(then, rel=1e-6, abs=1e-8)
+
+
+@pytest.mark.parametrize("version, name", [
+    pytest.param(version, name, marks=[] if name == "shell" else [pytest.mark.verify])
+    for version, names in [(1, STEPPED + SOLVED), (2, STATES)] for name in names])
+def test_a_stored_folder_is_drawn(tmp_path, version, name):
     """A figure that is for another task is refused, with status 2."""
     from nacre_plot import load
     from nacre_plot.command import main
     from nacre_plot.models import figures_of
 
-    statuses = {figure: main([str(folders / name), figure, "--dpi", "20"])
-                for figure in figures_of(load(folders / name))}
+    folder = unpack(version, tmp_path) / name
+    statuses = {figure: main([str(folder), figure, "--dpi", "20"])
+                for figure in figures_of(load(folder))}
     assert statuses["overview"] == 0 and set(statuses.values()) <= {0, 2}
     if name == "shell":
         assert not any(statuses[figure] for figure in ("section", "map", "flux", "spectrum"))
