@@ -30,7 +30,7 @@ found     = $(firstword $(foreach name,$1,$(shell pkg-config --exists $(name) 2>
 HDF5     ?= $(call found,hdf5-openmpi hdf5)
 NETCDF   ?= $(or $(call found,netcdf-mpi),netcdf)
 BLAS     ?= openblas
-PACKAGES  = SLEPc PETSc $(NETCDF) $(HDF5) fftw3 fftw3f $(BLAS) muparser yaml-0.1 jansson zlib
+PACKAGES  = SLEPc PETSc $(NETCDF) $(HDF5) fftw3 $(BLAS) muparser yaml-0.1 jansson zlib
 
 # Each is worked out on first use, which is after `make setup` has installed the libraries.
 once = $(eval $1 := $$($2))$($1)

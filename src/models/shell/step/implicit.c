@@ -127,18 +127,25 @@ void shell_profile(const Shell *s, const NacrePanel *panel, int variable, double
   }
 }
 
+double *shell_vorticity_of(const Shell *s, const NacrePanel *panel, const double *profile,
+                           double *y, NacreLookahead *ahead) {
+  const int width = panel->width;
+  nacre_matrix_apply_ahead(s->operators.whole_second, width, profile, y, ahead);
+  for (int i = 0; i < s->layout.rows; i++) {
+    const double r = s->operators.radial.r[i + 1], k2 = panel->l * (panel->l + 1.0) / (r * r);
+    for (int at = i * width; at < (i + 1) * width; at++)
+      y[at] = k2 * profile[width + at] - y[at];
+  }
+  return y;
+}
+
 void shell_add_profile(const Shell *s, const NacrePanel *panel, int variable,
                        const double *column) {
-  const int width = panel->width;
-  const bool is_vorticity = s->physics->variables[variable].is_vorticity;
-  NACRE_SCOPED double *second = shell_alloc_panel(s->layout.rows);
-  if (is_vorticity)
-    nacre_matrix_apply(s->operators.whole_second, width, column, second);
+  NACRE_SCOPED double *work = shell_alloc_panel(s->layout.rows);
+  const double *added = s->physics->variables[variable].is_vorticity
+                            ? shell_vorticity_of(s, panel, column, work, NULL)
+                            : column + panel->width;
   double *state = shell_interior(s, variable, panel);
-  for (int i = 0; i < s->layout.rows; i++) {
-    const double r = s->operators.radial.r[i + 1];
-    const double factor = is_vorticity ? panel->l * (panel->l + 1.0) / (r * r) : 1;
-    for (int at = i * width; at < (i + 1) * width; at++)
-      state[at] += factor * column[width + at] - second[at];
-  }
+  for (int at = 0; at < s->layout.rows * panel->width; at++)
+    state[at] += added[at];
 }

@@ -26,5 +26,9 @@ NacreSpan shell_implicit_span(const Shell *s, const NacrePanel *panel);
 void shell_profile(const Shell *s, const NacrePanel *panel, int variable, double *profile,
                    NacreLookahead *ahead);
 
+// Sets and returns the interior of Y = -ΔP, from such a profile of P.
+double *shell_vorticity_of(const Shell *s, const NacrePanel *panel, const double *profile,
+                           double *y, NacreLookahead *ahead);
+
 // Adds a function to a panel of the state, given as a column. For Y, the function is its potential.
 void shell_add_profile(const Shell *s, const NacrePanel *panel, int variable, const double *column);

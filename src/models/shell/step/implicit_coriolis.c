@@ -2,6 +2,7 @@
 
 #include "models/shell/linear/entries.h"
 #include "models/shell/linear/flow_matrix.h"
+#include "models/shell/step/implicit.h"
 #include "nacre/text.h"
 
 #include <math.h>
@@ -187,7 +188,6 @@ void shell_coriolis_solve(Coriolis *coriolis) {
 }
 
 void shell_coriolis_get(Coriolis *coriolis, const NacrePanel *panel, int variable, double *x) {
-  const Operators *o = &coriolis->shell->operators;
   const ptrdiff_t n = coriolis->shell->layout.rows, width = panel->width;
   double *whole = coriolis->column;
   double *column = variable == POLOIDAL ? whole + width : x;
@@ -207,10 +207,5 @@ void shell_coriolis_get(Coriolis *coriolis, const NacrePanel *panel, int variabl
     if (mode >= 0)
       memcpy(whole + d->wall * (n + 1) * width + mode, &d->value, sizeof d->value);
   }
-  nacre_matrix_apply(o->whole_second, panel->width, whole, x);
-  for (int i = 0; i < n; i++) { // Y = -ΔW
-    const double r = o->radial.r[i + 1], k2 = panel->l * (panel->l + 1.0) / (r * r);
-    for (ptrdiff_t at = i * width; at < (i + 1) * width; at++)
-      x[at] = k2 * column[at] - x[at];
-  }
+  shell_vorticity_of(coriolis->shell, panel, whole, x, NULL);
 }

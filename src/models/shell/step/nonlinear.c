@@ -75,19 +75,6 @@ static double *derivative_of(const Shell *s, const NacrePanel *panel, int variab
   return work;
 }
 
-// Y = -ΔP
-static double *vorticity_of(const Shell *s, const NacrePanel *panel, const double *profile,
-                            double *y, NacreLookahead *ahead) {
-  const int width = panel->width;
-  nacre_matrix_apply_ahead(s->operators.whole_second, width, profile, y, ahead);
-  for (int i = 0; i < s->layout.rows; i++) {
-    const double r = s->operators.radial.r[i + 1], k2 = panel->l * (panel->l + 1.0) / (r * r);
-    for (int at = i * width; at < (i + 1) * width; at++)
-      y[at] = k2 * profile[width + at] - y[at];
-  }
-  return y;
-}
-
 // Lists a vector's coefficients, and returns the first work panel that it has not used.
 static double **list_vector(const Shell *s, const NacrePanel *panel, const Field *field, bool curl,
                             double **work, double **list, NacreLookahead *ahead) {
@@ -100,8 +87,9 @@ static double **list_vector(const Shell *s, const NacrePanel *panel, const Field
                          ahead);
   list[SEND_T] = shell_interior(s, toroidal, panel);
   if (curl) {
-    list[SEND_Y] = field->stepped_as_vorticity ? shell_interior(s, poloidal, panel)
-                                               : vorticity_of(s, panel, profile, *work++, ahead);
+    list[SEND_Y] = field->stepped_as_vorticity
+                       ? shell_interior(s, poloidal, panel)
+                       : shell_vorticity_of(s, panel, profile, *work++, ahead);
     list[SEND_T_DERIVATIVE] = derivative_of(s, panel, toroidal, *work++, ahead);
   }
   return work;
