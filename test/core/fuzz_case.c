@@ -1,6 +1,7 @@
 // libFuzzer's entry to the case reader. Whatever it accepts must print as a case that reads back
 // the same, and whatever it refuses must come with a message.
 #include "core/case/sweep.h"
+#include "core/run/plan.h"
 #include "core/toy.h"
 #include "nacre/text.h"
 

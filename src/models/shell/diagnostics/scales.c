@@ -126,7 +126,7 @@ static void derive_lengths(const Shell *s, const NacreValues *series, const doub
       mean_wavenumber(s, rest, least + FAINTEST * nacre_values_get(series, "kinetic_energy"));
   nacre_values_set(results, "mean_degree", degree);
   nacre_values_set(results, "mean_order", mean_wavenumber(s, means[BY_ORDER], least));
-  nacre_values_set(results, "peak_degree", isnan(rest_degree) ? NAN : peak);
+  nacre_values_set(results, "peak_degree", isnan(rest_degree) ? NAN : (double)peak);
   nacre_values_set(results, "flow_length", length_of(s, rest_degree));
   if (physics->rotation > 0)
     nacre_values_set(results, "rossby_local", nacre_values_get(series, "rossby") * degree / M_PI);
