@@ -178,6 +178,7 @@ def test_they_survive_stops_and_a_changing_grid(shell, nacre, assert_same_run):
     for steps in (37, 90, 150):
         shell.run({**GROWING, "time.steps": steps}, out="parts")
     for name, array in shell.read("mean.h5", "whole").items():
+        assert np.isfinite(array).all(), name
         np.testing.assert_array_equal(shell.read("mean.h5", "parts")[name], array, name)
     shell.run({**GROWING, "time.steps": 37}, out="ranks", ranks=2)
     shell.run(GROWING, out="ranks", ranks=3)

@@ -74,7 +74,8 @@ static void write_profile(const Report *report, int quantity, bool root, const c
   double *profile = nacre_alloc(report->r.size, sizeof *profile);
   for (int i = 0; i < report->r.size && report->first_rank; i++) {
     double value = report->means[BY_RADIUS][quantity * report->r.size + i];
-    profile[i] = root ? sqrt(value) : value;
+    // A mean square that a change of grid has interpolated can dip below zero at a wall.
+    profile[i] = root ? sqrt(fmax(value, 0)) : value;
   }
   write_array(report, prefix, suffix, long_name, units, &report->r, NULL, profile);
   free(profile);
