@@ -151,12 +151,12 @@ double shell_frame_bytes(const Cut *cut) {
   return 8.0 * (double)shell_mesh_points(&cut->mesh) * cut->selection.count;
 }
 
-// A snapshot has half as many points again as its harmonics need.
 void shell_warn_if_coarse(const Shell *s, Cut *cut) {
   int size[3];
   shell_mesh_sizes(&s->layout, size);
+  const int needed[] = {2 * size[MESH_R] / 3, s->layout.sphere.lmax + 1, 2 * s->layout.orders - 1};
   for (int d = 0; d < 3; d++)
-    if (cut->guessed[d] && 3 * cut->mesh.size[d] < 2 * size[d]) {
+    if (cut->guessed[d] && cut->mesh.size[d] < needed[d]) {
       nacre_run_log(s->run,
                     "warning: the slice %s has %d %s and the grid now %d, so it misses the finest "
                     "scales: give it `%s`",
