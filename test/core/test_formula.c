@@ -141,7 +141,7 @@ TEST(bad_formulas_and_records_refuse_the_case) {
       {"{heating: max(r, 1), gravity: min(r, 1)}", "heating = max(r: a comma inside"},
       {"sweep.zip.heating: [1, max(r, 1)]", "put it in quotes"},
       {"tracers: [{name: a}, {name: A}]", "tracers[0] has this name already"},
-      {"tracers[0].schmidt: 2", "a list is given whole"},
+      {"tracers[0].schmidt: 2", "gives no list named tracers"},
       {"tracers: [{name: ../a}]", "letters, digits"},
       {"tracers: [{schmidt: 1}]", "needs its name"},
       {"tracers: [{name: a, inner: 3}]", "is a section"},
