@@ -24,6 +24,8 @@ static double mean_source(const Physics *physics, int field, double r) {
       double mean;
       if (s->shown.spherical)
         s->shown.function(s->shown.data, r, 0, 0, &mean);
+      else if (s->mean)
+        mean = s->mean(s->shown.data, r);
       else
         mean = shell_sphere_mean(s->shown.function, s->shown.data, r);
       sum += mean * cos(s->shown.phase);

@@ -3,25 +3,32 @@
 #include "nacre/text.h"
 #include "sphere/harmonics.h"
 
+#include <jansson.h>
 #include <math.h>
 #include <stdlib.h>
 
-static Formula *keep(Physics *physics, const char *key, NacreFormula *parsed) {
-  const Formula formula = {key, parsed, {physics->radius[INNER], physics->radius[OUTER]}, -1};
+static Formula *keep(Physics *physics, const char *key, const char *text, NacreFormula *parsed) {
+  const Formula formula = {key,
+                           parsed,
+                           shell_keep_text(physics, "%s", text),
+                           {physics->radius[INNER], physics->radius[OUTER]},
+                           -1};
   return NACRE_APPEND(physics->formulas, physics->formula_count) =
              nacre_physics_keep(physics, &formula, sizeof formula);
 }
 
 Formula *shell_formula(Physics *physics, const NacreCase *c, const char *key, ...) {
   NACRE_SCOPED char *name = NACRE_FORMAT_ARGUMENTS(key);
-  return nacre_case_has(c, "%s", name) ? keep(physics, shell_keep_text(physics, "%s", name),
-                                              nacre_case_formula(c, "%s", name))
-                                       : NULL;
+  if (!nacre_case_has(c, "%s", name))
+    return NULL;
+  const char *text = nacre_case_is_formula(c, "%s", name) ? nacre_case_text(c, "%s", name) : "";
+  return keep(physics, shell_keep_text(physics, "%s", name), text,
+              nacre_case_formula(c, "%s", name));
 }
 
 Formula *shell_own_formula(Physics *physics, const char *text) {
   NACRE_SCOPED char *error = NULL;
-  return keep(physics, NULL, nacre_formula_create(text, OF_RADIUS, &error));
+  return keep(physics, NULL, text, nacre_formula_create(text, OF_RADIUS, &error));
 }
 
 double shell_formula_at(const Formula *formula, double r, double theta, double phi) {
@@ -84,5 +91,23 @@ double shell_sphere_mean(NacreFunction *function, const void *data, double r) {
       mean += ring->weight * value / LONGITUDES;
     }
   }
+  return mean;
+}
+
+double shell_formula_mean(const Formula *formula, double r) {
+  enum { MOST_REMEMBERED = 16384 };
+  static json_t *known;
+  if (shell_formula_is_spherical(formula))
+    return shell_formula_at_radius(formula, r);
+  if (!known || json_object_size(known) == MOST_REMEMBERED) {
+    json_decref(known);
+    known = json_object();
+  }
+  NACRE_SCOPED char *key = nacre_format("%a %a %s", formula->radius[INNER], r, formula->text);
+  const json_t *remembered = json_object_get(known, key);
+  if (remembered)
+    return json_real_value(remembered);
+  const double mean = shell_sphere_mean(shell_formula_function, formula, r);
+  json_object_set_new(known, key, json_real(mean)); // It stores nothing that is not finite.
   return mean;
 }

@@ -12,6 +12,7 @@ typedef NacrePhysics Physics;
 typedef struct {
   const char *key; // NULL if it is Nacre's own.
   NacreFormula *parsed;
+  const char *text; // Empty for a plain number.
   double radius[2];
   int wall;           // The one on which it is used, or -1 for the volume.
   bool is_horizontal; // A vector's component along θ or φ.
@@ -41,6 +42,9 @@ NacreFunction shell_formula_function, shell_vector_function;
 
 // A scalar function's mean over the sphere of radius r.
 double shell_sphere_mean(NacreFunction *function, const void *data, double r);
+
+// The same for a formula. The process remembers it, since a case is described many times over.
+double shell_formula_mean(const Formula *formula, double r);
 
 // A step for differences in radius that keeps r ± step within the shell, for r in its interior.
 double shell_radial_step(const double radius[2], double r);

@@ -17,7 +17,8 @@ typedef struct {
   NacreSource shown;
   const char *term;
   int power;
-  int frequency_exponent; // As for a WallWave.
+  int frequency_exponent;                     // As for a WallWave.
+  double (*mean)(const void *data, double r); // Over a sphere. NULL leaves it to quadrature.
 } Source;
 
 typedef struct {

@@ -22,12 +22,19 @@ static void heating(const void *data, double r, double theta, double phi, double
   *value = self->diffusivity * shell_formula_at(self->formula, r, theta, phi);
 }
 
+static double mean_heating(const void *data, double r) {
+  const Heating *self = data;
+  return self->diffusivity * shell_formula_mean(self->formula, r);
+}
+
 void shell_add_heating(Physics *physics, int field, const Formula *formula) {
   const Heating self = {formula, physics->fields[field].diffusivity};
-  if (formula)
-    nacre_physics_add_source(physics, (NacreSource){field, heating,
-                                                    nacre_physics_keep(physics, &self, sizeof self),
-                                                    shell_formula_is_spherical(formula)});
+  if (!formula)
+    return;
+  nacre_physics_add_source(physics, (NacreSource){field, heating,
+                                                  nacre_physics_keep(physics, &self, sizeof self),
+                                                  shell_formula_is_spherical(formula)});
+  physics->sources[physics->source_count - 1].mean = mean_heating;
 }
 
 static void describe(const NacreCase *c, Physics *physics) {
