@@ -141,7 +141,7 @@ static double coriolis_work(const Shell *s, const NacrePanel *panel, const Profi
 TidePower shell_tide_power(const Shell *s) {
   const Profiles *u = shell_spare_profiles(s, 0), *work = shell_spare_profiles(s, 1);
   const Profiles *v = shell_spare_profiles(s, 2);
-  const int reach = shell_coriolis_is_implicit(s->run->input);
+  const int reach = shell_solves_for_coriolis(s);
   double both = 0, power = 0;
   shell_evaluate(s, false);
   FOR_PANELS(panel, s)

@@ -1,5 +1,6 @@
 #include "models/shell/files/checkpoint.h"
 
+#include "models/shell/files/grid_file.h"
 #include "models/shell/files/mode_array.h"
 #include "models/shell/physics/conduction.h"
 #include "models/shell/physics/critical.h"
@@ -49,15 +50,11 @@ static void load_piece(const Shell *s, NacreFile *file, Piece piece) {
   shell_free_modes(&array);
 }
 
-static NacreAxis whole_axis(const Shell *s) {
-  return (NacreAxis){"r", s->layout.sphere.nr, s->operators.radial.r, "radius", "D"};
-}
-
 // A variable on the whole grid: what readers and other runs want.
 static void save_profile(const Shell *s, NacreFile *file, int variable) {
   const int nr = s->layout.sphere.nr;
   NacreArray array = shell_mode_array(s, s->physics->variables[variable].name,
-                                      "harmonic coefficients", whole_axis(s));
+                                      "harmonic coefficients", shell_radius_axis(s));
   NACRE_SCOPED double *data = nacre_alloc(nacre_array_local_size(&array), sizeof *data);
   NACRE_SCOPED double *profile = shell_alloc_panel(nr);
   FOR_PANELS(panel, s) {
@@ -146,7 +143,8 @@ static void load_variable(const Shell *s, NacreFile *file, int v) {
   const Physics *physics = s->physics;
   const Variable *variable = &physics->variables[v];
   const int nr = s->layout.sphere.nr;
-  load_piece(s, file, (Piece){variable->name, "", NULL, whole_axis(s), s->state[v], nr, 0, 1});
+  load_piece(s, file,
+             (Piece){variable->name, "", NULL, shell_radius_axis(s), s->state[v], nr, 0, 1});
   move_variable(s, file, v, load_piece);
   // Without boundaries, a scalar's data are just what is imposed.
   FOR_PANELS(panel, s)
