@@ -97,7 +97,7 @@ static void check_solenoidal(NacreCase *c, const Physics *physics, int f) {
     }
   }
   for (int w = INNER; w <= OUTER && v->component[0]; w++)
-    net[w] = shell_sphere_mean(shell_formula_function, v->component[0], physics->radius[w]);
+    net[w] = shell_formula_mean(v->component[0], physics->radius[w]);
   const char *key = (v->component[0]   ? v->component[0]
                      : v->component[1] ? v->component[1]
                                        : v->component[2])

@@ -23,8 +23,7 @@ void shell_add_pattern(Physics *physics, const NacreCase *c, Pattern pattern) {
 
 double shell_pattern_mean(const Physics *physics, const NacreCase *c, const Pattern *pattern) {
   if (pattern->formula)
-    return shell_sphere_mean(shell_formula_function, pattern->formula,
-                             physics->radius[pattern->wall]);
+    return shell_formula_mean(pattern->formula, physics->radius[pattern->wall]);
   double mean = 0;
   for (int k = 0; pattern->key && k < nacre_case_length(c, "%s", pattern->key); k++)
     if (nacre_case_integer(c, "%s[%d].l", pattern->key, k) == 0)
