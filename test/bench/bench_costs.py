@@ -4,14 +4,12 @@ doc/costs.md gives the method. Arguments pick rows: make bench BENCH_ARGS='costs
 """
 
 import json
-import os
-import subprocess
 import sys
 
 import h5py
 import numpy as np
 import yaml
-from harness import NACRE, ROOT, in_scratch
+from harness import NACRE, ROOT, execute, in_scratch
 
 GRIDS = [{"grid.nr": 30, "grid.lmax": 47}, {"grid.nr": 58, "grid.lmax": 111}]
 FLUID = {"model": "shell", "physics.radius_ratio": 0.65, "physics.ekman": 7e-4}
@@ -82,7 +80,7 @@ def shipped(name, sizes, steps=None):
 
 def estimate(folder, large):
     case, overrides = shipped("tdgl/estimate", {"paths": (256, 2560)}, 20)(folder, large)
-    seconds(folder, NACRE, "run", case.with_stem("database"), "time.end=null", "time.steps=20")
+    execute(folder, NACRE, "run", case.with_stem("database"), "time.end=null", "time.steps=20")
     return case, {**overrides, "database": "database"}
 
 
@@ -146,11 +144,7 @@ ROWS = {
 
 
 def seconds(folder, *command):
-    with open(folder / "output.txt", "w") as output:
-        process = subprocess.Popen(command, cwd=folder, stdout=output, stderr=output)
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise SystemExit((folder / "output.txt").read_text()[-2000:])
+    usage = execute(folder, *command)
     return f"{usage.ru_utime + usage.ru_stime:7.2f} s"
 
 

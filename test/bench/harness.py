@@ -14,16 +14,23 @@ BUILD = Path(NACRE).parent
 PLAIN = BUILD / "test" / "bench"  # The programs built from plain_*.c.
 
 
-def launch(folder, ranks, *command):
-    """Returns the wall time, and the peak bytes of the largest process."""
-    launcher = [*shlex.split(os.environ.get("MPIEXEC", "mpiexec")), "-n", str(ranks)]
-    began = time.perf_counter()
+def execute(folder, *command):
+    """Returns the resources that it used. If it fails, the benchmark ends with its output."""
     with open(folder / "output.txt", "w") as output:
-        process = subprocess.Popen([*launcher, *map(str, command)], cwd=folder, stdout=output,
+        process = subprocess.Popen(list(map(str, command)), cwd=folder, stdout=output,
                                    stderr=output, stdin=subprocess.DEVNULL)
         _, status, usage = os.wait4(process.pid, 0)
     if status:
-        raise SystemExit(f"{command[0]} failed:\n{(folder / 'output.txt').read_text()[-2000:]}")
+        raise SystemExit(f"{shlex.join(process.args)} failed:\n"
+                         f"{(folder / 'output.txt').read_text()[-2000:]}")
+    return usage
+
+
+def launch(folder, ranks, *command):
+    """Returns the wall time, and the peak bytes of the largest process."""
+    launcher = [*shlex.split(os.environ.get("MPIEXEC", "mpiexec")), "-n", ranks]
+    began = time.perf_counter()
+    usage = execute(folder, *launcher, *command)
     return time.perf_counter() - began, 1024 * usage.ru_maxrss
 
 
