@@ -185,7 +185,7 @@ def test_a_changing_grid_and_resuming_change_nothing(shell, tmp_path, assert_sam
 def test_the_log_says_once_that_the_grid_has_outgrown_a_slice(shell, tmp_path):
     slices = [{"kind": "sphere", "every": 1e-4},
               {"kind": "zonal_mean", "every": 1e-4, "radii": 5, "latitudes": 2}]
-    shell.run({"grid.lmax": 56, "initial.noise": 0.1, "time.steps": 0}, out="fine")
+    shell.run({"grid.lmax": 88, "initial.noise": 0.1, "time.steps": 0}, out="fine")
     shell.run({"grid.lmax": None, "initial.from": "fine", "time.steps": 2, "output.slices": slices})
     log = (tmp_path / "out/log.txt").read_text()
     assert log.count("give it `latitudes`") == 1 and "slice zonal_mean has" not in log

@@ -1,5 +1,7 @@
 """A grid that follows the flow, and the judgement of grid and step."""
 
+import re
+
 import nacre_plot
 import numpy as np
 import pytest
@@ -100,6 +102,21 @@ def test_a_step_that_is_stable_but_inaccurate_is_shortened_or_blamed(shell):
     assert "NOT resolved: lower time.dt" in log.stdout
 
 
+def assert_in_the_likely_range(shown, nr, lmax):
+    least, most = (re.search(rf"{end} likely: (\d+) radii and degree (\d+)", shown)
+                   for end in ("smallest", "largest"))
+    assert int(least[1]) <= nr <= int(most[1]) and int(least[2]) <= lmax <= int(most[2]), shown
+
+
 def test_check_gives_the_range_of_an_open_grid(shell):
     shown = shell.nacre("check", shell.case(HEATED)).stdout
-    assert "smallest likely" in shown and "largest likely" in shown and "nr:" not in shown
+    results = shell.run(HEATED)
+    assert_in_the_likely_range(shown, results["nr"], results["lmax"])
+    assert "nr:" not in shown
+
+
+@pytest.mark.parametrize("name, nr, lmax", [("jets", 38, 764), ("overturning", 46, 824)])
+def test_the_range_holds_the_grids_that_the_oceans_needed(nacre, shell, name, nr, lmax):
+    """Those of doc/validation.md."""
+    shown = nacre("check", shell.input / f"{name}.yaml", "grid.nr=null", "grid.lmax=null").stdout
+    assert_in_the_likely_range(shown, nr, lmax)

@@ -137,10 +137,12 @@ static void note_estimate(const NacreCase *c, const NacreLayout *layout, int ran
 
 static void note_range(const NacreCase *c, const Physics *physics, const GridSizes *sizes,
                        int ranks, NacrePlan *plan) {
-  nacre_plan_note(plan,
-                  "the grid follows the flow: it starts at %d radii and degree %d, and the plan is "
-                  "for the likeliest",
-                  sizes->first.of[IN_RADIUS], sizes->first.of[IN_DEGREE]);
+  nacre_plan_note(
+      plan,
+      "the grid follows the flow: it starts at %d radii and degree %d%s, and the plan is "
+      "for the likeliest",
+      sizes->first.of[IN_RADIUS], sizes->first.of[IN_DEGREE],
+      nacre_case_has(c, "initial.from") ? " or on the other run's finer grid" : "");
   for (int k = 0; k < 2; k++) {
     const GridSize size = shell_likely_size(sizes, k);
     const Loads loads = loads_of(c, physics, size, ranks);

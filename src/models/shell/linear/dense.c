@@ -1,27 +1,15 @@
 // BLAS and LAPACK read each matrix as its transpose.
 #include "models/shell/linear/dense.h"
 
+#include "nacre/lapack.h"
 #include "nacre/text.h"
-
-void dgemm_(const char *, const char *, const int *m, const int *n, const int *k, const double *,
-            const double *a, const int *lda, const double *b, const int *ldb, const double *,
-            double *c, const int *ldc);
-void dgemv_(const char *, const int *m, const int *n, const double *, const double *a,
-            const int *lda, const double *x, const int *incx, const double *, double *y,
-            const int *incy);
-void zgemv_(const char *, const int *m, const int *n, const double complex *,
-            const double complex *a, const int *lda, const double complex *x, const int *incx,
-            const double complex *, double complex *y, const int *incy);
-void zgetrf_(const int *m, const int *n, double complex *a, const int *lda, int *pivots, int *info);
-void zgetri_(const int *n, double complex *a, const int *lda, const int *pivots,
-             double complex *work, const int *size, int *info);
 
 enum { LAPACK_BLOCK = 64 };
 
 void shell_multiply(int rows, int inner, int columns, const double *a, const double *b,
                     double *out) {
   dgemm_("N", "N", &columns, &rows, &inner, &(double){1}, b, &columns, a, &inner, &(double){0}, out,
-         &columns);
+         &columns, 1, 1);
 }
 
 void shell_add_product(NacreMatrix a, double complex factor, const double complex *in,
@@ -30,14 +18,14 @@ void shell_add_product(NacreMatrix a, double complex factor, const double comple
   for (int part = 0; part <= 1; part++) {
     const double weight = !swaps ? creal(factor) : part ? -cimag(factor) : cimag(factor);
     dgemv_("T", &a.columns, &a.rows, &weight, a.entry, &a.stride, (const double *)in + part,
-           &(int){2}, &(double){1}, (double *)out + (part != swaps), &(int){2});
+           &(int){2}, &(double){1}, (double *)out + (part != swaps), &(int){2}, 1);
   }
 }
 
 void shell_add_complex_product(ComplexMatrix a, double complex factor, const double complex *in,
                                double complex *out) {
   zgemv_("T", &a.columns, &a.rows, &factor, a.entry, &a.stride, in, &(int){1}, &(double complex){1},
-         out, &(int){1});
+         out, &(int){1}, 1);
 }
 
 void shell_invert(ComplexMatrix a) {

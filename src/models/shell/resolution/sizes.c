@@ -193,10 +193,12 @@ GridSizes shell_grid_sizes(NacreCase *c, const Physics *physics) {
   return sizes;
 }
 
+// The factors span what flows from onset to turbulent oceans were found to need.
 GridSize shell_likely_size(const GridSizes *sizes, bool largest) {
+  static const double factors[2][2] = {[IN_RADIUS] = {0.3, 1.5}, [IN_DEGREE] = {0.5, 2.2}};
   GridSize size;
   for (int d = IN_RADIUS; d <= IN_DEGREE; d++) {
-    const int likely = shell_round_size(d, (largest ? 1.5 : 0.6) * sizes->expected.of[d]);
+    const int likely = shell_round_size(d, factors[d][largest] * sizes->expected.of[d]);
     size.of[d] = (int)fmin(fmax(likely, sizes->least.of[d]), sizes->most.of[d]);
   }
   return size;

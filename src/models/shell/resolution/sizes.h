@@ -7,7 +7,7 @@ typedef struct GridSizes {
   bool adapts[2]; // Whether the run may change each size. One that it may not is the same below.
   GridSize least; // Below this the case itself would not fit, or convection could not begin.
   GridSize first;
-  GridSize expected; // From scaling laws, for the plan. The flow may need half or twice as much.
+  GridSize expected; // From scaling laws, for the plan.
   GridSize most;
 } GridSizes;
 
