@@ -256,7 +256,7 @@ install: all
 	install -D -m 644 $(BUILD)/nacre.pc '$(TARGET)/lib/pkgconfig/nacre.pc'
 	install -d '$(TARGET)/share/nacre'
 	rm -rf '$(TARGET)/share/nacre/postprocess' '$(TARGET)/include/nacre'
-	$(PACK) --exclude=complex.h -c include/nacre | tar -x -C '$(TARGET)'
+	$(PACK) --exclude=complex.h --exclude=lapack.h -c include/nacre | tar -x -C '$(TARGET)'
 	$(PACK) -c $(SHARED) | tar -x -C '$(TARGET)/share/nacre'
 	ln -sf ../share/nacre/postprocess/nacre-plot '$(TARGET)/bin/nacre-plot'
 	ln -sf ../share/nacre/postprocess/nacre-import '$(TARGET)/bin/nacre-import'

@@ -1,12 +1,10 @@
 #include "sphere/matrix.h"
 
 #include "nacre/base.h"
+#include "nacre/lapack.h"
 #include "sphere/product.h"
 
 #include <stdlib.h>
-
-void dgesv_(const int *n, const int *count, double *a, const int *lda, int *pivots, double *b,
-            const int *ldb, int *info);
 
 NacreMatrix nacre_matrix_create(int rows, int columns) {
   return (NacreMatrix){rows, columns, columns, nacre_alloc((size_t)rows * columns, sizeof(double))};

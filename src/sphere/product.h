@@ -48,6 +48,3 @@ typedef struct {
 } Product;
 
 void REAL(nacre_product)(const Product *p);
-
-// The same in plain loops, for tests.
-void REAL(nacre_product_reference)(const Product *p);

@@ -74,13 +74,3 @@ void REAL(nacre_product)(const Product *p) {
     }
   }
 }
-
-void REAL(nacre_product_reference)(const Product *p) {
-  for (int i = 0; i < p->rows; i++)
-    for (int j = 0; j < p->columns; j++) {
-      Real sum = p->adds ? p->c[i * p->c_row + j] : 0;
-      for (int k = 0; k < p->depth; k++)
-        sum += p->a[i * p->a_row + k * p->a_column] * p->b[k * p->b_row + j];
-      p->c[i * p->c_row + j] = sum;
-    }
-}

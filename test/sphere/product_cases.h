@@ -9,6 +9,16 @@ static Real *random_reals(int count, int stream) {
   return values;
 }
 
+static void plain_product(const Product *p) {
+  for (int i = 0; i < p->rows; i++)
+    for (int j = 0; j < p->columns; j++) {
+      Real sum = p->adds ? p->c[i * p->c_row + j] : 0;
+      for (int k = 0; k < p->depth; k++)
+        sum += p->a[i * p->a_row + k * p->a_column] * p->b[k * p->b_row + j];
+      p->c[i * p->c_row + j] = sum;
+    }
+}
+
 // Every mix of whole and partial tiles, with A stored either way, and C set or added to. C's
 // margins must stay as they are.
 TEST(matches_the_reference) {
@@ -24,7 +34,7 @@ TEST(matches_the_reference) {
       p.adds = (rows + trial / 2) % 2;
       REAL(nacre_product)(&p);
       p.c = plain;
-      REAL(nacre_product_reference)(&p);
+      plain_product(&p);
       for (int k = 0; k < MOST * WIDTH; k++)
         expect_near(fast[k], plain[k], sizeof(Real) == 4 ? 1e-5 : 1e-14);
       free(fast);

@@ -60,10 +60,10 @@ void nacre_cosine_components(const double *values, int count, int cosines, doubl
   }
 }
 
-// Student's 97.5% point over the normal one, by Fisher's expansion.
-static double student_factor(int freedom) {
-  double x = 1.0 / freedom;
-  return 1 + x * (1.2104 + x * (1.4401 + x * (1.3040 + x * 0.8111)));
+// Fisher's series in 1/freedom.
+double nacre_student_point(double freedom) {
+  double x = 1 / freedom;
+  return 1.959963985 + x * (2.372271230 + x * (2.822498616 + x * (2.555849680 + x * 1.589534053)));
 }
 
 // A stretch of a bursting signal that happens to miss the largest bursts has both a low mean and a
@@ -111,6 +111,6 @@ double nacre_error_of_mean(const double *values, int count, int cosines) {
     weighted += weight * sqrt(variance);
     total += weight;
   }
-  double error = largest * student_factor(cosines) * weighted / total;
+  double error = largest * nacre_student_point(cosines) / NACRE_95 * weighted / total;
   return error * burst_factor(values, count, error);
 }

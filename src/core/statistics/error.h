@@ -3,9 +3,6 @@
 
 #include "nacre/statistics.h"
 
-// The errors that a 95% interval reaches to either side.
-#define NACRE_95 1.96
-
 enum { NACRE_MOST_COSINES = 56 };
 
 double nacre_mean(const double *values, int count);

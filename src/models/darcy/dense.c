@@ -1,25 +1,12 @@
 #include "models/darcy/dense.h"
 
+#include "nacre/lapack.h"
+
 #include "simd/vector.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-
-// The last arguments are the lengths of the strings, which Fortran expects.
-void dgemm_(const char *, const char *, const int *m, const int *n, const int *k, const double *,
-            const double *a, const int *, const double *b, const int *, const double *, double *c,
-            const int *, size_t, size_t);
-void dsyevd_(const char *, const char *, const int *n, double *a, const int *, double *values,
-             double *work, const int *, int *integer_work, const int *, int *info, size_t, size_t);
-void dgeqrf_(const int *m, const int *n, double *a, const int *, double *tau, double *work,
-             const int *, int *info);
-void dorgqr_(const int *m, const int *n, const int *k, double *a, const int *, const double *tau,
-             double *work, const int *, int *info);
-void dpotrf_(const char *, const int *n, double *a, const int *, int *info, size_t);
-void dpotrs_(const char *, const int *n, const int *, const double *a, const int *, double *b,
-             const int *, int *info, size_t);
-void dpotri_(const char *, const int *n, double *a, const int *, int *info, size_t);
 
 // BLAS's overheads would dominate at the sizes of one proposal.
 void darcy_combine(int64_t count, const double *weights, int64_t stride, int64_t length,

@@ -1,12 +1,10 @@
 #include "models/front/passages.h"
 
+#include "nacre/lapack.h"
 #include "nacre/text.h"
 
 #include <math.h>
-#include <petscsys.h>
 #include <stdlib.h>
-
-#include <petscblaslapack.h> // It needs petscsys.h first.
 
 static const double LEAST_SPACING = 0.125;
 static const double LEAST_AGE = 10; // In reaction times. A younger front follows no such law.
@@ -81,8 +79,7 @@ Passages front_passages_load(NacreFile *checkpoint) {
 
 // Fits the first `terms` of x = c t + a + l ln t + b / √t + d / t to marks `first` up to `end`.
 static double fit_speed(const Passages *passages, int64_t first, int64_t end, int terms) {
-  PetscBLASInt rows = nacre_int(end - first), columns = terms, one = 1, size = 64 * MOST_TERMS,
-               info;
+  int rows = nacre_int(end - first), columns = terms, one = 1, size = 64 * MOST_TERMS, info;
   double *matrix = nacre_alloc((size_t)rows * terms, sizeof *matrix), work[64 * MOST_TERMS];
   double *positions = nacre_alloc(rows, sizeof *positions), latest = passages->times[end - 1];
   for (int64_t i = 0; i < rows; i++) {
@@ -92,7 +89,7 @@ static double fit_speed(const Passages *passages, int64_t first, int64_t end, in
       matrix[k * rows + i] = basis[k];
     positions[i] = (double)i * passages->spacing;
   }
-  LAPACKgels_("N", &rows, &columns, &one, matrix, &rows, positions, &rows, work, &size, &info);
+  dgels_("N", &rows, &columns, &one, matrix, &rows, positions, &rows, work, &size, &info, 1);
   double speed = info ? NAN : positions[0] / latest;
   free(matrix);
   free(positions);

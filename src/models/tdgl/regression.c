@@ -4,6 +4,7 @@
 #include "models/tdgl/regression.h"
 
 #include "nacre/base.h"
+#include "nacre/statistics.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -59,15 +60,6 @@ static int orthonormalise(double *const *x, int controls, int64_t samples, int64
   return rank;
 }
 
-// The 97.5% point of Student's distribution, as Fisher's series in 1/freedom.
-static double student(double freedom) {
-  const double terms[] = {1.959963985, 2.372271230, 2.822498616, 2.555849680, 1.589534053};
-  double sum = 0;
-  for (int power = NACRE_COUNT(terms) - 1; power >= 0; power--)
-    sum = sum / freedom + terms[power];
-  return sum;
-}
-
 // Long tails make a variance less sure. Near the transition they come from the rare paths that end
 // in another well than their controls do. A small sample may have none of those, and then shows too
 // low a kurtosis and a high variance reduction, so the reduction raises the kurtosis.
@@ -119,9 +111,10 @@ Estimate tdgl_regress(double *y, int64_t samples, double *const *x, int controls
     freedom = pow(variance, 2) /
               (pow(of_samples, 2) / freedom + pow(of_database, 2) / (double)(stored - 1));
   // The first term of Edgeworth's expansion lengthens the side of the longer tail.
-  double skew = variance > 0 ? (2 * 1.96 * 1.96 + 1) / 6 * cubes / variance : 0;
-  e.low = e.value - student(freedom) * e.error + fmin(skew, 0);
-  e.high = e.value + student(freedom) * e.error + fmax(skew, 0);
+  double skew = variance > 0 ? (2 * NACRE_95 * NACRE_95 + 1) / 6 * cubes / variance : 0;
+  double reach = nacre_student_point(freedom) * e.error;
+  e.low = e.value - reach + fmin(skew, 0);
+  e.high = e.value + reach + fmax(skew, 0);
   e.net_reduction = spread / n / variance;
   free(basis);
   free(weights);

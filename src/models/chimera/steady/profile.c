@@ -2,11 +2,9 @@
 
 #include "models/chimera/steady/ode.h"
 #include "nacre/base.h"
+#include "nacre/lapack.h"
 
 #include <stdlib.h>
-
-void dgesv_(const int *n, const int *count, double *a, const int *lda, int *pivots, double *b,
-            const int *ldb, int *info);
 
 static const double TOLERANCE = 1e-13, NUDGE = 1e-6, LONGEST_SEGMENT = 2;
 

@@ -1,6 +1,7 @@
 #include "models/darcy/sample/fit.h"
 
 #include "models/darcy/output.h"
+#include "nacre/statistics.h"
 #include "nacre/text.h"
 
 #include <math.h>
@@ -34,7 +35,7 @@ static Fit judge(Wells wells, const Summary *summary) {
       continue;
     fit.left_out++;
     fit.left_out_squares += miss * miss;
-    fit.covered += miss < 1.96;
+    fit.covered += miss < NACRE_95;
     fit.worst = miss >= fit.worst_miss ? well : fit.worst;
     fit.worst_miss = fmax(fit.worst_miss, miss);
   }

@@ -1,6 +1,7 @@
 #include "models/strings/network/fractal.h"
 
 #include "models/strings/network/sequence.h"
+#include "nacre/statistics.h"
 #include "nacre/text.h"
 
 #include <math.h>
@@ -133,9 +134,10 @@ double strings_fractal_exponent(const Fractal *fractal, double from, double to) 
 // reach into other octants make those less independent, and OVERLAP is fitted to the scatter among
 // seeds to make up for that.
 double strings_fractal_error(const Fractal *fractal, double from, double to, int side) {
-  const double STUDENT = 2.365 / 1.96, OVERLAP = 1.4;
+  const double OVERLAP = 1.4;
   double whole = strings_fractal_exponent(fractal, from, to), sum = 0;
   for (int part = 0; part < OCTANTS; part++)
     sum += pow(fit(fractal, fractal->distance_without[part], from, to) - whole, 2);
-  return STUDENT * (1 + OVERLAP * to / side) * sqrt(sum * (OCTANTS - 1) / OCTANTS);
+  return nacre_student_point(OCTANTS - 1) / NACRE_95 * (1 + OVERLAP * to / side) *
+         sqrt(sum * (OCTANTS - 1) / OCTANTS);
 }
