@@ -6,11 +6,10 @@ errors of one choice of width, radii, degree and steps instead.
 """
 
 import os
-import resource
 
 import numpy as np
 
-from harness import ROOT, in_scratch, launch, run_nacre
+from harness import ROOT, in_scratch, launch, processor_time, run_nacre
 from magic import namelist
 
 MAGIC = os.environ.get("MAGIC")
@@ -83,10 +82,8 @@ def magic(folder, width, nr, lmax, steps, dt, scheme="ARS343", front_range=None)
 
 
 def timed(code, width, nr, lmax, steps, *options, repeats=1):
-    began = resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime
-    values = in_scratch(globals()[code], float(width), int(nr), int(lmax), repeats * int(steps),
-                        CASES[float(width)][0] / int(steps), *options)
-    return resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime - began, values
+    return processor_time(in_scratch, globals()[code], float(width), int(nr), int(lmax),
+                          repeats * int(steps), CASES[float(width)][0] / int(steps), *options)
 
 
 def report(choice, with_time):

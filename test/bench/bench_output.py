@@ -4,9 +4,8 @@ doc/output.md gives the method: make bench BENCH_ARGS=output
 """
 
 import argparse
-import resource
 
-from harness import ROOT, in_scratch, run_nacre
+from harness import ROOT, in_scratch, processor_time, run_nacre
 
 CASE = ROOT / "input" / "shell" / "speed.yaml"
 PROBES = ", ".join(f"{{height: 0.{k + 1}, latitude: {10 * k}, longitude: {45 * k}}}"
@@ -22,15 +21,8 @@ CHOICES = {"none": [], "evolved": [*VOLUME, *POINTS, *SLICES], "balances": BALAN
            "all": [*FIELDS, *VOLUME, *POINTS, *SLICES, *BALANCES]}
 
 
-def processor_seconds():
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
-
-
 def timed(folder, *overrides):
-    before = processor_seconds()
-    run_nacre(folder, 1, CASE, *overrides)
-    return processor_seconds() - before
+    return processor_time(run_nacre, folder, 1, CASE, *overrides)[0]
 
 
 def compare(size, scheme, steps, choices, repeats):

@@ -3,10 +3,9 @@
 import argparse
 import json
 import math
-import os
 import subprocess
 
-from harness import NACRE, in_scratch
+from harness import NACRE, in_scratch, processor_time
 from resolution_cases import CALIBRATION, FORMER_GRIDS, UNSEEN
 
 AVERAGES = ["nusselt_inner", "nusselt_outer", "sherwood_inner", "sherwood_outer", "reynolds"]
@@ -16,12 +15,10 @@ def run(folder, out, keys):
     """Returns the results, or None after a blow-up, and the processor seconds."""
     text = json.dumps({"model": "shell", **keys}).replace("Infinity", ".inf")
     (folder / "case.yaml").write_text(text)
-    before = os.times().children_user
-    failed = subprocess.run([NACRE, "run", "case.yaml", "-o", out], cwd=folder,
-                            capture_output=True).returncode
-    seconds = os.times().children_user - before
+    seconds, ended = processor_time(subprocess.run, [NACRE, "run", "case.yaml", "-o", out],
+                                    cwd=folder, capture_output=True)
     summary = json.loads((folder / out / "summary.json").read_text())
-    return None if failed else summary["results"], seconds
+    return None if ended.returncode else summary["results"], seconds
 
 
 def difference(results, reference):

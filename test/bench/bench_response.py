@@ -4,11 +4,10 @@ doc/forcing.md gives the method: make bench BENCH_ARGS='response stepping'
 """
 
 import argparse
-import resource
 
 import h5py
 import numpy as np
-from harness import ROOT, in_scratch, run_nacre
+from harness import ROOT, in_scratch, processor_time, run_nacre
 
 CASES = ROOT / "input" / "shell"
 EKMAN, STEPS_A_PERIOD, ACCURACY = 1e-5, 32, 1e-2
@@ -16,9 +15,9 @@ EKMAN, STEPS_A_PERIOD, ACCURACY = 1e-5, 32, 1e-2
 
 def timed(folder, case, *overrides):
     """The processor time, and the summary."""
-    before = resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime
-    summary = run_nacre(folder, 1, CASES / f"{case}.yaml", "expect=null", *overrides)[2]
-    return resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime - before, summary
+    seconds, (_, _, summary) = processor_time(run_nacre, folder, 1, CASES / f"{case}.yaml",
+                                              "expect=null", *overrides)
+    return seconds, summary
 
 
 def step(folder, periods):

@@ -45,6 +45,15 @@ def plain_figure(name, *arguments):
     return float(subprocess.check_output(command).split()[0])
 
 
+def processor_time(function, *arguments, **options):
+    """Returns the processor seconds of the programs that it ran, and its own result."""
+    before = os.times()
+    result = function(*arguments, **options)
+    after = os.times()
+    return (after.children_user + after.children_system
+            - before.children_user - before.children_system), result
+
+
 def in_scratch(function, *arguments):
     with tempfile.TemporaryDirectory(prefix="nacre-bench-") as folder:
         return function(Path(folder), *arguments)
