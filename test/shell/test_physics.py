@@ -1,5 +1,6 @@
 """Exact solutions, conservation laws and symmetries."""
 
+import nacre_plot
 import numpy as np
 import pytest
 from scipy.optimize import brentq
@@ -43,6 +44,22 @@ def test_conduction_with_heating_is_steady_and_meets_its_walls(shell, walls):
     for key, value in walls.items():
         at = 1 if key.startswith("inner") else 2
         assert (-t.deriv()(at) if "flux" in key else t(at)) == pytest.approx(value, abs=1e-9)
+
+
+def test_each_member_of_a_sweep_starts_from_the_mean_of_its_own_heating(shell, nacre):
+    """One process runs them all, and remembers the means that it has worked out."""
+    strengths = [3, 6, 6]
+    sweep = {"physics.radius_ratio": [0.5, 0.5, 0.6],
+             "physics.internal_heating": [f"{s} * (1 + x) * cos(theta)^2" for s in strengths]}
+    nacre("run", shell.case({"physics.rayleigh": 0, "initial.noise": 0, "time.end": 1e-13,
+                             "grid.nr": 25, "grid.lmax": 4, "sweep.zip": sweep}), "-o", "out")
+    for member, strength in zip(nacre_plot.load(nacre.folder / "out").runs, strengths, strict=True):
+        s = shell.snapshot(member.folder)
+        t = np.polynomial.Chebyshev.fit(s["r"], shell.sphere_mean(s["temperature"]), 24)
+        x = np.linspace(-0.9, 0.9, 5)
+        r = s["r"].min() + (1 + x) / 2
+        laplacian = t.deriv(2)(r) + 2 / r * t.deriv()(r)
+        np.testing.assert_allclose(laplacian, -strength * (1 + x) / 3, atol=1e-6)
 
 
 @pytest.mark.parametrize("gravity, power", [("linear", 1), ("uniform", 0), ("inverse_square", -2)])
