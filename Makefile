@@ -160,7 +160,7 @@ MODELS = -DNACRE_MODELS='$(patsubst src/models/%,MODEL(%),$(sort $(wildcard src/
 $(BUILD)/src/cli/models.o: src/models
 $(BUILD)/src/cli/models.o: DEFINES = $(MODELS)
 
--include $(wildcard $(BUILD)/*/*/*.d $(BUILD)/*/*/*/*.d $(BUILD)/*/*/*/*/*.d)
+-include $(wildcard $(foreach depth,* */* */*/*,$(BUILD)/src/$(depth)/*.d $(BUILD)/test/$(depth)/*.d))
 
 # Open MPI refuses root, and more ranks than cores, unless told otherwise.
 RUN     = OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OPENBLAS_NUM_THREADS=1 \
