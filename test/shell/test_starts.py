@@ -86,6 +86,18 @@ def test_a_snapshot_is_interpolated_to_another_grid(shell):
     assert_starts_as_given(shell.snapshot(), 1e-9)
 
 
+@pytest.mark.parametrize("lmax", [10, 11, 12, 13, 20])
+def test_a_snapshot_gains_nothing_on_a_grid_with_more_degrees_than_it_has_latitudes(shell, lmax):
+    case = {"grid.symmetry": 1, "grid.lmax": 7, "grid.nr": 25, "physics.magnetic_prandtl": 1}
+    shell.run({**case, "initial.noise": 0.2, "initial.magnetic_noise": 1}, out="first")
+    assert len(shell.snapshot("first")["theta"]) == 12
+    snapshot = str(max((shell.nacre.folder / "first/snapshots").glob("*.h5")))
+    shell.run({**case, **INSTANT, "grid.lmax": lmax, "initial.from": "first"}, out="exact")
+    shell.run({**case, **INSTANT, "grid.lmax": lmax, "initial.file": snapshot})
+    for name, array in shell.snapshot("exact").items():
+        np.testing.assert_allclose(shell.snapshot()[name], array, atol=1e-6 * np.abs(array).max())
+
+
 def gridded(folder, change=lambda data: data):
     lon, lat, r = np.arange(-180, 180, 7.5), np.linspace(90, -90, 61), 1 + (np.arange(80) + .5) / 80
     phi, theta, radius = np.meshgrid(np.radians(lon), np.radians(90 - lat), r, indexing="ij")

@@ -21,7 +21,7 @@ typedef struct {
 struct Analysis {
   int layers, latitudes, sectors, lmax;
   int orders;               // Those that the samples resolve: 0, sectors, 2 sectors, ...
-  int resolved;             // The highest degree that the quadrature can give.
+  int resolved;             // The highest degree that is projected.
   double *colatitude;       // Rising.
   double complex *spectrum; // [order][layer][colatitude]
   int ring_count;
@@ -121,11 +121,15 @@ static NacreRing *own_rings(const Analysis *a) {
   return rings;
 }
 
+int shell_analysis_degree(const Analysis *a) {
+  return 2 * a->ring_count - 1;
+}
+
 static void choose_rings(Analysis *a) {
   a->rings = own_rings(a);
   a->ring_count = a->rings ? a->latitudes / 2
                            : (int)nacre_most(a->lmax + 1, nacre_least(a->latitudes, MOST_RINGS));
-  a->resolved = (int)nacre_least(a->lmax, 2 * a->ring_count - 1);
+  a->resolved = (int)nacre_least(a->lmax, shell_analysis_degree(a));
   if (!a->rings)
     a->rings = nacre_rings_create(a->ring_count);
   a->stencils = nacre_alloc(2 * (size_t)a->ring_count, sizeof *a->stencils);
@@ -189,6 +193,7 @@ const char *shell_analysis_misfit(const Analysis *a, int symmetry, bool any_sect
 }
 
 void shell_analysis_divide(Analysis *a) {
+  a->resolved = (int)nacre_least(a->lmax, shell_analysis_degree(a) + 1);
   for (int j = 0; j < a->ring_count; j++)
     a->rings[j].weight /= (double)(a->rings[j].sine * a->rings[j].sine);
 }

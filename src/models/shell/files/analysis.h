@@ -27,8 +27,12 @@ void shell_analysis_destroy(Analysis *analysis);
 // that cover less than the grid's own sector are taken for a mistake.
 const char *shell_analysis_misfit(const Analysis *analysis, int symmetry, bool any_sector);
 
+// The highest degree that the samples hold. The harmonics beyond it are given as 0.
+int shell_analysis_degree(const Analysis *analysis);
+
 // From now on, the samples are divided by sin²θ once they have been interpolated. A component times
-// sin θ then gives the quotient that a divergence or curl is made from.
+// sin θ then gives the quotient that a divergence or curl is made from. They need its harmonics to
+// one degree more than their own, so those are given too.
 void shell_analysis_divide(Analysis *analysis);
 
 // Sets f_lm of sphere/harmonics.h for l = m..lmax, as [layer][l - m]. On a Gauss grid, such as a

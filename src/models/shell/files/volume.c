@@ -66,8 +66,8 @@ static void add_layers(const VolumeRequest *request, NacreGridded *part, int lay
       continue;
     shell_analysis_project(analysis, m, harmonics);
     for (ptrdiff_t j = 0; j < layers; j++)
-      request->add(request->context, m, part->at[0][first + j], harmonics + j * (lmax + 1 - m),
-                   nacre_matrix_row(weights, first + (int)j));
+      request->add(request->context, m, shell_analysis_degree(analysis), part->at[0][first + j],
+                   harmonics + j * (lmax + 1 - m), nacre_matrix_row(weights, first + (int)j));
   }
   shell_analysis_destroy(analysis);
 }

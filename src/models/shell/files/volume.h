@@ -14,9 +14,9 @@ typedef struct {
   // Of a component along θ or φ. Its harmonics are then those of v/sin θ, up to degree lmax + 1.
   bool horizontal;
   bool (*wants)(void *context, int m);
-  // Adds weights[i] × harmonics[l - m] to what is wanted at radius i. It is called for each
-  // radius r of the file.
-  void (*add)(void *context, int m, double r, const double complex *harmonics,
+  // Adds weights[i] × harmonics[l - m] to what is wanted at radius i, up to the file's `degree`.
+  // It is called for each radius r of the file.
+  void (*add)(void *context, int m, int degree, double r, const double complex *harmonics,
               const double *weights);
   void *context;
 } VolumeRequest;

@@ -54,7 +54,7 @@ static void find_shares(const Reading *reading, int l, int m, const double compl
   shares[DERIVATIVE] = -over_L * (reading->component == 1 ? along_theta : along_phi);
 }
 
-static void add(void *context, int m, double r, const double complex *harmonics,
+static void add(void *context, int m, int degree, double r, const double complex *harmonics,
                 const double *weights) {
   const Reading *reading = context;
   const NacreLayout *layout = reading->layout;
@@ -62,7 +62,7 @@ static void add(void *context, int m, double r, const double complex *harmonics,
        panel++) {
     const int mode = shell_find_mode(panel, panel->l, m);
     double complex shares[PARTS] = {0};
-    if (mode >= 0)
+    if (mode >= 0 && panel->l <= degree)
       find_shares(reading, panel->l, m, harmonics, shares);
     for (int part = 0; part < PARTS; part++)
       for (ptrdiff_t i = 0; i < reading->radial->nr && shares[part] != 0; i++) {
