@@ -83,6 +83,18 @@ def test_an_induced_field_of_round_off_does_not_refine_the_grid(shell):
     assert results["resolved"] == 1 and results["induced_energy"] < 1e-20
 
 
+def test_a_temperature_that_a_given_flow_leaves_idle_does_not_refine_the_grid(shell):
+    """Its wall's pattern never spreads into the fluid, and so stays a jump."""
+    case = {**OPEN, "physics.flow": "fixed", "physics.rayleigh": 0, "grid.nr_max": 22,
+            "initial.velocity": {"phi": "5 * (1 - x^2) * sin(theta)"}, "time.end": 0.05,
+            "tracers": [{"name": "dye", "schmidt": 1, "initial": "(1 - x^2)^2 * cos(theta)"}]}
+    plain = shell.run(case, out="plain")
+    results = shell.run({**case, "inner.pattern": "0.3 * cos(theta)^2"})
+    assert results["resolved"] == 1
+    for name in "radial_truncation", "radial_tail":
+        assert results[name] == pytest.approx(plain[name], abs=1e-9)
+
+
 def test_the_verdict_covers_a_conducting_core(shell):
     case = {**IN_A_FIELD, "physics.magnetic_prandtl": 0.05, "physics.kinematic": True,
             "physics.external_field": [{"z": 1, "frequency": 1}], "inner.magnetic": "conducting",

@@ -86,6 +86,11 @@ static inline int shell_parts(const Field *field) {
   return field->kind == SOLENOIDAL ? 2 : 1;
 }
 
+// A scalar that is not stepped acts on nothing.
+static inline bool shell_is_idle(const Field *field) {
+  return field->fixed && field->kind == SCALAR;
+}
+
 static inline int shell_components(const Field *field) {
   return field->kind == SOLENOIDAL ? 3 : 1;
 }

@@ -91,6 +91,8 @@ double shell_truncation_error(const Shell *s, const double *const *details, int 
   const double energy = energy_of_flow(s, details);
   double worst = 0;
   for (int f = 0, count; f < s->physics->field_count; f++) {
+    if (shell_is_idle(&s->physics->fields[f]))
+      continue;
     const bool vector = s->physics->fields[f].kind == SOLENOIDAL;
     const double across = gradient(s, details, IN_DEGREE, f, 0);
     const double level = *spectrum_of(s, details, IN_RADIUS, f, &count);

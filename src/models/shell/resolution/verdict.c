@@ -81,7 +81,8 @@ static double truncation(const Shell *s, const double *const *means, const doubl
 static double worst_tail(const Shell *s, const double *const *details, int direction) {
   double worst = 0;
   for (int f = 0; f < s->physics->field_count; f++)
-    worst = fmax(worst, shell_tail_height(s, details, direction, f, size_of(s, direction)));
+    if (!shell_is_idle(&s->physics->fields[f]))
+      worst = fmax(worst, shell_tail_height(s, details, direction, f, size_of(s, direction)));
   return worst;
 }
 

@@ -139,7 +139,7 @@ static void set_potential(Shell *s, NacreFile *file, const Physics *its, int par
   nacre_radial_destroy(&radial);
 }
 
-// The other run's last temperature has no part in this one, and must not decide its grid.
+// The other run's last temperature has no part in this one.
 static void inherit(const void *data, Shell *s, const NacreCase *from_case) {
   (void)data;
   SCOPED_PHYSICS *its = shell_physics_create(from_case);
@@ -151,7 +151,7 @@ static void inherit(const void *data, Shell *s, const NacreCase *from_case) {
     nacre_case_refuse(s->run->input, KEY, "%s", nacre_file_error(file));
   nacre_file_close(file);
   for (int f = 0; f < physics->field_count; f++)
-    if (physics->fields[f].fixed && physics->fields[f].kind == SCALAR)
+    if (shell_is_idle(&physics->fields[f]))
       shell_set_conduction(s, f);
 }
 
