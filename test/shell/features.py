@@ -123,7 +123,7 @@ CONFLICTS = [
     ("eigenmode", "melting turning_field", "initial.eigenmode"),
     ("fixed_flow", "drag body_force outer_tide inner_tide libration free_core free_shell "
      "precession wobble ice given_ice floor_ice melting density_maximum hyperdiffusion eddies salt "
-     "closed_salt eigenmode", "physics.flow"),
+     "closed_salt eigenmode balances", "physics.flow"),
 ]
 REFUSED = {frozenset([one, other]): words for left, right, words in CONFLICTS
            for one in left.split() for other in right.split()}

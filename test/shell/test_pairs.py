@@ -109,7 +109,7 @@ def check_outputs(shell, names, results):
                                                 *["pressure"] * ("fixed_flow" not in names)]}
         assert_same_fields(chosen, lambda name: whole[name].mean(axis=-1))
     if "probes" in names:
-        check_probes(shell)
+        check_probes(shell, names)
 
 
 def assert_same_fields(fields, other):
@@ -118,9 +118,13 @@ def assert_same_fields(fields, other):
                                    err_msg=name)
 
 
-def check_probes(shell):
+def check_probes(shell, names):
     probes, equator, wall = (shell.read(f"{folder}/*.h5", "fine")
                              for folder in ("probes", "slices/equator", "slices/sphere"))
+    if "melting" in names:  # The slice's radii gather at the front, away from the first probe.
+        middle = {"height": float(equator["r"][2]) - RADII[0], "latitude": 0, "longitude": 0}
+        shell.run({**case_of(shell, names), **FINE, "output.probes": [middle]}, out="moved")
+        probes = shell.read("probes/*.h5", "moved")
     fields = [name for name, values in wall.items() if values.ndim == 3]
     assert_same_fields({name: equator[name][-1, 2, 0] for name in fields},
                        lambda name: probes[name][-1, 0])
