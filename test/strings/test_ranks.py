@@ -56,4 +56,6 @@ def test_memory_follows_a_ranks_share_of_the_length(nacre, strings):
     libraries = peak("libraries", 2, 8, 2)
     dense, sparse = peak("dense", 2, 50, 8) - libraries, peak("sparse", 2, 10, 1000) - libraries
     assert sparse < 1.5 * dense  # The same length, in 15,625 times the volume.
-    assert peak("shared", 6, 50, 8) - peak("idle", 6, 8, 4) < 0.65 * dense
+    # A difference of two large runs leaves out MPI-IO's buffers, which only such runs fill.
+    growth = peak("large", 2, 80, 8) - libraries - dense
+    assert peak("shared_large", 6, 80, 8) - peak("shared", 6, 50, 8) < 0.5 * growth
