@@ -9,7 +9,7 @@ import sys
 import h5py
 import numpy as np
 import yaml
-from harness import NACRE, ROOT, execute, in_scratch
+from harness import NACRE, ROOT, execute, in_scratch, processor_time
 
 GRIDS = [{"grid.nr": 30, "grid.lmax": 47}, {"grid.nr": 58, "grid.lmax": 111}]
 FLUID = {"model": "shell", "physics.radius_ratio": 0.65, "physics.ekman": 7e-4}
@@ -144,8 +144,7 @@ ROWS = {
 
 
 def seconds(folder, *command):
-    usage = execute(folder, *command)
-    return f"{usage.ru_utime + usage.ru_stime:7.2f} s"
+    return f"{processor_time(execute, folder, *command)[0]:7.2f} s"
 
 
 def measure(folder, row, large):

@@ -2,6 +2,7 @@
 
 import json
 import os
+import resource
 import shlex
 import subprocess
 import tempfile
@@ -47,11 +48,10 @@ def plain_figure(name, *arguments):
 
 def processor_time(function, *arguments, **options):
     """Returns the processor seconds of the programs that it ran, and its own result."""
-    before = os.times()
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
     result = function(*arguments, **options)
-    after = os.times()
-    return (after.children_user + after.children_system
-            - before.children_user - before.children_system), result
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime, result
 
 
 def in_scratch(function, *arguments):
